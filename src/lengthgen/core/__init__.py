@@ -1,0 +1,1 @@
+"""What every other package shares: errors, files, words, seeds and result records."""

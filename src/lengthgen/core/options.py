@@ -1,0 +1,80 @@
+"""The choices that commands share. Light to import, so that `--help` is quick."""
+
+from typing import Literal, TypeAlias
+
+from typing_extensions import TypedDict
+
+ReadAt: TypeAlias = Literal["end", "last"]
+
+POSITION_SCHEMES = (
+    "none",
+    "learned",
+    "sinusoidal",
+    "rope",
+    "alibi",
+    "hard_alibi",
+    "t5",
+    "randomized",
+)
+"""Every name that `predict` accepts."""
+TRAINABLE_SCHEMES = ("none", "learned")
+
+MAX_LENGTH = 100_000
+MAX_MODEL_LENGTH = 10_000
+
+
+class ModelOptions(TypedDict, total=False):
+    """Changes to the recipe's model.
+
+    Parameters
+    ----------
+    layers:
+        Transformer blocks.
+    heads:
+        Attention heads in each block.
+    width:
+        Size of the residual stream.
+    log_scaling:
+        Multiply attention scores by the logarithm of the query's position.
+    dropout:
+        Share of activations dropped in training.
+    """
+
+    layers: int
+    heads: int
+    width: int
+    log_scaling: bool
+    dropout: float
+
+
+class TrainingOptions(TypedDict, total=False):
+    """Changes to the recipe's training.
+
+    Parameters
+    ----------
+    batch_size:
+        Examples in a step.
+    lengths_per_batch:
+        Groups in a batch, each of one length.
+    learning_rate:
+        Peak rate of AdamW.
+    muon_rate:
+        Peak rate of Muon, for the blocks' matrices. 0 leaves them to AdamW.
+    weight_decay:
+        Decay of the matrices and embeddings.
+    warmup_steps:
+        Steps over which the rates rise.
+    curriculum:
+        Share of the steps over which the longest input grows to the training length.
+    check_fit_every:
+        Stop once perfect on the training lengths, looking every so many steps. 0 never stops.
+    """
+
+    batch_size: int
+    lengths_per_batch: int
+    learning_rate: float
+    muon_rate: float
+    weight_decay: float
+    warmup_steps: int
+    curriculum: float
+    check_fit_every: int

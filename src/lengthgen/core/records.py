@@ -1,0 +1,178 @@
+"""What the commands return. Each record is also the JSON object that `--json` prints."""
+
+from typing import Literal, TypeAlias
+
+from lengthgen.core.options import ReadAt
+from lengthgen.core.settings import Record, RunSettings
+
+Prediction: TypeAlias = Literal["generalizes", "fails", "unknown"]
+Basis: TypeAlias = Literal["program", "theorem", "outside-crasp", "none"]
+Outcome: TypeAlias = Literal["generalizes", "fails", "inconclusive", "did not fit"]
+Value: TypeAlias = bool | int | tuple[str, ...]
+
+FITS_AT_LEAST = 0.98
+"""Exact match on the training lengths, below which a model did not fit."""
+GENERALIZES_AT_LEAST = 0.95
+FAILS_AT_MOST = 0.75
+"""Exact match on the last bin. Between this and the bound above, a result is inconclusive."""
+
+
+class Verdict(Record):
+    """What theory predicts for one task and one position scheme, and on what evidence."""
+
+    task: str
+    pe: str
+    format: str
+    read_at: ReadAt | None
+    description: str
+    """The task as it was understood."""
+    prediction: Prediction
+    basis: Basis
+    reason: str
+    program: str | None = None
+    witness: str | None = None
+    assumptions: tuple[str, ...] = ()
+
+
+class TaskInfo(Record):
+    """One entry of the catalogue. The first format is the default."""
+
+    name: str
+    formats: tuple[str, ...]
+    description: str
+
+
+class Example(Record):
+    """An input and its right answer, without the markers that a model sees around them."""
+
+    prompt: tuple[str, ...]
+    answer: tuple[str, ...]
+
+
+class WordResult(Record):
+    """What a program or a model says about one word. Fields that do not apply are None."""
+
+    word: tuple[str, ...]
+    accepted: bool | None = None
+    output: tuple[Value | str, ...] | None = None
+    trace: dict[str, tuple[bool | int, ...]] | None = None
+
+
+class Problem(Record):
+    severity: Literal["error", "warning"]
+    message: str
+    remedy: str | None
+    file: str | None
+    line: int | None
+    column: int | None
+    text: str
+    """All of the above as it is shown in a terminal."""
+
+
+class ProgramCheck(Record):
+    """A program's problems and, if none is an error, its measures."""
+
+    ok: bool
+    problems: tuple[Problem, ...]
+    kind: Literal["language", "next-token", "count"] | None = None
+    rules: int | None = None
+    size: int | None = None
+    depth: int | None = None
+    needs: tuple[str, ...] | None = None
+    period: int | None = None
+    look_back: int | None = None
+
+
+class Score(Record):
+    """One row of `results.csv`: a model's accuracy on one bin of lengths."""
+
+    task: str
+    pe: str
+    seed: int
+    length_min: int
+    length_max: int
+    examples: int
+    exact_match: float
+    token_accuracy: float
+    prediction: Prediction
+
+
+class Mistake(Example):
+    predicted: tuple[str, ...]
+    """The model's choice at each step, given the right answer up to there."""
+
+
+class LengthCount(Record):
+    length: int
+    examples: int
+    correct: int
+
+
+class Bin(Record):
+    """Everything measured on one range of lengths."""
+
+    length_min: int
+    length_max: int
+    by_length: tuple[LengthCount, ...]
+    token_accuracy: float
+    overlap: float
+    """The share of these test examples that also occurred in training."""
+    commonest_answer: float
+    """The exact match of always giving the answer that is commonest in this bin."""
+    mistakes: tuple[Mistake, ...]
+
+    @property
+    def examples(self) -> int:
+        return sum(each.examples for each in self.by_length)
+
+    @property
+    def exact_match(self) -> float:
+        return sum(each.correct for each in self.by_length) / self.examples
+
+
+class RunResult(Record):
+    """A finished training run. Its first bin holds the training lengths."""
+
+    settings: RunSettings
+    bins: tuple[Bin, ...]
+    steps_taken: int
+    parameters: int
+    seconds: float
+    device: str
+    versions: dict[str, str]
+
+    @property
+    def fitted(self) -> bool:
+        return self.bins[0].exact_match >= FITS_AT_LEAST
+
+
+class TrainedModel(Record):
+    """Where `train` left its model, and how the model scored."""
+
+    directory: str
+    scores: tuple[Score, ...]
+    run: RunResult
+
+
+class Finding(Record):
+    """Prediction and measurement for one task and one position scheme."""
+
+    verdict: Verdict
+    outcome: Outcome
+    agrees: bool | None
+    """None where the prediction is unknown, or the experiment does not settle the question."""
+    exact_match: tuple[float, ...]
+    """For each bin, the median over all seeds."""
+    summary: str
+    command: str
+    runs: tuple[RunResult, ...]
+
+
+class Study(Record):
+    """A study's answer, its findings, and where its files are."""
+
+    answer: str
+    findings: tuple[Finding, ...]
+    scores: tuple[Score, ...]
+    command: str
+    report: str

@@ -1,0 +1,74 @@
+"""Everything that determines a training run. Equal settings give equal numbers."""
+
+import hashlib
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from lengthgen.core.options import MAX_MODEL_LENGTH, ReadAt
+from lengthgen.core.seeds import MAX_SEED
+
+_MAX_PARAMETERS = 2_000_000_000
+
+
+class Record(BaseModel):
+    """A frozen value that is checked when built, and turns into JSON with `model_dump_json`."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    def fingerprint(self) -> str:
+        # Leaving defaults out keeps fingerprints the same when a later version adds a field.
+        return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:10]
+
+
+class TaskSpec(Record):
+    """All that is needed to rebuild a task, the text of its file included."""
+
+    kind: Literal["catalogue", "regex", "dfa", "crasp"]
+    name: str
+    text: str | None = None
+    alphabet: tuple[str, ...] | None = None
+    format: str | None = None
+    read_at: ReadAt | None = None
+
+
+class ModelSettings(Record):
+    layers: Annotated[int, Field(ge=1, le=256)]
+    heads: Annotated[int, Field(ge=1)]
+    width: Annotated[int, Field(ge=2)]
+    log_scaling: bool
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+
+    @model_validator(mode="after")
+    def _check_shape(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"the width {self.width} is not a multiple of the {self.heads} heads")
+        if 12 * self.layers * self.width**2 > _MAX_PARAMETERS:
+            raise ValueError(f"this passes the limit of {_MAX_PARAMETERS:,} parameters")
+        return self
+
+
+class TrainingSettings(Record):
+    steps: Annotated[int, Field(ge=1, le=100_000_000)]
+    batch_size: Annotated[int, Field(ge=1, le=4_096)]
+    lengths_per_batch: Annotated[int, Field(ge=1)]
+    learning_rate: Annotated[float, Field(gt=0)]
+    muon_rate: Annotated[float, Field(ge=0)]
+    weight_decay: Annotated[float, Field(ge=0)]
+    warmup_steps: Annotated[int, Field(ge=0)]
+    curriculum: Annotated[float, Field(ge=0, le=1)]
+    check_fit_every: Annotated[int, Field(ge=0)]
+
+
+class RunSettings(Record):
+    task: TaskSpec
+    pe: str
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
+    train_length: Annotated[int, Field(ge=1, le=MAX_MODEL_LENGTH)]
+    test_length: Annotated[int, Field(ge=1, le=MAX_MODEL_LENGTH)]
+    recipe: str
+    model: ModelSettings
+    training: TrainingSettings
+    examples: Annotated[int, Field(ge=1, le=1_000_000)]
+    """Test examples in each bin."""
+    threads: Annotated[int, Field(ge=1, le=1_024)]

@@ -1,0 +1,25 @@
+"""Small pieces of English that messages and reports share."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+
+def listing(items: Iterable[str], most: int = 12) -> str:
+    """Items separated by spaces, cut short so that a message stays readable."""
+    items = list(items)
+    rest = f" ... ({len(items)} in all)" if len(items) > most else ""
+    return " ".join(items[:most]) + rest
+
+
+def enumerated(items: Sequence[str]) -> str:
+    """`a`, `a and b`, or `a, b and c`."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
+def shorten(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that 100% means no error at all."""
+    return f"{math.floor(share * 1000 + 1e-9) / 10:g}%"
