@@ -1,0 +1,93 @@
+"""What can be said of a program without running it."""
+
+import math
+from dataclasses import dataclass
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.crasp import operators as op
+from lengthgen.crasp.expression import Expression
+from lengthgen.crasp.program import Program
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Measures of the part of a program on which its output depends."""
+
+    size: int
+    operations: int
+    depth: int
+    period: int
+    look_back: int
+    tests_current_letter: bool
+
+    @property
+    def needs(self) -> tuple[str, ...]:
+        """The position features used."""
+        return ("periodic",) * (self.period > 1) + ("local",) * (self.look_back > 0)
+
+    @property
+    def fragment(self) -> str:
+        return f"C-RASP[{', '.join(self.needs)}]" if self.needs else "C-RASP"
+
+
+def measure(program: Program) -> Shape:
+    order = program.steps_needed(program.outputs)
+    depth: dict[int, int] = {}
+    look_back: dict[int, int] = {}
+    reads_letter: dict[int, bool] = {}
+    moduli = []
+    for index in order:
+        operator, operands = program.steps[index].operator, program.steps[index].operands
+        depth[index] = max((depth[each] for each in operands), default=0)
+        look_back[index] = max((look_back[each] for each in operands), default=0)
+        reads_letter[index] = any(reads_letter[each] for each in operands)
+        match operator:
+            case op.Letter():
+                reads_letter[index] = True
+            case op.Periodic(modulus):
+                moduli.append(modulus)
+            case op.Count():
+                depth[index] += 1
+                reads_letter[index] = False
+            case op.Window(far=far):
+                depth[index] += 1
+                look_back[index] = max(look_back[index], far)
+    outputs = [program.step_of[name] for name in program.outputs]
+    bodies = (program.rules[name].body for name in program.rules_needed())
+    return Shape(
+        size=sum(_symbols(part) for body in bodies for part in body.walk()),
+        operations=len(order),
+        depth=max(depth[index] for index in outputs),
+        period=math.lcm(*moduli),
+        look_back=max(look_back[index] for index in outputs),
+        tests_current_letter=any(reads_letter[index] for index in outputs),
+    )
+
+
+def _symbols(expression: Expression) -> int:
+    """One for each letter, name and operator sign, and one for each bit of a number."""
+    match expression.operator:
+        case op.Constant(value):
+            return _bits(value)
+        case op.Periodic(first, second) | op.Window(first, second):
+            return 1 + _bits(first) + _bits(second)
+        case op.And() | op.Or():
+            return len(expression.operands) - 1
+        case op.Sum(weights):
+            signs = len(weights) - (weights[0] >= 0)
+            return signs + sum(1 + _bits(weight) for weight in weights if abs(weight) != 1)
+    return 1
+
+
+def _bits(number: int) -> int:
+    return max(1, number.bit_length())
+
+
+def warnings(program: Program) -> list[LengthgenError]:
+    """Things that are legal but probably not meant."""
+    needed = program.rules_needed()
+    return [
+        LengthgenError(f"the output does not depend on `{name}`", "use it or remove it", rule.span)
+        for name, rule in program.rules.items()
+        if name not in needed
+    ]

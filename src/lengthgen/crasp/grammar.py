@@ -1,0 +1,80 @@
+"""The grammar of `.crasp` and `.cr` files."""
+
+from functools import cache
+
+from lark import Lark
+
+_SHARED = r"""
+start: _NL? (_line (_NL _line)* _NL?)?
+_line: alphabet | rule | next_rule
+alphabet: ALPHABET (STRING | BARE_TOKEN)*
+rule: NAME _ASSIGN expression
+next_rule: "NEXT" (NAME | INT | STRING) _ASSIGN expression
+
+?disjunction: conjunction (_OR conjunction)*
+?conjunction: negation (_AND negation)*
+?negation: comparison | NOT negation -> negate
+?comparison: compared (RELATION compared)*
+?sum: product ((PLUS | MINUS) product)*
+?product: signed (_TIMES signed)*
+?signed: counted | MINUS signed -> minus
+?counted: atom | HASH argument -> count | WINDOW "(" INT ["," INT] ")" argument -> window
+?argument: counted | NOT argument -> negate
+?atom: NAME -> name
+     | STRING -> letter
+     | INT -> constant
+     | (TRUE | FALSE) -> truth
+     | PERCENT INT _ASSIGN INT -> periodic
+     | (MIN | MAX) "(" expression ("," expression)* CLOSE -> extreme
+     | OPEN expression CLOSE -> group
+
+ALPHABET.2: /ALPHABET[^\S\n]*:/
+BARE_TOKEN: /(?:(?!\/[\/*])[^\s"])+/
+STRING: /"(?:[^"\\\n]|\\.)*"/
+NAME: /[A-Za-z_][A-Za-z0-9_]*/
+INT: /[0-9]+/
+TRUE: "true"
+FALSE: "false"
+MIN: "min"
+MAX: "max"
+_ASSIGN: "="
+RELATION: /<=|>=|==|!=|[<>=≤≥≠]/
+_OR: /\|\|?|\u2228/
+_AND: /&&?|∧/
+NOT: /[!¬]/
+PLUS: "+"
+MINUS: /[-\u2212]/
+_TIMES: "*"
+WINDOW: "#<"
+HASH: "#"
+PERCENT: "%"
+OPEN: "("
+CLOSE: ")"
+// A line that starts with a connective continues the rule above it.
+CONTINUATION.3: /\n\s*(?=[|&∧\u2228])/
+_NL: /\n(?:\s|\/\/[^\n]*|\/\*[\s\S]*?\*\/)*/
+%ignore CONTINUATION
+%ignore /[^\S\n]+/
+%ignore /\/\/[^\n]*/
+%ignore /\/\*[\s\S]*?\*\//
+"""
+
+# As published: `?:` binds tighter than a comparison, so `1 < a ? 2 : 0` compares the choice.
+_TIGHT_CHOICE = r"""
+?expression: disjunction
+?compared: sum
+         | sum "?" expression ":" compared -> choose
+         | sum "if" expression "else" compared -> choose_if
+"""
+
+# As in C: `?:` binds loosest, so `#a < #b ? 2 : 0` tests the comparison.
+_LOOSE_CHOICE = r"""
+?expression: disjunction | disjunction "?" expression ":" expression -> choose
+?compared: sum | sum "if" expression "else" compared -> choose_if
+"""
+
+
+@cache
+def parser(*, loose_choice: bool) -> Lark:
+    """Both readings of `?:` accept the same texts; the type checker picks between them."""
+    return Lark(_SHARED + (_LOOSE_CHOICE if loose_choice else _TIGHT_CHOICE), parser="lalr")

@@ -1,0 +1,295 @@
+"""From text to rules, with errors that say how to mend the text."""
+
+import json
+import re
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from lark import Token, Tree, UnexpectedCharacters, UnexpectedToken, v_args
+from lark.exceptions import VisitError
+from lark.visitors import Transformer_NonRecursive
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.source import Source, Span
+from lengthgen.core.vocabulary import Vocabulary
+from lengthgen.crasp import operators as op
+from lengthgen.crasp.expression import (
+    MAX_NESTING,
+    Expression,
+    Rule,
+    product_of_counts,
+    too_deeply_nested,
+)
+from lengthgen.crasp.grammar import parser
+from lengthgen.crasp.printer import next_rule_name
+
+_MAX_DIGITS = 18
+_SPELLINGS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
+
+
+@dataclass(frozen=True)
+class _AlphabetLine:
+    letters: Vocabulary
+    span: Span
+
+
+def parse_rules(source: Source) -> tuple[Vocabulary | None, list[Rule]]:
+    """The alphabet, if the text declares one, and the rules in the order written."""
+    lines = _parse_lines(source, loose_choice=False)
+    alphabets = [line for line in lines if isinstance(line, _AlphabetLine)]
+    rules = [line for line in lines if isinstance(line, Rule)]
+    if len(alphabets) > 1:
+        raise LengthgenError(
+            "the alphabet is declared twice", "list all letters on one line", alphabets[1].span
+        )
+    if any(isinstance(part.operator, op.Choose) for rule in rules for part in rule.body.walk()):
+        loose = [line for line in _parse_lines(source, loose_choice=True) if isinstance(line, Rule)]
+        rules = [
+            replace(rule, loose_body=twin.body) for rule, twin in zip(rules, loose, strict=True)
+        ]
+    return (alphabets[0].letters if alphabets else None), rules
+
+
+def _parse_lines(source: Source, *, loose_choice: bool) -> list[Rule | _AlphabetLine]:
+    try:
+        return _TreeToRules(source).transform(_parse_tree(source, loose_choice=loose_choice))
+    except VisitError as error:
+        raise error.orig_exc from None
+
+
+def _parse_tree(source: Source, *, loose_choice: bool) -> Tree[Token]:
+    if directive := re.search(r"^[^\S\n]*(#import|#cstar)\b", source.text, re.MULTILINE):
+        raise LengthgenError(
+            f"`{directive[1]}` is not supported",
+            "write a periodic test as `%2=0`, and a look-back as `#<(1) a`",
+            Span(source, *directive.span(1)),
+        )
+    parsing = parser(loose_choice=loose_choice).parse_interactive(source.text)
+    open_brackets: list[Token] = []
+    token = None
+    try:
+        for token in parsing.iter_parse():
+            if token.type == "OPEN":
+                open_brackets.append(token)
+                if len(open_brackets) > MAX_NESTING:
+                    raise too_deeply_nested(_span(source, token))
+            elif token.type == "CLOSE" and open_brackets:
+                open_brackets.pop()
+        tree: Tree[Token] = parsing.feed_eof(token)  # type: ignore[no-untyped-call]
+    except UnexpectedCharacters as error:
+        raise _stray_character(source, error.pos_in_stream or 0) from None
+    except UnexpectedToken as error:
+        raise _stray_token(source, error.token, set(error.expected), open_brackets) from None
+    return tree
+
+
+def _span(source: Source, token: Token) -> Span:
+    return Span(source, token.start_pos or 0, token.end_pos or 0)
+
+
+def _stray_character(source: Source, position: int) -> LengthgenError:
+    span = Span(source, position, position + 1)
+    if span.text == '"':
+        return LengthgenError("this quote is never closed", 'add `"` after the token', span)
+    if source.text.startswith("/*", position):
+        return LengthgenError("this comment is never closed", "end it with `*/`", span)
+    return LengthgenError(
+        f"{span.text!r} means nothing in C-RASP",
+        'remove it; a token of your own goes in double quotes, as in `"["`',
+        span,
+    )
+
+
+def _stray_token(
+    source: Source, token: Token, expected: set[str], open_brackets: list[Token]
+) -> LengthgenError:
+    span = _span(source, token)
+    at_line_end = token.type in ("_NL", "$END")
+    if token.type == "$END":
+        span = Span(source, span.stop, span.stop)
+    elif token.type == "BARE_TOKEN" and not re.match(r"[\w()<>=!&|+*#%?:,-]", token, re.ASCII):
+        return _stray_character(source, span.start)
+    found = "the end of the line" if at_line_end else f"`{_first_symbol(token)}`"
+    if not at_line_end:
+        span = Span(source, span.start, span.start + len(_first_symbol(token)))
+
+    if "ALPHABET" in expected:
+        message = f"expected a rule, found {found}"
+        remedy = "a rule looks like `Out = #a > #b`, and a comment starts with `//`"
+    elif "HASH" in expected:
+        message = f"expected a formula or a count, found {found}"
+        remedy = "add what is missing: a letter, a rule's name, a number or `#...`"
+    elif "_ASSIGN" in expected:
+        message = f"expected `=`, found {found}"
+        remedy = "write `Name = ...` for a rule, `%2=0` for a position, `ALPHABET: a b` for letters"
+    elif at_line_end and open_brackets:
+        message, remedy = "this `(` is never closed", "add `)` before the end of the line"
+        span = _span(source, open_brackets[-1])
+    elif at_line_end and expected & {"COLON", "ELSE"}:
+        message, remedy = "this choice has only one branch", "give it both, as in `Test ? 1 : 0`"
+    elif token.startswith(")") and not open_brackets:
+        message, remedy = "this `)` closes nothing", "remove it, or add the missing `(`"
+    elif "RELATION" in expected:
+        message = f"expected an operator or the end of the rule, found {found}"
+        remedy = "join formulas with `&` or `|`, and counts with `+`, `-` or a comparison"
+    else:
+        message = f"did not expect {found} here"
+        remedy = "compare with `#<(1,3) a`, `%2=0`, `min(x, y)`, `Test ? 1 : 0` and `NEXT a = ...`"
+    return LengthgenError(message, remedy, span)
+
+
+def _first_symbol(token: Token) -> str:
+    # Where nothing fits, the lexer falls back on its greediest pattern and takes too much.
+    first = re.match(r'\w+|"[^"]*"|[<>=!]=|.', token)
+    return first[0][:40] if first else ""
+
+
+@v_args(inline=True)
+class _TreeToRules(Transformer_NonRecursive[Token, list[Rule | _AlphabetLine]]):
+    """One method for each rule of the grammar."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(visit_tokens=False)
+        self._source = source
+
+    def _extent(self, *parts: Token | Expression) -> Span:
+        first, last = (
+            _span(self._source, part) if isinstance(part, Token) else part.span
+            for part in (parts[0], parts[-1])
+        )
+        assert first is not None
+        assert last is not None
+        return first.through(last)
+
+    def _node(self, operator: op.Operator | op.Name, *parts: Token | Expression) -> Expression:
+        operands = [part for part in parts if isinstance(part, Expression)]
+        return Expression(operator, operands, self._extent(*parts))
+
+    def _token(self, token: Token) -> str:
+        if token.type != "STRING":
+            return str(token)
+        try:
+            return str(json.loads(token))
+        except json.JSONDecodeError:
+            raise LengthgenError(
+                "this quoted token cannot be read",
+                r"inside quotes, write `\\` for a backslash and `\"` for a quote",
+                self._extent(token),
+            ) from None
+
+    def _number(self, digits: Token) -> int:
+        if len(digits) > _MAX_DIGITS:
+            raise LengthgenError(
+                f"this number has more than {_MAX_DIGITS} digits",
+                "counts are 64-bit integers: use a smaller number",
+                self._extent(digits),
+            )
+        return int(digits)
+
+    def start(self, *lines: Rule | _AlphabetLine) -> list[Rule | _AlphabetLine]:
+        return list(lines)
+
+    def alphabet(self, keyword: Token, *tokens: Token) -> _AlphabetLine:
+        for token in tokens:
+            if token.type == "BARE_TOKEN" and "," in token and len(token) > 1:
+                raise LengthgenError(
+                    "letters are separated by spaces, not commas",
+                    "remove the comma, or quote the token if the comma is part of it",
+                    self._extent(token),
+                )
+        span = self._extent(keyword, *tokens)
+        try:
+            return _AlphabetLine(Vocabulary(map(self._token, tokens)), span)
+        except LengthgenError as error:
+            remedy = error.remedy or "mend the list of letters"
+            raise LengthgenError(error.message, remedy, error.span or span) from None
+
+    def rule(self, name: Token, body: Expression) -> Rule:
+        return Rule(str(name), body, span=self._extent(name))
+
+    def next_rule(self, token: Token, body: Expression) -> Rule:
+        predicted = self._token(token)
+        return Rule(next_rule_name(predicted), body, predicts=predicted, span=self._extent(token))
+
+    def disjunction(self, *operands: Expression) -> Expression:
+        return self._node(op.Or(), *operands)
+
+    def conjunction(self, *operands: Expression) -> Expression:
+        return self._node(op.And(), *operands)
+
+    def negate(self, sign: Token, operand: Expression) -> Expression:
+        return self._node(op.Not(), sign, operand)
+
+    def comparison(self, *parts: Any) -> Expression:
+        # A chain such as `1 < x < 3` nests to the left, where the type checker explains it.
+        chain: Expression = parts[0]
+        for relation, right in zip(parts[1::2], parts[2::2], strict=True):
+            chain = self._node(op.Compare(_SPELLINGS.get(relation, str(relation))), chain, right)
+        return chain
+
+    def choose(self, condition: Expression, then: Expression, otherwise: Expression) -> Expression:
+        return self._node(op.Choose(), condition, then, otherwise)
+
+    def choose_if(self, then: Expression, test: Expression, otherwise: Expression) -> Expression:
+        return Expression(op.Choose(), [test, then, otherwise], self._extent(then, otherwise))
+
+    def sum(self, *parts: Any) -> Expression:
+        signs = [1, *(1 if sign == "+" else -1 for sign in parts[1::2])]
+        weights, operands = [], []
+        for sign, term in zip(signs, parts[::2], strict=True):
+            weight, operand = _as_multiple(term)
+            weights.append(sign * weight)
+            operands.append(operand)
+        return Expression(op.Sum(tuple(weights)), operands, self._extent(*parts))
+
+    def product(self, *factors: Expression) -> Expression:
+        weight, counts = 1, []
+        for factor in factors:
+            if isinstance(factor.operator, op.Constant):
+                weight *= factor.operator.value
+            else:
+                counts.append(factor)
+        span = self._extent(*factors)
+        if len(counts) > 1:
+            raise product_of_counts(span)
+        return Expression(op.Sum((weight,)) if counts else op.Constant(weight), counts, span)
+
+    def minus(self, sign: Token, operand: Expression) -> Expression:
+        if isinstance(operand.operator, op.Constant):
+            return Expression(op.Constant(-operand.operator.value), (), self._extent(sign, operand))
+        return self._node(op.Sum((-1,)), sign, operand)
+
+    def count(self, sign: Token, operand: Expression) -> Expression:
+        return self._node(op.Count(), sign, operand)
+
+    def window(self, sign: Token, near: Token, far: Token | None, of: Expression) -> Expression:
+        return self._node(op.Window(self._number(near), self._number(far or near)), sign, of)
+
+    def name(self, token: Token) -> Expression:
+        return self._node(op.Name(str(token)), token)
+
+    def letter(self, token: Token) -> Expression:
+        return self._node(op.Letter(self._token(token)), token)
+
+    def constant(self, digits: Token) -> Expression:
+        return self._node(op.Constant(self._number(digits)), digits)
+
+    def truth(self, token: Token) -> Expression:
+        return self._node(op.Truth(token == "true"), token)
+
+    def periodic(self, sign: Token, modulus: Token, remainder: Token) -> Expression:
+        test = op.Periodic(self._number(modulus), self._number(remainder))
+        return self._node(test, sign, remainder)
+
+    def extreme(self, keyword: Token, *parts: Token | Expression) -> Expression:
+        which: Literal["min", "max"] = "min" if keyword == "min" else "max"
+        return self._node(op.Extreme(which), keyword, *parts)
+
+    def group(self, opening: Token, inner: Expression, closing: Token) -> Expression:
+        return Expression(inner.operator, inner.operands, self._extent(opening, closing))
+
+
+def _as_multiple(term: Expression) -> tuple[int, Expression]:
+    if isinstance(term.operator, op.Sum) and len(term.operands) == 1:
+        return term.operator.weights[0], term.operands[0]
+    return 1, term
