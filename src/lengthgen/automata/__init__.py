@@ -1,0 +1,1 @@
+"""Finite automata: from a regex or a file, minimal, and sampled uniformly by length."""

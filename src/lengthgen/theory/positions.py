@@ -1,0 +1,154 @@
+"""The yes-test for C-RASP[periodic, local]: follow the state, given a window and a period.
+
+The automaton is multiplied by a context, the last few letters and the length modulo a period,
+and the refinement starts from blocks of equal context. A success is certified by its program.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from lengthgen.automata.graph import ABSENT, Table, components, is_absorbing, shortest_words
+from lengthgen.theory.machine import Machine
+from lengthgen.theory.refinement import Region, refine
+
+MAX_WINDOW = 6
+MAX_SMALL_PERIOD = 6
+_MAX_PRODUCT_EDGES = 6_000
+_MAX_EDGES_SEARCHED = 25_000
+
+
+class Context(NamedTuple):
+    recent: tuple[int, ...]
+    """The latest letter first; `ABSENT` before the start of the word."""
+    phase: int
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that is needed to write a program: regions in order, none of them stuck."""
+
+    machine: Machine
+    regions: Sequence[Region]
+    contexts: Sequence[Context]
+    window: int = 0
+    period: int = 1
+
+    @classmethod
+    def without_positions(cls, machine: Machine, regions: Sequence[Region]) -> "Plan":
+        return cls(machine, regions, [Context((), 0)] * len(machine.table))
+
+
+@dataclass(frozen=True)
+class Exhausted:
+    widest_window: dict[int, int]
+    """For each period tried, the widest window that was tried with it."""
+
+
+def search_contexts(machine: Machine) -> Plan | Exhausted:
+    """Try windows and periods from the smallest context up, within a fixed budget."""
+    parts = components(machine.table)
+    letters = len(machine.table[0])
+    periods = {*range(1, MAX_SMALL_PERIOD + 1), _loop_period(machine.table, parts)}
+    candidates = [(window, period) for window in range(MAX_WINDOW + 1) for period in periods]
+    candidates.sort(key=lambda each: (max(letters, 2) ** each[0] * each[1], each))
+    tried: dict[int, int] = {}
+    budget = _MAX_EDGES_SEARCHED
+    for window, period in candidates:
+        if budget <= 0 or tried.get(period, -1) != window - 1:
+            continue
+        allowance = max(_MAX_PRODUCT_EDGES, 2 * letters * len(machine.table))
+        product = _multiply(machine.table, window, period, allowance // letters)
+        budget -= allowance if product is None else len(product[0]) * letters
+        if product is None:
+            continue
+        table, states, contexts = product
+        if regions := _resolve(table, states, contexts, parts):
+            answers = [machine.answers[state] for state in states]
+            multiplied = Machine(table, answers, machine.reads_last_letter)
+            return Plan(multiplied, regions, contexts, window, period)
+        tried[period] = window
+    return Exhausted(dict(sorted(tried.items())))
+
+
+def _loop_period(table: Table, parts: Sequence[Sequence[int]]) -> int:
+    """The least period that divides evenly into the loops of every component."""
+    periods = []
+    for part in parts:
+        depth = {s: len(word) for s, word in shortest_words(table, part[0], set(part)).items()}
+        gaps = (depth[s] + 1 - depth[t] for s in part for t in table[s] if t in depth)
+        periods.append(math.gcd(*gaps) or 1)
+    return math.lcm(*periods)
+
+
+def _multiply(
+    table: Table, window: int, period: int, max_states: int
+) -> tuple[list[list[int]], list[int], list[Context]] | None:
+    blank = Context((ABSENT,) * window, 0)
+    # Nothing happens after an absorbing state, so one copy of it is enough.
+    absorbing = {state for state in range(len(table)) if is_absorbing(table, state)}
+    pairs = [(0, blank)]
+    numbers = {pairs[0]: 0}
+    product = []
+    for state, context in pairs:
+        row = []
+        for letter, target in enumerate(table[state]):
+            if target == ABSENT:
+                row.append(ABSENT)
+                continue
+            following = Context((letter, *context.recent)[:window], (context.phase + 1) % period)
+            pair = (target, blank if target in absorbing else following)
+            if pair not in numbers:
+                numbers[pair] = len(pairs)
+                pairs.append(pair)
+            row.append(numbers[pair])
+        if len(pairs) > max_states:
+            return None
+        product.append(row)
+    return product, [state for state, _ in pairs], [context for _, context in pairs]
+
+
+def _resolve(
+    table: Table, states: Sequence[int], contexts: Sequence[Context], parts: Sequence[Sequence[int]]
+) -> list[Region] | None:
+    """Regions of the product with no two states in one block, or None if there are none."""
+    part_of = {state: number for number, part in enumerate(parts) for state in part}
+    copies: list[list[int]] = [[] for _ in parts]
+    for copy, state in enumerate(states):
+        copies[part_of[state]].append(copy)
+
+    def refined(members: Sequence[int]) -> Region:
+        return refine(table, {member: contexts[member] for member in members})
+
+    fine: dict[int, list[Region]] = {}
+    pieces = [piece for group in copies for piece in _connected_pieces(table, group)]
+    for number, piece in enumerate(pieces):
+        fine[number] = []
+        for component in components(table, piece):
+            fine[number].append(refined(component))
+            if fine[number][-1].stuck:
+                return None
+    # Components decide the matter, but one region for a whole piece makes a far shorter program.
+    regions = []
+    for number, piece in enumerate(pieces):
+        whole = refined(piece)
+        regions += fine[number] if whole.stuck else [whole]
+    return regions
+
+
+def _connected_pieces(table: Table, states: Sequence[int]) -> Iterator[list[int]]:
+    neighbours: dict[int, list[int]] = {state: [] for state in states}
+    for state in states:
+        for target in table[state]:
+            if target in neighbours:
+                neighbours[state].append(target)
+                neighbours[target].append(state)
+    for root in states:
+        piece, pending = [], [root]
+        while pending:
+            if (state := pending.pop()) in neighbours:
+                piece.append(state)
+                pending += neighbours.pop(state)
+        if piece:
+            yield sorted(piece)
