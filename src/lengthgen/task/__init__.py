@@ -1,0 +1,1 @@
+"""Tasks: what a model sees, what it should answer, and what is known about that function."""

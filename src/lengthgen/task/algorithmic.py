@@ -1,0 +1,272 @@
+"""The algorithmic tasks and the induction family of Huang et al. (2025)."""
+
+import string
+from abc import abstractmethod
+from collections.abc import Sequence
+from typing import ClassVar
+
+import numpy as np
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.settings import TaskSpec
+from lengthgen.core.vocabulary import EOS, Ints
+from lengthgen.task import algorithmic_programs as programs
+from lengthgen.task.base import Task
+from lengthgen.task.claims import Claim, Impossible, Open, Solved
+from lengthgen.task.layout import UNSCORED, Continuation, Examples
+
+_BITS = ("0", "1")
+_FILLER = "_"
+_FINITE = (
+    "Distinct tokens from a fixed vocabulary make a finite problem, so the verdict concerns the "
+    "paper's extension of the task to inputs of unbounded length."
+)
+_COMMUNICATION_BOUND = (
+    "In a Limit Transformer, O(log n) bits about the first half of an input determine everything "
+    "in the second half."
+)
+
+
+class AlgorithmicTask(Task):
+    """A task whose answer the model writes after the prompt."""
+
+    shortest: ClassVar[int] = 1
+    separator: ClassVar[bool] = True
+
+    def __init__(
+        self, spec: TaskSpec, description: str, letters: Sequence[str], extra: Sequence[str] = ()
+    ) -> None:
+        super().__init__(
+            spec,
+            name=spec.name,
+            description=description,
+            letters=letters,
+            answer_tokens=[*extra, EOS],
+            layout=Continuation(self.separator),
+        )
+
+    @abstractmethod
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples: ...
+
+    def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
+        return self._draw(length, count, rng)
+
+    def has_length(self, length: int) -> bool:
+        return length >= self.shortest
+
+    def longest_answer(self, length: int) -> int:
+        return 1
+
+
+def _bits_with(ones: Ints, length: int, rng: np.random.Generator) -> Ints:
+    """Shuffled bit strings, each with its own number of 1s."""
+    return rng.permuted((np.arange(length) < ones[..., None]).astype(np.int64), axis=-1)
+
+
+def _untied_counts(length: int, shape: tuple[int, ...], rng: np.random.Generator) -> Ints:
+    return rng.choice([ones for ones in range(length + 1) if 2 * ones != length], shape)
+
+
+class BinaryMajority(AlgorithmicTask):
+    def __init__(self, spec: TaskSpec) -> None:
+        super().__init__(spec, "The commoner bit of a bit string without ties.", _BITS)
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        ones = _untied_counts(length, (count,), rng)
+        return Examples(
+            _bits_with(ones, length, rng), (2 * ones > length).astype(np.int64)[:, None]
+        )
+
+    def claim(self, *, positions: bool) -> Claim:
+        return Solved(programs.majority(_BITS))
+
+
+class InterleavedMajority(AlgorithmicTask):
+    _STRANDS = 3
+
+    def __init__(self, spec: TaskSpec) -> None:
+        super().__init__(spec, "The commoner bit of each of three interleaved bit strings.", _BITS)
+
+    def has_length(self, length: int) -> bool:
+        return length > 0 and length % self._STRANDS == 0
+
+    def longest_answer(self, length: int) -> int:
+        return self._STRANDS
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        each = length // self._STRANDS
+        ones = _untied_counts(each, (count, self._STRANDS), rng)
+        prompts = _bits_with(ones, each, rng).transpose(0, 2, 1).reshape(count, length)
+        return Examples(prompts, (2 * ones > each).astype(np.int64))
+
+    def claim(self, *, positions: bool) -> Claim:
+        if positions:
+            return Solved(programs.interleaved_majority(self._STRANDS))
+        return Open(
+            "Huang et al. (2025) found no program without positions, and no proof that none exists."
+        )
+
+
+class Majority(AlgorithmicTask):
+    def __init__(self, spec: TaskSpec) -> None:
+        description = "The commonest of 26 letters, in a string without ties."
+        super().__init__(spec, description, string.ascii_lowercase)
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        letters = len(self.alphabet)
+        prompts = np.empty((count, length), np.int64)
+        winners = np.empty((count, 1), np.int64)
+        tied = np.arange(count)
+        # Ends quickly: a draw is free of ties at least once in 26, the worst case being length 2.
+        while len(tied):
+            prompts[tied] = rng.integers(letters, size=(len(tied), length))
+            cells = (prompts[tied] + letters * np.arange(len(tied))[:, None]).ravel()
+            tallies = np.bincount(cells, minlength=letters * len(tied)).reshape(-1, letters)
+            winners[tied, 0] = tallies.argmax(axis=1)
+            tied = tied[(tallies == tallies.max(axis=1, keepdims=True)).sum(axis=1) > 1]
+        return Examples(prompts, winners)
+
+    def claim(self, *, positions: bool) -> Claim:
+        return Solved(programs.majority(self.alphabet.tokens))
+
+
+class _DistinctTokens(AlgorithmicTask):
+    assumptions = (_FINITE,)
+
+    def __init__(self, spec: TaskSpec, description: str, size: int, fillers: int = 0) -> None:
+        self._numbers = [str(number) for number in range(size)]
+        self._fillers = fillers
+        super().__init__(spec, description, self._numbers + [_FILLER] * bool(fillers))
+
+    def has_length(self, length: int) -> bool:
+        return 0 < length - self._fillers <= len(self._numbers)
+
+    def require_testable(self, lengths: range) -> None:
+        if lengths[-1] > len(self._numbers) + self._fillers:
+            raise LengthgenError(
+                f"`{self.name}` draws distinct tokens from {len(self._numbers)}, "
+                f"so it has no examples of length {lengths[-1]}",
+                f"test up to length {len(self._numbers)} at most",
+            )
+        super().require_testable(lengths)
+
+    def longest_answer(self, length: int) -> int:
+        return length
+
+    def _distinct(self, length: int, count: int, rng: np.random.Generator) -> Ints:
+        return rng.random((count, len(self._numbers))).argsort(axis=1)[:, :length]
+
+
+class Sort(_DistinctTokens):
+    def __init__(self, spec: TaskSpec) -> None:
+        super().__init__(spec, "Distinct numbers out of 150, in ascending order.", 150)
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        prompts = self._distinct(length, count, rng)
+        return Examples(prompts, np.sort(prompts, axis=1))
+
+    def claim(self, *, positions: bool) -> Claim:
+        return Solved(programs.sort(self._numbers))
+
+
+class Induction(_DistinctTokens):
+    """With stride 1 this is unique copy."""
+
+    def __init__(self, spec: TaskSpec, *, stride: int, size: int) -> None:
+        which = {1: "A copy", 2: "Every second one", 3: "Every third one"}[stride]
+        super().__init__(spec, f"{which} of distinct tokens out of {size}.", size, stride - 1)
+        self._stride = stride
+        self.train_length = size // 3
+
+    def has_length(self, length: int) -> bool:
+        return super().has_length(length) and (length - self._fillers) % self._stride == 0
+
+    def longest_answer(self, length: int) -> int:
+        return length // self._stride
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        tokens = self._distinct(length - self._fillers, count, rng)
+        fillers = np.full((count, self._fillers), len(self._numbers))
+        return Examples(np.hstack([fillers, tokens]), tokens[:, :: self._stride])
+
+    def claim(self, *, positions: bool) -> Claim:
+        if positions:
+            return Solved(programs.induction(self.alphabet.tokens, self._numbers, self._stride))
+        source = "Huang et al. (2025), Lemma 35"
+        if self._stride > 1:
+            source += ", which covers stride 1; the step to other strides is our own, unrefereed"
+        return Impossible(
+            "outside-crasp",
+            "An induction head must know which token followed another. That would let it test "
+            "for a repeated pair such as `bb`, which counting without positions cannot do.",
+            source,
+        )
+
+
+class CopyWithRepeats(AlgorithmicTask):
+    def __init__(self, spec: TaskSpec) -> None:
+        super().__init__(spec, "A copy of a string over two letters.", "ab")
+
+    def longest_answer(self, length: int) -> int:
+        return length
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        prompts = rng.integers(2, size=(count, length))
+        return Examples(prompts, prompts)
+
+    def claim(self, *, positions: bool) -> Claim:
+        argument = f"{_COMMUNICATION_BOUND} Copying n letters takes n bits."
+        return Impossible("theorem", argument, "Huang et al. (2025), Theorem 12")
+
+
+class Parity(AlgorithmicTask):
+    shortest = 0
+
+    def __init__(self, spec: TaskSpec) -> None:
+        description = "Whether the number of 1s in a bit string is even (`e`) or odd (`o`)."
+        super().__init__(spec, description, _BITS, extra="eo")
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        ones = rng.integers(length + 1, size=count)
+        labels = self.vocabulary.encode(["e", "o"])
+        return Examples(_bits_with(ones, length, rng), labels[ones % 2, None])
+
+    def claim(self, *, positions: bool) -> Claim:
+        return Impossible(
+            "outside-crasp",
+            "On a long enough run of 1s every comparison of counts stops changing, yet the answer "
+            "flips with each 1. Positions do not help: padding the bits with 0s makes every "
+            "periodic and local test useless.",
+            "Huang et al. (2025), Lemmas 37 and 41",
+        )
+
+
+class BinaryAddition(AlgorithmicTask):
+    shortest = 4
+    separator = False
+
+    def __init__(self, spec: TaskSpec) -> None:
+        description = "The sum after `x+y=`, in binary with the high bit first."
+        super().__init__(spec, description, "01+=")
+
+    def longest_answer(self, length: int) -> int:
+        return max(0, length - 2)
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        prompts = rng.integers(2, size=(count, length))
+        answers = np.full((count, self.longest_answer(length)), UNSCORED)
+        prompts[:, -1] = self.alphabet["="]
+        pluses = rng.integers(1, length - 2, size=count)
+        for prompt, answer, plus in zip(prompts, answers, pluses, strict=True):
+            prompt[plus] = self.alphabet["+"]
+            total = 0
+            for operand in (prompt[:plus], prompt[plus + 1 : -1]):
+                operand[0] |= len(operand) > 1
+                total += int("".join(map(str, operand.tolist())), 2)
+            bits = [int(bit) for bit in f"{total:b}"]
+            answer[: len(bits)] = bits
+        return Examples(prompts, answers)
+
+    def claim(self, *, positions: bool) -> Claim:
+        argument = f"{_COMMUNICATION_BOUND} Adding 0 to a number of n bits copies all n."
+        return Impossible("theorem", argument, "Huang et al. (2025), Theorem 12")

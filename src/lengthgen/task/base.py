@@ -1,0 +1,114 @@
+"""The one interface that every task has."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.records import Example
+from lengthgen.core.settings import TaskSpec
+from lengthgen.core.vocabulary import BOS, EOS, SEP, Ints, Vocabulary
+from lengthgen.task.claims import Claim
+from lengthgen.task.layout import UNSCORED, Batch, Examples, Layout
+
+DEFAULT_TRAIN_LENGTH = 50
+_NEARBY = 24
+
+
+class Task(ABC):
+    """A function from prompts to answers, with a distribution of prompts at each length."""
+
+    train_length = DEFAULT_TRAIN_LENGTH
+    assumptions: tuple[str, ...] = ()
+    """What every verdict on this task takes for granted."""
+    members_only = False
+    """Whether the prompts are only the words of a language."""
+
+    def __init__(
+        self,
+        spec: TaskSpec,
+        *,
+        name: str,
+        description: str,
+        letters: Sequence[str],
+        answer_tokens: Iterable[str],
+        layout: Layout,
+    ) -> None:
+        if reserved := {BOS, SEP, EOS}.intersection(letters):
+            raise LengthgenError(
+                f"`{reserved.pop()}` marks a place in a model's input, so it cannot be a letter",
+                "rename the letter",
+            )
+        self.spec = spec
+        self.name = name
+        self.description = description
+        self.summary = description
+        """The description, less what differs between the formats of one task."""
+        self.layout = layout
+        self.alphabet = Vocabulary(letters)
+        # Letters come first, so that a word has the same numbers in both vocabularies.
+        self.vocabulary = Vocabulary(dict.fromkeys([*letters, SEP, *answer_tokens, BOS]))
+
+    @abstractmethod
+    def has_length(self, length: int) -> bool:
+        """Whether there are examples of this length."""
+
+    @abstractmethod
+    def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
+        """Examples of one length, as part of a mixture over the lengths `among`."""
+
+    @abstractmethod
+    def claim(self, *, positions: bool) -> Claim:
+        """The task's program, or the reason that it has none."""
+
+    def program_outputs(self) -> Mapping[str | None, frozenset[str]]:
+        """For each `NEXT` token of a program, or `None` for `Out`, the answers where it holds."""
+        return {token: frozenset([token]) for token in self.vocabulary.tokens}
+
+    def longest_answer(self, length: int) -> int:
+        """The most tokens that a model has to write after a prompt of this length."""
+        return 0
+
+    def mixture(self, lengths: range) -> dict[int, float]:
+        """The probability of each length, when examples are drawn from this range."""
+        possible = [length for length in lengths if self.has_length(length)]
+        return {length: 1 / len(possible) for length in possible}
+
+    def require_lengths(self, lengths: range) -> None:
+        if not any(map(self.has_length, lengths)):
+            raise self._no_examples(lengths)
+
+    def require_testable(self, lengths: range) -> None:
+        """Raise unless accuracy on this range of lengths would mean what it says."""
+        self.require_lengths(lengths)
+
+    def _no_examples(self, lengths: range) -> LengthgenError:
+        below = range(lengths.start - 1, max(-1, lengths.start - 1 - _NEARBY), -1)
+        above = range(lengths.stop, lengths.stop + _NEARBY)
+        nearest = [next(filter(self.has_length, side), None) for side in (below, above)]
+        found = " and ".join(str(length) for length in nearest if length is not None)
+        return LengthgenError(
+            self._absence(describe_lengths(lengths)),
+            f"the nearest lengths that have some: {found}" if found else "try other lengths",
+        )
+
+    def _absence(self, lengths: str) -> str:
+        return f"`{self.name}` has no examples of {lengths}"
+
+    def input_size(self, length: int) -> int:
+        """The most tokens that a model sees for a prompt of up to this length."""
+        opening = self.layout.opening(np.zeros((1, length), np.int64), self.vocabulary)
+        return opening.size + self.longest_answer(length)
+
+    def batch(self, length: int, count: int, rng: np.random.Generator, among: range) -> Batch:
+        return self.layout.batch(self.draw(length, count, rng, among), self.vocabulary)
+
+    def decode(self, prompt: Ints, answer: Ints) -> Example:
+        decode = self.vocabulary.decode
+        return Example(prompt=decode(prompt), answer=decode(answer[answer != UNSCORED]))
+
+
+def describe_lengths(lengths: range) -> str:
+    last = lengths.stop - 1
+    return f"length {last}" if len(lengths) == 1 else f"lengths {lengths.start} to {last}"

@@ -1,0 +1,34 @@
+"""What a task knows about itself, for one position scheme. `predict` turns it into a verdict."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from lengthgen.automata.dfa import Labelling
+from lengthgen.crasp import Program
+
+
+@dataclass(frozen=True)
+class Solved:
+    program: Program
+    defines_task: bool = False
+    """The task's answers come from this program, so comparing the two would show nothing."""
+
+
+@dataclass(frozen=True)
+class Impossible:
+    basis: Literal["theorem", "outside-crasp"]
+    argument: str
+    source: str
+
+
+@dataclass(frozen=True)
+class Open:
+    reason: str
+
+
+@dataclass(frozen=True)
+class Decidable:
+    labelling: Labelling
+
+
+Claim: TypeAlias = Solved | Impossible | Open | Decidable

@@ -1,0 +1,106 @@
+"""Dyck-1 and a^n b^n c^n: not regular, yet within reach of counting."""
+
+from abc import abstractmethod
+from typing import ClassVar
+
+import numpy as np
+
+from lengthgen.core.options import ReadAt
+from lengthgen.core.vocabulary import EOS, Bools, Ints, Vocabulary
+from lengthgen.crasp import parse
+from lengthgen.task.claims import Claim, Solved
+from lengthgen.task.language import Language, PrefixLabels, next_symbol_labels
+
+
+class _CountingLanguage(Language):
+    """Members have equally many of each letter. No program tests the current letter outside a
+    count, so each serves at an end marker too."""
+
+    formats = ("recognition", "next")
+    programs: ClassVar[dict[str, str]]
+
+    @abstractmethod
+    def _members(self, each: int, count: int, rng: np.random.Generator) -> Ints: ...
+
+    def has_words(self, length: int, *, members: bool) -> bool:
+        return length % len(self.alphabet) == 0 if members else length > 0
+
+    def draw(self, length: int, count: int, rng: np.random.Generator, *, members: bool) -> Ints:
+        letters = len(self.alphabet)
+        if members:
+            return self._members(length // letters, count, rng)
+        words = rng.integers(letters, size=(count, length))
+        # Changing any one letter of a member upsets its counts.
+        by_chance = np.flatnonzero(self.accepts(words))
+        words[by_chance, rng.integers(length, size=len(by_chance))] += 1
+        return words % letters
+
+    def claim(self, format: str, read_at: ReadAt, *, positions: bool) -> Claim:
+        return Solved(parse(self.programs[format]))
+
+
+class Dyck1(_CountingLanguage):
+    alphabet = Vocabulary("lr")
+    description = "balanced brackets `l` and `r`, nested to any depth"
+    programs: ClassVar = {
+        "recognition": (
+            "ALPHABET: l r\nDip = #l < #r  // more closed than opened\nOut = #Dip = 0 & #l = #r\n"
+        ),
+        "next": 'ALPHABET: l r\nNEXT l = true\nNEXT r = #l > #r\nNEXT "<eos>" = #l = #r\n',
+    }
+
+    @staticmethod
+    def _depths(words: Ints) -> Ints:
+        return np.cumsum(np.pad(1 - 2 * words, ((0, 0), (1, 0))), axis=1)
+
+    def accepts(self, words: Ints) -> Bools:
+        depths = self._depths(words)
+        return np.asarray((depths.min(axis=1) == 0) & (depths[:, -1] == 0))
+
+    def _members(self, each: int, count: int, rng: np.random.Generator) -> Ints:
+        # The cycle lemma: with one `r` to spare, exactly one rotation is a member followed by `r`.
+        shuffled = rng.permuted(np.tile(np.repeat([0, 1], [each, each + 1]), (count, 1)), axis=1)
+        starts = self._depths(shuffled).argmin(axis=1)[:, None]
+        return np.take_along_axis(shuffled, (starts + np.arange(2 * each)) % (2 * each + 1), axis=1)
+
+    def prefix_labels(self, format: str) -> PrefixLabels:
+        sets = [["l", EOS], ["l", "r"]]
+        return next_symbol_labels(
+            [*self.alphabet.tokens, EOS], sets, lambda words: np.sign(self._depths(words))
+        )
+
+
+class AnBnCn(_CountingLanguage):
+    alphabet = Vocabulary("abc")
+    description = "a run of `a`s, one of `b`s and one of `c`s, all of one length"
+    programs: ClassVar = {
+        "recognition": (
+            "ALPHABET: a b c\n"
+            "Late = a & #b + #c > 0 | b & #c > 0  // a letter out of order\n"
+            "Out = #Late = 0 & #a = #b & #b = #c\n"
+        ),
+        "next": (
+            "ALPHABET: a b c\n"
+            "NEXT a = #b = 0\n"
+            "NEXT b = #b < #a\n"
+            "NEXT c = #b = #a & #c < #a\n"
+            'NEXT "<eos>" = #c = #a\n'
+        ),
+    }
+
+    def accepts(self, words: Ints) -> Bools:
+        if words.shape[1] % 3:
+            return np.zeros(len(words), bool)
+        return np.asarray((words == np.arange(3).repeat(words.shape[1] // 3)).all(axis=1))
+
+    def _members(self, each: int, count: int, rng: np.random.Generator) -> Ints:
+        return np.tile(np.arange(3).repeat(each), (count, 1))
+
+    def prefix_labels(self, format: str) -> PrefixLabels:
+        def label(words: Ints) -> Ints:
+            each = words.shape[1] // 3
+            runs = [1, each, each - 1, each, 1] if each else [1, 0, 0, 0, 0]
+            return np.tile(np.arange(5).repeat(runs), (len(words), 1))
+
+        sets = [["a", EOS], ["a", "b"], ["b"], ["c"], [EOS]]
+        return next_symbol_labels([*self.alphabet.tokens, EOS], sets, label)
