@@ -1,0 +1,1 @@
+"""The transformer, and its directory on disk."""

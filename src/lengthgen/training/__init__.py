@@ -1,0 +1,1 @@
+"""Training and evaluating a transformer on a task. Planning a run loads no torch."""

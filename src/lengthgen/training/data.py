@@ -1,0 +1,82 @@
+"""The stream of training batches. Any stretch of it can be rebuilt from the settings alone."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from lengthgen.core.seeds import Stream, generator
+from lengthgen.core.settings import RunSettings
+from lengthgen.core.vocabulary import Ints
+from lengthgen.task.base import Task
+from lengthgen.task.layout import Batch
+
+_EXAMPLES_PER_CHUNK = 6_400
+_CURRICULUM_START = 6
+
+
+class ShiftedBatch(NamedTuple):
+    batch: Batch
+    offsets: Ints
+
+
+class TrainingData:
+    """Examples are drawn a chunk of steps at a time, with one call to the task for each length."""
+
+    def __init__(self, task: Task, settings: RunSettings) -> None:
+        self._task = task
+        self._settings = settings
+        self._context = task.input_size(settings.test_length)
+        self._among = range(1, settings.train_length + 1)
+        mixture = task.mixture(self._among)
+        self._lengths = np.array(list(mixture))
+        self._cumulative = np.cumsum(list(mixture.values()))
+        training = settings.training
+        self._chunk_steps = max(1, _EXAMPLES_PER_CHUNK // training.batch_size)
+        groups = min(training.lengths_per_batch, training.batch_size)
+        self._group_sizes = [
+            len(rows) for rows in np.array_split(range(training.batch_size), groups)
+        ]
+
+    def steps(self, start: int, stop: int) -> Iterator[list[ShiftedBatch]]:
+        """For each step, its examples in groups of one length."""
+        size = self._chunk_steps
+        for chunk in range(start // size, -(-stop // size)):
+            yield from self._chunk(chunk)[max(0, start - chunk * size) : stop - chunk * size]
+
+    def _chunk(self, chunk: int) -> list[list[ShiftedBatch]]:
+        rng = generator(Stream.TRAINING, self._settings.seed, chunk)
+        first = chunk * self._chunk_steps
+        steps = np.arange(first, min(first + self._chunk_steps, self._settings.training.steps))
+        plans = []
+        for lengths in self._draw_lengths(steps, rng).tolist():
+            plans.append(Counter[int]())
+            for length, size in zip(lengths, self._group_sizes, strict=True):
+                plans[-1][length] += size
+
+        drawn: list[list[ShiftedBatch]] = [[] for _ in plans]
+        for length in sorted(set().union(*plans)):
+            batch = self._task.batch(length, sum(plan[length] for plan in plans), rng, self._among)
+            # Random offsets train every position of the table, not just the first few.
+            offsets = rng.integers(
+                self._context - batch.tokens.shape[1] + 1, size=len(batch.tokens)
+            )
+            start = 0
+            for groups, plan in zip(drawn, plans, strict=True):
+                if length in plan:
+                    stop = start + plan[length]
+                    groups.append(ShiftedBatch(batch.rows(start, stop), offsets[start:stop]))
+                    start = stop
+        return drawn
+
+    def _draw_lengths(self, steps: Ints, rng: np.random.Generator) -> Ints:
+        training, longest = self._settings.training, self._settings.train_length
+        growing_steps = training.curriculum * training.steps
+        progress = np.minimum(1, steps / growing_steps) if growing_steps else np.ones(len(steps))
+        limits = _CURRICULUM_START + progress * (longest - _CURRICULUM_START)
+        allowed = np.searchsorted(self._lengths, np.round(limits), side="right").clip(min=1)
+        draws = (
+            rng.random((len(steps), len(self._group_sizes))) * self._cumulative[allowed - 1, None]
+        )
+        return np.asarray(self._lengths[np.searchsorted(self._cumulative, draws)])

@@ -1,0 +1,116 @@
+"""Muon for the blocks' matrices and AdamW for the rest, with a linear schedule."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import torch
+from torch import Tensor
+from torch.optim.adamw import adamw
+
+from lengthgen.core.settings import TrainingSettings
+from lengthgen.model.transformer import Transformer
+
+_MOMENTUM = 0.95
+_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+_NEWTON_SCHULZ_STEPS = 5
+_MAX_GRADIENT_NORM = 1.0
+
+
+class Optimizer:
+    """`torch.optim.Muon` orthogonalizes one matrix at a time in bfloat16, which many CPUs emulate
+    slowly. This one does all matrices of a shape at once, in float32."""
+
+    def __init__(self, model: Transformer, settings: TrainingSettings) -> None:
+        self._settings = settings
+        self._parameters = list(model.parameters())
+        by_shape, by_decay = defaultdict(list), defaultdict(list)
+        for name, parameter in model.named_parameters():
+            if settings.muon_rate and parameter.ndim == 2 and name.startswith("blocks."):
+                by_shape[parameter.shape].append(parameter)
+            else:
+                by_decay[settings.weight_decay if parameter.ndim == 2 else 0.0].append(parameter)
+        self._muon = [
+            (group, torch.zeros_like(torch.stack([*group]))) for group in by_shape.values()
+        ]
+        self._adamw = [_AdamW(group, decay) for decay, group in by_decay.items()]
+
+    @torch.no_grad()
+    def step(self, step: int) -> None:
+        """Apply the gradients of this step, counted from 0, and clear them."""
+        torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRADIENT_NORM, foreach=True)
+        scale = rate_scale(self._settings, step)
+        for group in self._adamw:
+            group.step(self._settings.learning_rate * scale)
+        rate = self._settings.muon_rate * scale
+        for matrices, momentum in self._muon:
+            gradients = torch.stack(_gradients(matrices))
+            momentum.lerp_(gradients, 1 - _MOMENTUM)
+            updates = _orthogonalize(gradients.lerp_(momentum, _MOMENTUM))
+            rows, columns = updates.shape[1:]
+            for matrix, update in zip(matrices, updates, strict=True):
+                matrix.mul_(1 - rate * self._settings.weight_decay)
+                matrix.sub_(update, alpha=rate * max(1, rows / columns) ** 0.5)
+        for parameter in self._parameters:
+            parameter.grad = None
+
+    def state(self) -> Mapping[str, Tensor]:
+        """The live tensors: copy into them to restore a checkpoint."""
+        tensors = [momentum for _, momentum in self._muon]
+        tensors += [tensor for group in self._adamw for tensor in group.state()]
+        return {f"optimizer.{number}": tensor for number, tensor in enumerate(tensors)}
+
+
+class _AdamW:
+    """Torch's fused update, without the optimizer class, which takes seconds to import."""
+
+    def __init__(self, parameters: list[torch.nn.Parameter], decay: float) -> None:
+        self._parameters = parameters
+        self._decay = decay
+        self._means = [torch.zeros_like(each) for each in parameters]
+        self._squares = [torch.zeros_like(each) for each in parameters]
+        self._steps = [each.new_zeros(()) for each in parameters]
+
+    def step(self, rate: float) -> None:
+        adamw(
+            list(self._parameters),
+            _gradients(self._parameters),
+            self._means,
+            self._squares,
+            [],
+            self._steps,
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.999,
+            lr=rate,
+            weight_decay=self._decay,
+            eps=1e-8,
+            maximize=False,
+        )
+
+    def state(self) -> Iterator[Tensor]:
+        yield from (*self._means, *self._squares, *self._steps)
+
+
+def rate_scale(settings: TrainingSettings, step: int) -> float:
+    """Up in a line over the warm-up, then down in a line to 0."""
+    if step < settings.warmup_steps:
+        return (step + 1) / settings.warmup_steps
+    return (settings.steps - step) / (settings.steps - settings.warmup_steps)
+
+
+def _gradients(parameters: list[torch.nn.Parameter]) -> list[Tensor]:
+    return [torch.zeros_like(each) if each.grad is None else each.grad for each in parameters]
+
+
+def _orthogonalize(matrices: Tensor) -> Tensor:
+    """Push every singular value towards 1, by the Newton-Schulz iteration of Jordan et al."""
+    tall = matrices.shape[1] > matrices.shape[2]
+    wide = matrices.mT if tall else matrices
+    wide = wide / torch.linalg.matrix_norm(wide, keepdim=True).clamp(min=1e-7)
+    a, b, c = _NEWTON_SCHULZ
+    for _ in range(_NEWTON_SCHULZ_STEPS):
+        gram = wide @ wide.mT
+        wide = torch.baddbmm(wide, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), wide, beta=a)
+    result: Tensor = wide.mT if tall else wide
+    return result

@@ -1,0 +1,91 @@
+"""From a task and a user's choices to the full settings of a run, checked before it starts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+from lengthgen.core.errors import LengthgenError, require_between, require_choice
+from lengthgen.core.options import (
+    MAX_MODEL_LENGTH,
+    POSITION_SCHEMES,
+    TRAINABLE_SCHEMES,
+    ModelOptions,
+    TrainingOptions,
+)
+from lengthgen.core.settings import RunSettings
+from lengthgen.core.storage import validated
+from lengthgen.task.base import Task
+from lengthgen.training.recipes import RECIPES
+
+_TEST_TO_TRAIN_RATIO = 3
+_MAX_BINS = 10
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user asked for. None leaves a setting to the task or the recipe."""
+
+    recipe: str = "fast"
+    train_length: int | None = None
+    test_length: int | None = None
+    steps: int | None = None
+    examples: int | None = None
+    threads: int = 1
+    model: ModelOptions | None = None
+    training: TrainingOptions | None = None
+
+
+def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
+    require_choice("position scheme", pe, POSITION_SCHEMES)
+    if pe not in TRAINABLE_SCHEMES:
+        raise LengthgenError(
+            f"the model has no `{pe}` positions", f"choose from {', '.join(TRAINABLE_SCHEMES)}"
+        )
+    require_choice("recipe", choices.recipe, RECIPES)
+    train_length, test_length = _lengths(task, choices)
+    recipe = RECIPES[choices.recipe](task.spec, pe)
+    steps = _given({"steps": choices.steps})
+    settings = validated(
+        RunSettings,
+        {
+            "task": task.spec,
+            "pe": pe,
+            "seed": seed,
+            "train_length": train_length,
+            "test_length": test_length,
+            "recipe": choices.recipe,
+            "model": {**recipe.model.model_dump(), **(choices.model or {})},
+            "training": {**recipe.training.model_dump(), **(choices.training or {}), **steps},
+            "examples": recipe.examples,
+            "threads": choices.threads,
+            **_given({"examples": choices.examples}),
+        },
+    )
+    for lengths in length_bins(train_length, test_length):
+        task.require_testable(lengths)
+    return settings
+
+
+def _given(values: Mapping[str, int | None]) -> dict[str, int]:
+    return {key: value for key, value in values.items() if value is not None}
+
+
+def _lengths(task: Task, choices: Choices) -> tuple[int, int]:
+    train = task.train_length if choices.train_length is None else choices.train_length
+    require_between("the training length", train, 1, MAX_MODEL_LENGTH - 1)
+    test = _TEST_TO_TRAIN_RATIO * train if choices.test_length is None else choices.test_length
+    require_between("the test length", test, 1, MAX_MODEL_LENGTH)
+    if test < train:
+        raise LengthgenError(
+            f"the test length {test} is below the training length {train}",
+            "raise `--test-length`, or lower `--train-length`",
+        )
+    return train, test
+
+
+def length_bins(train_length: int, test_length: int) -> list[range]:
+    """The training lengths, then equal bins of about that width up to the test length."""
+    beyond = test_length - train_length
+    count = min(_MAX_BINS - 1, max(round(beyond / train_length), min(beyond, 1)))
+    ends = [train_length + beyond * number // count for number in range(1, count + 1)]
+    return [range(low + 1, high + 1) for low, high in pairwise([0, train_length, *ends])]

@@ -1,0 +1,148 @@
+"""Carries out one run, from wherever it last stopped."""
+
+import time
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from lengthgen.core.errors import RunFailedError
+from lengthgen.core.records import RunResult
+from lengthgen.core.seeds import Stream, integer_seed
+from lengthgen.core.settings import RunSettings
+from lengthgen.model.config import ModelConfig
+from lengthgen.model.packing import Group, pack
+from lengthgen.model.store import save_model
+from lengthgen.model.transformer import Transformer
+from lengthgen.task.base import Task
+from lengthgen.task.layout import UNSCORED
+from lengthgen.training.checkpoint import (
+    CHECKPOINT_FILE,
+    Progress,
+    restore_checkpoint,
+    save_checkpoint,
+)
+from lengthgen.training.data import ShiftedBatch, TrainingData
+from lengthgen.training.directory import RESULT, locked
+from lengthgen.training.evaluation import evaluate
+from lengthgen.training.hardware import pick_device, repeatable
+from lengthgen.training.inference import scored_columns
+from lengthgen.training.optimizer import Optimizer
+from lengthgen.training.plan import length_bins
+
+_SECONDS_BETWEEN_CHECKPOINTS = 2.0
+_MAX_SHARE_SPENT_SAVING = 0.02
+_STEPS_BETWEEN_REPORTS = 20
+
+
+def carry_out(
+    task: Task, settings: RunSettings, directory: Path, on_step: Callable[[int], None]
+) -> RunResult:
+    """Train, evaluate and save, in a directory that `prepare` has claimed."""
+    device = pick_device()
+    with locked(directory), repeatable(device, settings.threads):
+        if RESULT.exists_in(directory):
+            return RESULT.read(directory)
+        model = new_model(task, settings).to(device)
+        data = TrainingData(task, settings)
+        progress = _train(model, task, data, settings, directory, on_step)
+
+        model.eval()
+        bins = []
+        for lengths in length_bins(settings.train_length, settings.test_length):
+            # Drawing the training data again costs less than storing it in every checkpoint.
+            steps = data.steps(0, progress.steps if lengths.start <= settings.train_length else 0)
+            seen = (group.batch for step in steps for group in step)
+            bins.append(evaluate(model, task, lengths, settings, trained_on=seen))
+        result = RunResult(
+            settings=settings,
+            bins=tuple(bins),
+            steps_taken=progress.steps,
+            parameters=sum(parameter.numel() for parameter in model.parameters()),
+            seconds=round(progress.seconds, 2),
+            device=device.type,
+            versions={name: version(name) for name in ("lengthgen", "torch", "numpy")},
+        )
+        save_model(model, directory)
+        RESULT.write(directory, result)
+        (directory / CHECKPOINT_FILE).unlink(missing_ok=True)
+        return result
+
+
+def new_model(task: Task, settings: RunSettings) -> Transformer:
+    config = ModelConfig(
+        shape=settings.model,
+        pe=settings.pe,
+        context=task.input_size(settings.test_length),
+        vocabulary=task.vocabulary.tokens,
+    )
+    model = Transformer(config)
+    model.initialize(integer_seed(Stream.WEIGHTS, settings.seed))
+    return model
+
+
+def batch_loss(model: Transformer, groups: Sequence[ShiftedBatch]) -> Tensor:
+    """Mean cross-entropy over all the scored tokens of a step."""
+    inputs, targets = [], []
+    for batch, offsets in groups:
+        columns = scored_columns(batch)
+        inputs.append(Group(batch.tokens, columns, offsets))
+        targets.append(batch.targets[:, columns])
+    flat_targets = torch.from_numpy(np.concatenate(targets, axis=None)).to(model.device)
+    logits = model(pack(inputs, model.device))
+    return functional.cross_entropy(logits, flat_targets, ignore_index=UNSCORED)
+
+
+def _train(
+    model: Transformer,
+    task: Task,
+    data: TrainingData,
+    settings: RunSettings,
+    directory: Path,
+    on_step: Callable[[int], None],
+) -> Progress:
+    training = settings.training
+    optimizer = Optimizer(model, training)
+    tensors = {**model.state_dict(), **optimizer.state()}
+    done, earlier_seconds = restore_checkpoint(directory, tensors)
+    started = time.monotonic()
+    next_save = started + _SECONDS_BETWEEN_CHECKPOINTS
+    on_step(done)
+
+    for groups in data.steps(done, training.steps):
+        if settings.model.dropout:
+            torch.manual_seed(integer_seed(Stream.DROPOUT, settings.seed, done))
+        loss = batch_loss(model, groups)
+        loss.backward()  # type: ignore[no-untyped-call]
+        optimizer.step(done)
+        done += 1
+
+        now = time.monotonic()
+        # Reading the loss waits for the device, so not at every step.
+        if done % _STEPS_BETWEEN_REPORTS == 0 or done == training.steps or now >= next_save:
+            if not torch.isfinite(loss):
+                raise RunFailedError(
+                    f"the loss became {loss.item()} by step {done}", "lower the learning rate"
+                )
+            on_step(done)
+        check_now = training.check_fit_every and done % training.check_fit_every == 0
+        if check_now and _fits(model, task, settings):
+            break
+        if now >= next_save:
+            save_checkpoint(directory, tensors, Progress(done, earlier_seconds + now - started))
+            saving = time.monotonic() - now
+            next_save = now + max(_SECONDS_BETWEEN_CHECKPOINTS, saving / _MAX_SHARE_SPENT_SAVING)
+    return Progress(done, earlier_seconds + time.monotonic() - started)
+
+
+def _fits(model: Transformer, task: Task, settings: RunSettings) -> bool:
+    """Whether the model is perfect on the training lengths, on examples apart from the test's."""
+    lengths = range(1, settings.train_length + 1)
+    model.eval()
+    result = evaluate(model, task, lengths, settings, stream=Stream.VALIDATION)
+    model.train()
+    return result.exact_match == 1

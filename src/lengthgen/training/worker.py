@@ -1,0 +1,52 @@
+"""A worker process: reads run directories from standard input, one a line, and trains them.
+
+It answers in JSON lines: `{"step": n}` while training, then `{}` or `{"error": text}`.
+"""
+
+import json
+import os
+import sys
+import threading
+from functools import lru_cache
+from pathlib import Path
+from queue import SimpleQueue
+
+from lengthgen.core.errors import LengthgenError
+
+
+def main() -> None:
+    # Whatever a library prints must not get into the answers.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    directories: SimpleQueue[Path] = SimpleQueue()
+    threading.Thread(target=_listen, args=(directories,), daemon=True).start()
+
+    # Imported late, so that a parent's death is noticed even while torch loads.
+    from lengthgen.task.resolve import build
+    from lengthgen.training.directory import SETTINGS
+    from lengthgen.training.trainer import carry_out
+
+    def say(**message: object) -> None:
+        answers.write(json.dumps(message) + "\n")
+
+    build_once = lru_cache(maxsize=1)(build)
+    while True:
+        directory = directories.get()
+        try:
+            settings = SETTINGS.read(directory)
+            carry_out(build_once(settings.task), settings, directory, lambda step: say(step=step))
+        except LengthgenError as error:
+            say(error="; ".join(filter(None, [error.message, error.remedy])))
+        else:
+            say()
+
+
+def _listen(directories: SimpleQueue[Path]) -> None:
+    for line in sys.stdin:
+        directories.put(Path(json.loads(line)))
+    # The pipe closes however the parent dies. Every write is atomic, so stopping here is safe.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()
