@@ -1,0 +1,78 @@
+"""Will a transformer trained on short inputs get long inputs right?
+
+The names below, and those of `lengthgen.crasp`, are the public interface. Each is loaded on first
+use, so that importing the package is quick and does not load torch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from lengthgen.core.errors import LengthgenError, RunFailedError
+    from lengthgen.core.records import (
+        Example,
+        Finding,
+        ProgramCheck,
+        Score,
+        Study,
+        TaskInfo,
+        TrainedModel,
+        Verdict,
+        WordResult,
+    )
+    from lengthgen.workflows.browse import sample, tasks
+    from lengthgen.workflows.models import eval, train
+    from lengthgen.workflows.predict import predict
+    from lengthgen.workflows.programs import check, run
+    from lengthgen.workflows.progress import RunProgress
+    from lengthgen.workflows.study import study
+
+__all__ = [
+    "Example",
+    "Finding",
+    "LengthgenError",
+    "ProgramCheck",
+    "RunFailedError",
+    "RunProgress",
+    "Score",
+    "Study",
+    "TaskInfo",
+    "TrainedModel",
+    "Verdict",
+    "WordResult",
+    "check",
+    "eval",
+    "predict",
+    "run",
+    "sample",
+    "study",
+    "tasks",
+    "train",
+]
+
+_HOMES = {
+    "LengthgenError": "core.errors",
+    "RunFailedError": "core.errors",
+    "RunProgress": "workflows.progress",
+    "check": "workflows.programs",
+    "eval": "workflows.models",
+    "predict": "workflows.predict",
+    "run": "workflows.programs",
+    "sample": "workflows.browse",
+    "study": "workflows.study",
+    "tasks": "workflows.browse",
+    "train": "workflows.models",
+}
+
+if not TYPE_CHECKING:  # a type checker should still catch a misspelt name
+
+    def __getattr__(name: str) -> object:
+        if name == "crasp":
+            return import_module("lengthgen.crasp")
+        if name not in __all__:
+            raise AttributeError(f"module 'lengthgen' has no attribute {name!r}")
+        return getattr(import_module(f"lengthgen.{_HOMES.get(name, 'core.records')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "crasp"]

@@ -1,0 +1,76 @@
+"""Progress on standard error: live bars in a terminal, and a line now and then in a log."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from lengthgen.cli.terminal import complain, harmless
+from lengthgen.core.wording import shorten
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+    from lengthgen.workflows.progress import ProgressCallback, RunProgress
+
+_SECONDS_BETWEEN_LINES = 10
+
+
+@contextmanager
+def showing_progress() -> "Iterator[ProgressCallback]":
+    if not sys.stderr.isatty():
+        yield _Lines().update
+        return
+    from rich import progress
+    from rich.console import Console
+
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+    ) as display:
+        yield _Bars(display).update
+
+
+def _label(run: "RunProgress") -> str:
+    return harmless(f"{shorten(run.task, 40)}, pe {run.pe}, seed {run.seed}")
+
+
+class _Lines:
+    def __init__(self) -> None:
+        self._last_line: dict[tuple[str, str, int], float] = {}
+
+    def update(self, run: "RunProgress") -> None:
+        key, now = (run.task, run.pe, run.seed), time.monotonic()
+        if run.finished:
+            complain(f"{_label(run)}: finished")
+        elif (
+            run.step
+            and now - self._last_line.get(key, -_SECONDS_BETWEEN_LINES) >= _SECONDS_BETWEEN_LINES
+        ):
+            self._last_line[key] = now
+            complain(f"{_label(run)}: step {run.step} of {run.steps}")
+
+
+class _Bars:
+    """A bar for each run under way, below one for all runs together."""
+
+    def __init__(self, display: "Progress") -> None:
+        self._display = display
+        self._overall = display.add_task("finished runs", total=0, visible=False)
+        self._bars: dict[tuple[str, str, int], TaskID] = {}
+
+    def update(self, run: "RunProgress") -> None:
+        display, key = self._display, (run.task, run.pe, run.seed)
+        if key not in self._bars:
+            self._bars[key] = display.add_task(_label(run), total=run.steps)
+            display.update(self._overall, total=len(self._bars), visible=len(self._bars) > 1)
+        display.update(
+            self._bars[key], completed=run.step, visible=run.step > 0 and not run.finished
+        )
+        if run.finished:
+            display.advance(self._overall)

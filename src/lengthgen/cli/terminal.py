@@ -1,0 +1,37 @@
+"""Writing to the terminal so that users' text stays text."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TextIO
+
+if TYPE_CHECKING:
+    from lengthgen.core.settings import Record
+
+_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def harmless(text: str) -> str:
+    """Spell out the characters that a terminal would obey instead of showing."""
+    return _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def show(text: str) -> None:
+    _write(text, sys.stdout)
+
+
+def complain(text: str) -> None:
+    _write(text, sys.stderr)
+
+
+def show_json(records: Iterable[Record], *, exclude_none: bool = False) -> None:
+    for record in records:
+        print(json.dumps(record.model_dump(exclude_none=exclude_none)))
+
+
+def _write(text: str, stream: TextIO) -> None:
+    encoding = stream.encoding or "utf-8"
+    print(harmless(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)

@@ -1,0 +1,13 @@
+"""A study as files: one offline HTML page, and a table of scores."""
+
+from pathlib import Path
+
+from lengthgen.core.files import write_atomically
+from lengthgen.core.records import Study
+from lengthgen.reporting.page import render_page
+from lengthgen.reporting.table import render_csv
+
+
+def write_report(study: Study, directory: Path) -> None:
+    write_atomically(directory / "results.csv", render_csv(study.scores))
+    write_atomically(Path(study.report), render_page(study))

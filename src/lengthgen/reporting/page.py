@@ -1,0 +1,75 @@
+"""The HTML report."""
+
+import re
+from collections.abc import Iterator, Sequence
+from statistics import median
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from lengthgen.core import records
+from lengthgen.core.records import Finding, Mistake, Study
+from lengthgen.core.wording import percent
+from lengthgen.reporting.chart import accuracy_chart
+
+_MISTAKES_SHOWN = 3
+
+
+class _ShownMistake(NamedTuple):
+    seed: int
+    mistake: Mistake
+
+
+def render_page(study: Study) -> str:
+    environment = Environment(
+        loader=PackageLoader("lengthgen.reporting", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"percent": percent, "prose": _prose, "spelt": _spelt}
+    return environment.get_template("report.html.jinja").render(
+        study=study,
+        rules=records,
+        chart=lambda finding, name: Markup(accuracy_chart(finding.runs, name)),
+        mistakes=_mistakes,
+        median_by_bin=_median_by_bin,
+    )
+
+
+def _prose(text: str) -> Markup:
+    """Escaped text, with `this` set as code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+
+
+def _spelt(tokens: Sequence[str]) -> str:
+    return ("" if all(len(token) == 1 for token in tokens) else " ").join(tokens)
+
+
+def _median_by_bin(finding: Finding, measure: str) -> Iterator[float]:
+    for bins in zip(*(run.bins for run in finding.runs), strict=True):
+        yield median(getattr(each, measure) for each in bins)
+
+
+def _mistakes(finding: Finding) -> list[_ShownMistake]:
+    """Short ones, which are easiest to read: from each bin in turn, the last bin first."""
+    by_bin = [
+        sorted(
+            (
+                _ShownMistake(run.settings.seed, each)
+                for run in finding.runs
+                for each in run.bins[n].mistakes
+            ),
+            key=lambda shown: len(shown.mistake.prompt),
+        )
+        for n in reversed(range(len(finding.exact_match)))
+    ]
+    in_turn = [
+        shown
+        for rank in range(_MISTAKES_SHOWN)
+        for each in by_bin
+        for shown in each[rank : rank + 1]
+    ]
+    return sorted(in_turn[:_MISTAKES_SHOWN], key=lambda shown: len(shown.mistake.prompt))

@@ -1,0 +1,71 @@
+"""The command line that repeats a study."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from lengthgen.core.files import make_directory, write_atomically
+from lengthgen.task.base import Task
+from lengthgen.training.directory import slug
+from lengthgen.training.plan import Choices
+
+
+def keep_sources(tasks: Sequence[Task], directory: Path) -> dict[str, str]:
+    """Copy each task's file into the study, and return what a command should call the task.
+
+    A program built in Python has no other file, so the command names the copy.
+    """
+    arguments = {}
+    for task in tasks:
+        spec = task.spec
+        arguments[task.name] = spec.name
+        if spec.text is not None:
+            original = Path(spec.name)
+            suffix = original.suffix if original.is_file() else ".crasp"
+            copy = directory / "tasks" / f"{slug(spec)}-{spec.fingerprint()}{suffix}"
+            make_directory(copy.parent)
+            write_atomically(copy, spec.text)
+            if not original.is_file():
+                arguments[task.name] = str(copy)
+    return arguments
+
+
+def study_command(
+    tasks: Sequence[Task],
+    schemes: Sequence[str],
+    seeds: int,
+    choices: Choices,
+    arguments: Mapping[str, str],
+) -> str:
+    words = ["lengthgen", "study"]
+    options: dict[str, object] = {}
+    for task in tasks:
+        argument = arguments[task.name]
+        if task.spec.kind == "regex":
+            words += _option("regex", argument)
+            options["format"] = task.spec.format if task.name != task.spec.name else None
+        else:
+            prefix = "./" if argument.startswith("-") else ""
+            words.append(prefix + argument + task.name.removeprefix(task.spec.name))
+        if letters := task.spec.alphabet:
+            options["alphabet"] = ("" if max(map(len, letters)) == 1 else " ").join(letters)
+    if len(places := {task.spec.read_at for task in tasks} - {None}) == 1:
+        options["read_at"] = places.pop()
+    options |= {"pe": ",".join(schemes), "seeds": seeds}
+    usual = asdict(Choices())
+    options |= {name: value for name, value in asdict(choices).items() if value != usual[name]}
+    for name, value in options.items():
+        words += _option(name, value)
+    return shlex.join(words)
+
+
+def _option(name: str, value: object) -> list[str]:
+    flag = "--" + name.replace("_", "-")
+    if value is None:
+        return []
+    if isinstance(value, dict):
+        return [word for key, each in value.items() for word in _option(f"{name}.{key}", each)]
+    if isinstance(value, bool):
+        return [f"{flag}={str(value).lower()}"]
+    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]

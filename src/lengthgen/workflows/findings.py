@@ -1,0 +1,129 @@
+"""Sets measurement beside prediction, by rules that are fixed in advance."""
+
+from collections.abc import Sequence
+from statistics import median
+
+from lengthgen.core.records import (
+    FAILS_AT_MOST,
+    FITS_AT_LEAST,
+    GENERALIZES_AT_LEAST,
+    Bin,
+    Finding,
+    Outcome,
+    Prediction,
+    RunResult,
+    Score,
+    Verdict,
+)
+from lengthgen.core.settings import RunSettings
+from lengthgen.core.wording import enumerated, percent
+
+_MAX_NAMED_IN_ANSWER = 4
+
+
+def scores(
+    task: str, settings: RunSettings, bins: Sequence[Bin], prediction: Prediction
+) -> tuple[Score, ...]:
+    return tuple(
+        Score(
+            task=task,
+            pe=settings.pe,
+            seed=settings.seed,
+            length_min=each.length_min,
+            length_max=each.length_max,
+            examples=each.examples,
+            exact_match=each.exact_match,
+            token_accuracy=each.token_accuracy,
+            prediction=prediction,
+        )
+        for each in bins
+    )
+
+
+def finding(verdict: Verdict, runs: Sequence[RunResult], command: str) -> Finding:
+    by_bin = zip(*(run.bins for run in runs), strict=True)
+    medians = tuple(median(each.exact_match for each in bins) for bins in by_bin)
+    outcome = _outcome(medians, runs)
+    settled = verdict.prediction != "unknown" and outcome in ("generalizes", "fails")
+    return Finding(
+        verdict=verdict,
+        outcome=outcome,
+        agrees=outcome == verdict.prediction if settled else None,
+        exact_match=medians,
+        summary=_summary(outcome, medians, runs),
+        command=command,
+        runs=tuple(runs),
+    )
+
+
+def _outcome(medians: Sequence[float], runs: Sequence[RunResult]) -> Outcome:
+    if medians[0] < FITS_AT_LEAST:
+        return "did not fit"
+    # A seed that never fitted says nothing about generalization, so it must not tip the median.
+    fitted = median(run.bins[-1].exact_match for run in runs if run.fitted)
+    if min(medians[-1], fitted) >= GENERALIZES_AT_LEAST:
+        # Where one constant answer would pass the test, passing it shows nothing.
+        trivial = all(run.bins[-1].commonest_answer >= GENERALIZES_AT_LEAST for run in runs)
+        return "inconclusive" if trivial else "generalizes"
+    return "fails" if max(medians[-1], fitted) <= FAILS_AT_MOST else "inconclusive"
+
+
+def _summary(outcome: Outcome, medians: Sequence[float], runs: Sequence[RunResult]) -> str:
+    first, last = runs[0].bins[0], runs[0].bins[-1]
+    seeds = f"median of {len(runs)} seeds" if len(runs) > 1 else "one seed"
+    text = (
+        f"Exact match is {percent(medians[0])} on the training lengths, up to {first.length_max}, "
+        f"and {percent(medians[-1])} at {last.length_min} to {last.length_max} ({seeds})."
+    )
+    if outcome == "did not fit":
+        return (
+            f"{text} A model that has not learned the task says nothing about generalization: "
+            "try a smaller `--train-length`, or more `--steps`."
+        )
+    if unfitted := [str(run.settings.seed) for run in runs if not run.fitted]:
+        text += f" Seed{'s' * (len(unfitted) > 1)} {enumerated(unfitted)} did not fit."
+    if outcome == "inconclusive" and last.commonest_answer >= GENERALIZES_AT_LEAST:
+        text += " One constant answer would score as well there."
+    return text
+
+
+def answer(findings: Sequence[Finding]) -> str:
+    """The whole study in one sentence."""
+    several_schemes = len({each.verdict.pe for each in findings}) > 1
+    phrases: dict[Outcome, str] = {
+        "generalizes": "generalizes to longer ones on",
+        "fails": "fails on longer ones on",
+        "inconclusive": "gives no clear result on",
+        "did not fit": "does not fit even those on",
+    }
+
+    def name(each: Finding) -> str:
+        scheme = "no" if each.verdict.pe == "none" else each.verdict.pe
+        return f"`{each.verdict.task}`" + f" with {scheme} positions" * several_schemes
+
+    def names(group: Sequence[Finding]) -> str:
+        if len(findings) > _MAX_NAMED_IN_ANSWER:
+            return f"{len(group)} of {len(findings)} cases"
+        return enumerated([name(each) for each in group])
+
+    clauses = [
+        f"{phrase} {names(group)}"
+        for outcome, phrase in phrases.items()
+        if (group := [each for each in findings if each.outcome == outcome])
+    ]
+    measured = f"Trained on short inputs, a transformer {enumerated(clauses)}"
+    if all(each.agrees for each in findings):
+        return f"{measured}, as theory predicts."
+    if len(findings) == 1:
+        theory = {
+            "generalizes": "predicts that it generalizes",
+            "fails": "predicts that it fails",
+            "unknown": "makes no prediction",
+        }
+        return f"{measured}; theory {theory[findings[0].verdict.prediction]}."
+    remarks = [
+        f"{phrase} {names(group)}"
+        for agrees, phrase in ((False, "disagrees on"), (True, "agrees on"))
+        if (group := [each for each in findings if each.agrees is agrees])
+    ]
+    return f"{measured}; theory {enumerated(remarks)}." if remarks else f"{measured}."

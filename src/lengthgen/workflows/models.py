@@ -1,0 +1,138 @@
+"""Training one model, and using a trained one."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from lengthgen.core.errors import LengthgenError, located, require_between
+from lengthgen.core.options import MAX_MODEL_LENGTH, ModelOptions, ReadAt, TrainingOptions
+from lengthgen.core.records import Score, TrainedModel, WordResult
+from lengthgen.core.settings import RunSettings
+from lengthgen.core.vocabulary import Word
+from lengthgen.core.wording import shorten
+from lengthgen.model.store import load_model
+from lengthgen.model.transformer import Transformer
+from lengthgen.task.base import Task
+from lengthgen.task.language import ACCEPT
+from lengthgen.task.resolve import TaskLike, build, resolve
+from lengthgen.training.directory import SETTINGS, prepare, run_name
+from lengthgen.training.evaluation import evaluate
+from lengthgen.training.hardware import pick_device, repeatable
+from lengthgen.training.inference import answer
+from lengthgen.training.plan import Choices, length_bins, plan_run
+from lengthgen.training.trainer import carry_out
+from lengthgen.workflows.findings import scores
+from lengthgen.workflows.predict import verdict_for
+from lengthgen.workflows.progress import ProgressCallback, RunProgress
+
+
+def train(
+    task: TaskLike | None = None,
+    *,
+    regex: str | None = None,
+    alphabet: Word | None = None,
+    format: str | None = None,
+    read_at: ReadAt | None = None,
+    pe: str = "none",
+    recipe: str = "fast",
+    train_length: int | None = None,
+    test_length: int | None = None,
+    steps: int | None = None,
+    seed: int = 0,
+    examples: int | None = None,
+    threads: int = 1,
+    model: ModelOptions | None = None,
+    training: TrainingOptions | None = None,
+    out: str | os.PathLike[str] | None = None,
+    on_progress: ProgressCallback | None = None,
+) -> TrainedModel:
+    """Train one model into the directory `out`, or resume the run that is there."""
+    chosen = resolve(task, regex=regex, alphabet=alphabet, format=format, read_at=read_at)
+    choices = Choices(recipe, train_length, test_length, steps, examples, threads, model, training)
+    settings = plan_run(chosen, pe, seed, choices)
+    prediction = verdict_for(chosen, pe).prediction
+    directory = Path("models", run_name(settings)) if out is None else Path(out)
+
+    def report(step: int, finished: bool = False) -> None:
+        if on_progress:
+            on_progress(RunProgress.of(chosen.name, settings, step, finished=finished))
+
+    result = prepare(directory, settings) or carry_out(chosen, settings, directory, report)
+    report(result.steps_taken, finished=True)
+    rows = scores(chosen.name, settings, result.bins, prediction)
+    return TrainedModel(directory=str(directory), scores=rows, run=result)
+
+
+def eval(
+    directory: str | os.PathLike[str],
+    *,
+    lengths: str | Sequence[tuple[int, int]] | None = None,
+    examples: int | None = None,
+) -> list[Score]:
+    """Score a trained model on bins of lengths, such as `"1-50,51-100"` or `[(1, 50)]`.
+
+    By default the bins and the examples are those of its training run.
+    """
+    model, task, settings = _open(Path(directory))
+    if examples is not None:
+        require_between("the number of examples", examples, 1, 1_000_000)
+        settings = settings.model_copy(update={"examples": examples})
+    bins = (
+        length_bins(settings.train_length, settings.test_length)
+        if lengths is None
+        else _bins(lengths)
+    )
+    for each in bins:
+        task.require_testable(each)
+        with located(f"length {each[-1]}"):
+            model.require_positions(task.input_size(max(task.mixture(each))))
+    with repeatable(model.device, settings.threads):
+        measured = [evaluate(model, task, each, settings) for each in bins]
+    return list(scores(task.name, settings, measured, verdict_for(task, settings.pe).prediction))
+
+
+def run_model(directory: Path, words: Sequence[tuple[str, Word]]) -> list[WordResult]:
+    model, task, settings = _open(directory)
+    results = []
+    with repeatable(model.device, settings.threads):
+        for place, word in words:
+            with located(place):
+                tokens = tuple(task.alphabet.split(word))
+                require_between("the length", len(tokens), 0, MAX_MODEL_LENGTH)
+                said = task.vocabulary.decode(answer(model, task, task.alphabet.encode(tokens)))
+            if task.spec.format == "recognition":
+                results.append(WordResult(word=tokens, accepted=said == (ACCEPT,)))
+            else:
+                results.append(WordResult(word=tokens, output=said))
+    return results
+
+
+def _open(directory: Path) -> tuple[Transformer, Task, RunSettings]:
+    if not directory.is_dir():
+        raise LengthgenError(f"there is no directory {directory}", "`lengthgen train` makes one")
+    model = load_model(directory, pick_device())
+    settings = SETTINGS.read(directory)
+    task = build(settings.task)
+    trained = (task.vocabulary.tokens, settings.model, settings.pe)
+    if (model.config.vocabulary, model.config.shape, model.config.pe) != trained:
+        raise LengthgenError(f"the model in {directory} is not the one that its run.json describes")
+    return model, task, settings
+
+
+def _bins(lengths: str | Sequence[tuple[int, int]]) -> list[range]:
+    if isinstance(lengths, str):
+        lengths = [_bounds(part) for part in lengths.split(",")]
+    for low, high in lengths:
+        require_between("a bin's shortest length", low, 1, MAX_MODEL_LENGTH)
+        require_between("a bin's longest length", high, low, MAX_MODEL_LENGTH)
+    return [range(low, high + 1) for low, high in lengths]
+
+
+def _bounds(text: str) -> tuple[int, int]:
+    found = re.fullmatch(r"\s*([0-9]{1,9})\s*(?:[-\u2013]\s*([0-9]{1,9})\s*)?", text)
+    if not found:
+        raise LengthgenError(
+            f"`{shorten(text)}` is not a range of lengths", "write them as in `1-50,51-100,150`"
+        )
+    return int(found[1]), int(found[2] or found[1])

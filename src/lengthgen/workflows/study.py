@@ -1,0 +1,170 @@
+"""Predict, train and report."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from lengthgen.core.errors import LengthgenError, RunFailedError, require_between
+from lengthgen.core.options import ModelOptions, ReadAt, TrainingOptions
+from lengthgen.core.records import Study
+from lengthgen.core.settings import RunSettings
+from lengthgen.core.vocabulary import Word
+from lengthgen.task.base import Task
+from lengthgen.task.resolve import TaskLike, resolve_all
+from lengthgen.training.directory import RESULT, prepare, run_name, slug
+from lengthgen.training.plan import Choices, plan_run
+from lengthgen.workflows.arguments import position_schemes
+from lengthgen.workflows.commands import keep_sources, study_command
+from lengthgen.workflows.findings import answer, finding, scores
+from lengthgen.workflows.pool import train_all, usable_cores
+from lengthgen.workflows.predict import verdict_for
+from lengthgen.workflows.progress import ProgressCallback, RunProgress
+
+DEFAULT_TASKS = ("binary_majority", "parity")
+DEFAULT_TRAIN_LENGTH = 12
+"""For the default tasks only: short enough that a small model fits parity in seconds."""
+MAX_SEEDS = 100
+
+
+@dataclass(frozen=True)
+class _Run:
+    task: Task
+    settings: RunSettings
+
+    def directory(self, out: Path) -> Path:
+        return out / "runs" / run_name(self.settings)
+
+
+def study(
+    *tasks: TaskLike,
+    regex: str | Sequence[str] = (),
+    alphabet: Word | None = None,
+    format: str | None = None,
+    read_at: ReadAt | None = None,
+    pe: str | Sequence[str] = "none",
+    seeds: int = 3,
+    recipe: str = "fast",
+    train_length: int | None = None,
+    test_length: int | None = None,
+    steps: int | None = None,
+    examples: int | None = None,
+    threads: int = 1,
+    workers: int | None = None,
+    model: ModelOptions | None = None,
+    training: TrainingOptions | None = None,
+    out: str | os.PathLike[str] | None = None,
+    on_progress: ProgressCallback | None = None,
+) -> Study:
+    """For each task and position scheme, predict, train `seeds` models and compare.
+
+    Writes `report.html` and `results.csv` into `out`. Called again, it resumes unfinished runs
+    and reuses finished ones. Without tasks it studies `binary_majority` and `parity`.
+    """
+    require_between("the number of seeds", seeds, 1, MAX_SEEDS)
+    if workers is not None:
+        require_between("the number of workers", workers, 1, 1_024)
+    if not tasks and not (isinstance(regex, str) or regex):
+        tasks = DEFAULT_TASKS
+        train_length = DEFAULT_TRAIN_LENGTH if train_length is None else train_length
+    chosen = resolve_all(tasks, regex, alphabet=alphabet, format=format, read_at=read_at)
+    schemes = position_schemes(pe)
+    choices = Choices(recipe, train_length, test_length, steps, examples, threads, model, training)
+    cells = [
+        [_Run(task, plan_run(task, scheme, seed, choices)) for seed in range(seeds)]
+        for task in chosen
+        for scheme in schemes
+    ]
+    runs = [run for cell in cells for run in cell]
+    _require_comparable(chosen, runs)
+    verdicts = [verdict_for(cell[0].task, cell[0].settings.pe) for cell in cells]
+
+    directory = _default_directory(cells) if out is None else Path(out)
+    _train(runs, directory, workers or max(1, usable_cores() // threads), on_progress)
+
+    files = keep_sources(chosen, directory)
+    findings = [
+        finding(
+            verdict,
+            [RESULT.read(run.directory(directory)) for run in cell],
+            study_command([cell[0].task], [verdict.pe], seeds, choices, files),
+        )
+        for verdict, cell in zip(verdicts, cells, strict=True)
+    ]
+    result = Study(
+        answer=answer(findings),
+        findings=tuple(findings),
+        scores=tuple(
+            row
+            for each in findings
+            for run in each.runs
+            for row in scores(each.verdict.task, run.settings, run.bins, each.verdict.prediction)
+        ),
+        command=study_command(chosen, schemes, seeds, choices, files),
+        report=str(directory / "report.html"),
+    )
+    from lengthgen.reporting import write_report  # matplotlib takes a second to load
+
+    write_report(result, directory)
+    return result
+
+
+def _require_comparable(tasks: Sequence[Task], runs: Sequence[_Run]) -> None:
+    names = [task.name for task in tasks]
+    for name in names:
+        if names.count(name) > 1:
+            raise LengthgenError(
+                f"two tasks are called `{name}`, so their results could not be told apart",
+                "give each task once; `crasp.parse` takes a `name`",
+            )
+    if any(run.settings.test_length == run.settings.train_length for run in runs):
+        raise LengthgenError(
+            "a study needs a test length above the training length", "raise `--test-length`"
+        )
+
+
+def _default_directory(cells: Sequence[Sequence[_Run]]) -> Path:
+    """The same for the same study, also when it is run again with more seeds."""
+    firsts = [cell[0].settings for cell in cells]
+    digest = hashlib.sha256("".join(each.fingerprint() for each in firsts).encode()).hexdigest()
+    names = dict.fromkeys(slug(each.task) for each in firsts)
+    return Path("studies", f"{'-'.join(names)[:60]}-{digest[:8]}")
+
+
+def _train(
+    runs: Sequence[_Run], out: Path, workers: int, on_progress: ProgressCallback | None
+) -> None:
+    def report(run: _Run, step: int, *, finished: bool) -> None:
+        if on_progress:
+            on_progress(RunProgress.of(run.task.name, run.settings, step, finished=finished))
+
+    unfinished = {}
+    for run in runs:
+        result = prepare(run.directory(out), run.settings)
+        report(run, result.steps_taken if result else 0, finished=result is not None)
+        if result is None:
+            unfinished[run.directory(out)] = run
+
+    # Starting the slowest first keeps every core busy until near the end.
+    order = sorted(unfinished, key=lambda directory: -_cost(unfinished[directory].settings))
+    failures = []
+    with closing(train_all(order, workers)) as events:
+        for directory, step, error in events:
+            if error is not None:
+                failures.append(f"{directory}: {error}")
+            elif step is not None:
+                report(unfinished[directory], step, finished=False)
+            else:
+                report(unfinished[directory], RESULT.read(directory).steps_taken, finished=True)
+    if failures:
+        raise RunFailedError(
+            "\n".join([f"{len(failures)} of {len(runs)} runs did not finish:", *failures]),
+            "the other runs are kept, and the same command tries these again",
+        )
+
+
+def _cost(settings: RunSettings) -> int:
+    model = settings.model
+    return settings.training.steps * settings.train_length * model.layers * model.width**2
