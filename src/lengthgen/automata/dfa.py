@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from lengthgen.automata.graph import Table, minimize, states_reaching
+from lengthgen.automata.graph import Table, minimize, shortest_ways_to
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Bools, Ints, Vocabulary
 
@@ -29,7 +29,7 @@ class Dfa:
     @cached_property
     def live(self) -> set[int]:
         """The states from which some word is still accepted."""
-        return states_reaching(self.table, np.flatnonzero(self.accepting).tolist())
+        return set(shortest_ways_to(self.table, np.flatnonzero(self.accepting).tolist()))
 
     def states(self, words: Ints) -> Ints:
         return run_table(self.transitions, words)

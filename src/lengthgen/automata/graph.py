@@ -31,18 +31,22 @@ def shortest_words(
     return words
 
 
-def states_reaching(table: Table, goals: Iterable[int]) -> set[int]:
-    sources = defaultdict(list)
-    for state, row in enumerate(table):
-        for target in row:
-            sources[target].append(state)
-    reached = set(goals)
-    pending = list(reached)
-    while pending:
-        fresh = set(sources[pending.pop()]) - reached
-        reached |= fresh
-        pending.extend(fresh)
-    return reached
+def shortest_ways_to(
+    table: Table, goals: Iterable[int], within: Iterable[int] | None = None
+) -> dict[int, Letters]:
+    """For each state from which a goal can be reached, a shortest word that gets there."""
+    arrivals = defaultdict(list)
+    for state in range(len(table)) if within is None else within:
+        for letter, target in enumerate(table[state]):
+            arrivals[target].append((state, letter))
+    ways: dict[int, Letters] = dict.fromkeys(goals, ())
+    queue = list(ways)
+    for target in queue:
+        for source, letter in arrivals[target]:
+            if source not in ways:
+                ways[source] = (letter, *ways[target])
+                queue.append(source)
+    return ways
 
 
 def is_absorbing(table: Table, state: int) -> bool:

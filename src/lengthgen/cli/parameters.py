@@ -45,7 +45,7 @@ Json: TypeAlias = Annotated[
 
 Recipe: TypeAlias = Annotated[str, Parameter(group=_TRAINING, help="`fast` or `paper`.")]
 TrainLength: TypeAlias = Annotated[
-    int | None, Parameter(group=_TRAINING, help="The longest training input; for most tasks 50.")
+    int | None, Parameter(group=_TRAINING, help="The longest training input, if not the usual.")
 ]
 TestLength: TypeAlias = Annotated[
     int | None,

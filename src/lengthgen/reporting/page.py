@@ -41,7 +41,7 @@ def render_page(study: Study) -> str:
 
 def _prose(text: str) -> Markup:
     """Escaped text, with `this` set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _spelt(tokens: Sequence[str]) -> str:

@@ -25,6 +25,9 @@ from lengthgen.task.regular import RegularLanguage
 TaskLike: TypeAlias = str | os.PathLike[str] | crasp.Program
 _Kind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp"]
 
+_OWN_LANGUAGE_TRAIN_LENGTH = 20
+"""At 50, a small model rarely fits a language outside C-RASP, and so cannot show that it fails."""
+
 
 def resolve(
     task: TaskLike | None,
@@ -133,7 +136,10 @@ def build(spec: TaskSpec) -> Task:
     usual_place = "last" if spec.kind == "crasp" or format == "next" else "end"
     spec = spec.model_copy(update={"format": format, "read_at": spec.read_at or usual_place})
     name = spec.name if format == formats[0] else f"{spec.name}:{format}"
-    return (Recognition if format == "recognition" else PrefixLabelling)(spec, name, language)
+    task = (Recognition if format == "recognition" else PrefixLabelling)(spec, name, language)
+    if spec.kind != "catalogue":
+        task.train_length = _OWN_LANGUAGE_TRAIN_LENGTH
+    return task
 
 
 def _algorithmic(spec: TaskSpec) -> Task:

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lengthgen.automata.dfa import Labelling, run_table
-from lengthgen.automata.graph import ABSENT, is_absorbing, shortest_words
+from lengthgen.automata.graph import ABSENT, is_absorbing, shortest_ways_to, shortest_words
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import FOREIGN, Ints
 from lengthgen.crasp import Program
@@ -56,18 +56,28 @@ def _walks(labelling: Labelling, operations: int) -> tuple[Ints, bool]:
     """Words that each take one given edge and then wander, rarely into an absorbing state."""
     table = labelling.table
     rng = generator(Stream.CHECK)
-    starts = [(word, a) for s, word in shortest_words(table).items() for a in range(len(table[s]))]
-    length = len(starts[-1][0]) + _WALK_LENGTH
+    held = frozenset().union(*labelling.outputs.values())
+    ways_on = shortest_ways_to(
+        table, (s for s, label in enumerate(labelling.labels) if label in held)
+    )
+    # A program that misses a fatal letter shows it only if the word goes on as if all were well.
+    starts = [
+        (*word, letter, *(ways_on.get(state, ()) if is_absorbing(table, target) else ()))
+        for state, word in shortest_words(table).items()
+        for letter, target in enumerate(table[state])
+        if target != ABSENT
+    ]
+    length = max(map(len, starts), default=0) + _WALK_LENGTH
     affordable = max(4, _MAX_WORK // (operations * length))
     all_edges = len(starts) <= affordable
     if all_edges:
-        starts += [((), 0)] * _WALKS
+        starts += [()] * _WALKS
     else:
         starts = [starts[index] for index in np.linspace(0, len(starts) - 1, affordable, dtype=int)]
 
     words = np.full((len(starts), length), ABSENT)
-    for row, (word, letter) in enumerate(starts):
-        words[row, : len(word) + 1] = (*word, letter)
+    for row, start in zip(words, starts, strict=True):
+        row[: len(start)] = start
     transitions = np.array([*table, [ABSENT] * len(table[0])])
     appeal = np.array([*(0.01 if is_absorbing(table, s) else 1 for s in range(len(table))), 1e-9])
     thresholds = np.cumsum(appeal[transitions], axis=1)

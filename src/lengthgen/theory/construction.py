@@ -14,7 +14,7 @@ from functools import partial
 from typing import TypeAlias
 
 from lengthgen.automata.dfa import Labelling
-from lengthgen.automata.graph import ABSENT, shortest_words, states_reaching
+from lengthgen.automata.graph import ABSENT, shortest_ways_to, shortest_words
 from lengthgen.core.wording import listing, shorten
 from lengthgen.crasp import Builder, Expression, Program, all_of, any_of, count, position_mod
 from lengthgen.crasp import operators as op
@@ -66,7 +66,7 @@ class _Writer:
         wanted = frozenset().union(*self.labelling.outputs.values())
         answers = self.plan.machine.answers
         goals = (state for state, owed in enumerate(answers) if wanted.intersection(owed))
-        useful = states_reaching(self.table, goals)
+        useful = shortest_ways_to(self.table, goals)
         regions = [region for region in self.plan.regions if region.states[0] in useful]
         parts = []
         for number, region in enumerate(regions, start=1):

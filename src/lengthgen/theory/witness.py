@@ -1,13 +1,13 @@
 """Explains a no: two inputs that need different answers, and why counting confuses them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, islice
 from typing import Literal
 
 from lengthgen.automata.dfa import Labelling
-from lengthgen.automata.graph import Letters, follow, shortest_words
+from lengthgen.automata.graph import Letters, follow, shortest_ways_to, shortest_words
 from lengthgen.core.wording import listing, shorten
 from lengthgen.theory.equations import Equations
 from lengthgen.theory.machine import Machine
@@ -165,16 +165,7 @@ class _Search:
     def _independent_loops(self, paths: dict[int, Letters]) -> tuple[Letters, ...]:
         root = self._region.states[0]
         edges = [(s, a, target) for s in self._blocks for a, target in self._inner_edges(s)]
-        arrivals = defaultdict(list)
-        for source, letter, target in edges:
-            arrivals[target].append((source, letter))
-        ways_back: dict[int, Letters] = {root: ()}
-        queue = [root]
-        for target in queue:
-            for source, letter in arrivals[target]:
-                if source not in ways_back:
-                    ways_back[source] = (letter, *ways_back[target])
-                    queue.append(source)
+        ways_back = shortest_ways_to(self._table, [root], self._blocks)
         loops = {(*paths[source], letter, *ways_back[target]) for source, letter, target in edges}
 
         equations = Equations()

@@ -16,14 +16,15 @@ class _Fast(NamedTuple):
     layers: int = 2
     heads: int = 2
     width: int = 32
-    steps: int = 2_000
+    steps: int = 4_000
     muon_rate: float = 0.005
     curriculum: float = 0.4
 
 
 _INDUCTION = _Fast(2, 1, 64, 8_000)
 _FAST = {
-    "binary_majority": _Fast(1, 1, 16, 1_000),
+    "binary_majority": _Fast(1, 1, 16, 2_000),
+    "parity": _Fast(steps=2_500),
     "majority": _Fast(1, 2, 64, 4_000),
     "sort": _Fast(1, 2, 64, 6_000, muon_rate=0.01, curriculum=0),
     "copy_unique": _INDUCTION,

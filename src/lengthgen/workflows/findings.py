@@ -91,10 +91,10 @@ def answer(findings: Sequence[Finding]) -> str:
     """The whole study in one sentence."""
     several_schemes = len({each.verdict.pe for each in findings}) > 1
     phrases: dict[Outcome, str] = {
-        "generalizes": "generalizes to longer ones on",
-        "fails": "fails on longer ones on",
+        "generalizes": "generalizes on",
+        "fails": "fails to generalize on",
         "inconclusive": "gives no clear result on",
-        "did not fit": "does not fit even those on",
+        "did not fit": "does not fit its training lengths on",
     }
 
     def name(each: Finding) -> str:

@@ -24,7 +24,7 @@ from lengthgen.workflows.predict import verdict_for
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
 
 DEFAULT_TASKS = ("binary_majority", "parity")
-DEFAULT_TRAIN_LENGTH = 12
+DEFAULT_TRAIN_LENGTH = 10
 """For the default tasks only: short enough that a small model fits parity in seconds."""
 MAX_SEEDS = 100
 
