@@ -18,6 +18,7 @@ test: setup
 
 bench: setup
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/raspl_speed.py
 
 docs: setup
 	$(BIN)/python docs/catalogue.py > docs/catalogue.md

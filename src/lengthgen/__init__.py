@@ -1,7 +1,7 @@
 """Will a transformer trained on short inputs get long inputs right?
 
-The names below, and those of `lengthgen.crasp`, are the public interface. Each is loaded on first
-use, so that importing the package is quick and does not load torch.
+The names below, with those of `lengthgen.crasp` and `lengthgen.raspl`, are the public interface.
+Each is loaded on first use, so that importing the package is quick and does not load torch.
 """
 
 from importlib import import_module
@@ -20,6 +20,7 @@ if TYPE_CHECKING:
         Verdict,
         WordResult,
     )
+    from lengthgen.task.custom import CustomTask
     from lengthgen.workflows.browse import sample, tasks
     from lengthgen.workflows.models import eval, train
     from lengthgen.workflows.predict import predict
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from lengthgen.workflows.study import study
 
 __all__ = [
+    "CustomTask",
     "Example",
     "Finding",
     "LengthgenError",
@@ -51,6 +53,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "CustomTask": "task.custom",
     "LengthgenError": "core.errors",
     "RunFailedError": "core.errors",
     "RunProgress": "workflows.progress",
@@ -67,12 +70,12 @@ _HOMES = {
 if not TYPE_CHECKING:  # a type checker should still catch a misspelt name
 
     def __getattr__(name: str) -> object:
-        if name == "crasp":
-            return import_module("lengthgen.crasp")
+        if name in ("crasp", "raspl"):
+            return import_module(f"lengthgen.{name}")
         if name not in __all__:
             raise AttributeError(f"module 'lengthgen' has no attribute {name!r}")
         return getattr(import_module(f"lengthgen.{_HOMES.get(name, 'core.records')}"), name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "crasp"]
+    return [*__all__, "crasp", "raspl"]

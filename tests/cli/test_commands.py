@@ -61,7 +61,7 @@ def test_the_trace_shows_every_rule_at_every_position(cli):
 
 
 def test_tasks_and_check_in_json(cli):
-    assert {"name": "parity", "formats": ["plain"]}.items() <= objects(cli("tasks", "--json")[1])[
+    assert {"name": "sort", "formats": ["plain"]}.items() <= objects(cli("tasks", "--json")[1])[
         6
     ].items()
     (report,) = objects(cli("check", written("d.crasp", DYCK), "--json")[1])

@@ -32,7 +32,7 @@ def behaviour(program):
         ("#!a + #%2=0", "#(!a) + #(% 2 = 0)"),
         ("#<(1,2)(a)", "#<(1) a + #<(2) a"),
         ('"a" /* note */ & true // note', "a"),
-        ("a\n  | #b > 1\n  & b", "a | (#b > 1 & b)"),
+        ("a\n  // note\n  | #b > 1\n  & b", "a | (#b > 1 & b)"),
         ("B1\nB1 = C1 < 2\nC1 = #(b)", "#b < 2"),
         ("LEAD > 0\nLead = #a - #b", "#a > #b"),
     ],
@@ -178,3 +178,23 @@ def test_the_builder_explains_misuse(misuse, message):
     builder = Builder("ab")
     with pytest.raises(LengthgenError, match=message):
         misuse(builder, builder.letter("a"))
+
+
+def test_a_number_before_a_choice_stays_a_number_over_digits():
+    program = parse("ALPHABET: 0 1\nOut = #1 > 1 ? 1 : 0\nBit = 1 ? 5 : 7")
+    assert lengthgen.run(program, "110")[0].output == (0, 1, 1)
+    assert lengthgen.run(program, "110", output="Bit")[0].output == (5, 5, 7)
+
+
+def test_without_an_alphabet_spaces_decide_the_tokens():
+    assert lengthgen.run(parse('Out = #"a" > #"b"'), "b banana")[0].word == ("b", "banana")
+
+
+def test_a_next_token_program_generates():
+    program = parse(lengthgen.predict("sort").program)
+    assert lengthgen.run(program, "41 7 23 <sep>", generate=9)[0].generated == (
+        "7",
+        "23",
+        "41",
+        "<eos>",
+    )

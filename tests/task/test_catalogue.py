@@ -15,6 +15,10 @@ from lengthgen.task.agreement import confirm_on_samples
 from lengthgen.task.resolve import build, resolve
 
 EVERY_FORMAT = [f"{name}:{each}" for name in catalogue.NAMES for each in catalogue.formats_of(name)]
+IN_TEST_ZHOU = ("count", "mode", "addition", "boolean_and")
+HUANG_FORMATS = [
+    name for name in EVERY_FORMAT if not name.startswith((*IN_TEST_ZHOU, "parity:scratch"))
+]
 
 
 def commonest(tokens):
@@ -96,7 +100,7 @@ ONLY_WITH_POSITIONS = ["copy_unique", "tomita_4", "aa_star", "aaaa_star", "abab_
 
 
 def test_every_task_has_a_definition_here():
-    assert [task.name for task in lengthgen.tasks()] == [*ANSWERS, *MEMBERS]
+    assert [task.name for task in lengthgen.tasks()] == [*ANSWERS, *IN_TEST_ZHOU, *MEMBERS]
 
 
 @pytest.mark.parametrize("name", ANSWERS)
@@ -130,7 +134,7 @@ def test_next_symbol_sets_are_those_that_lead_on_to_a_member(name):
             assert label == "{" + ",".join(allowed + ["<eos>"] * int(MEMBERS[name](prefix))) + "}"
 
 
-@pytest.mark.parametrize("name", EVERY_FORMAT)
+@pytest.mark.parametrize("name", HUANG_FORMATS)
 def test_verdicts_are_as_published(name):
     base = name.partition(":")[0]
     expected = ["generalizes", "generalizes"]
@@ -196,6 +200,10 @@ def test_the_check_against_the_task_catches_a_wrong_program(damage):
         ({"task": "parity", "alphabet": "ab"}, "its own alphabet"),
         ({"task": "parity", "regex": "a"}, "give one task"),
         ({"task": "sort", "length": 151}, "nearest lengths that have some: 150"),
+        ({"regex": ["(aa)*"]}, "must be one string"),
+        ({"task": ["parity"]}, "is not a task"),
+        ({"regex": "a", "alphabet": "a,b"}, "not separated by commas"),
+        ({"task": "addition", "inputs": "hard"}, "it has: balanced_carry, hard_carry"),
         ({"task": "parity", "length": -1}, "the length must be"),
         ({"regex": "(ab)*", "length": 5}, "no words of length 5\nhelp: .* 4 and 6"),
     ],

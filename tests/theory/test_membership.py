@@ -1,11 +1,12 @@
 import csv
+import json
 import re
 from itertools import combinations
 
 import numpy as np
 import pytest
 from support.languages import random_dfa
-from support.samples import ROOT, words_up_to
+from support.samples import ROOT, words_up_to, written
 
 import lengthgen
 from lengthgen.automata.graph import components, follow
@@ -171,6 +172,7 @@ def test_each_format_is_decided_on_its_own_labels():
         ("(aa)*", ("periodic",)),
         ("(a{11})*", ("periodic",)),
         ("(aa|b)*", ("periodic",)),
+        ("([ab]{50})*", ("periodic",)),
         ("[abc]*ab[abc]*", ("local",)),
         ("[ab]*a[ab][ab]", ("local",)),
         ("(ab|c)*", ()),
@@ -222,3 +224,15 @@ def test_the_labels_of_yang_et_al():
         assert verdict.prediction == ("generalizes" if row["in_crasp"] == "true" else "fails")
         if verdict.program:
             assert_program_is_exact(verdict, row["regex"], length=4)
+
+
+def test_a_long_witness_shows_where_its_words_differ():
+    witness = lengthgen.predict(regex="c{300}(aa)*").witness
+    assert witness.startswith("`c{300}` is accepted but `c{300}a` is rejected")
+
+
+def test_letters_may_have_the_names_of_constructed_rules():
+    moves = {"o": {"Level": "i"}, "i": {"Out": "o"}}
+    path = written("d.json", json.dumps({"start": "o", "accept": ["o"], "transitions": moves}))
+    results = lengthgen.run(parse(lengthgen.predict(path).program), ["Level Out", "Out"])
+    assert [each.accepted for each in results] == [True, False]

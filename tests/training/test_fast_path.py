@@ -124,7 +124,7 @@ def test_exact_match_from_one_pass_equals_that_of_generating():
     task.draw = lambda *arguments: drawn.append(draw(*arguments)) or drawn[-1]
     measured = evaluate(model, task, range(1, 7), settings)
     prompts = [prompt for examples in drawn for prompt in examples.prompts]
-    right = [answer(model, task, prompt).tolist() == prompt.tolist() for prompt in prompts]
+    right = [answer(model, task, prompt, 7).tolist() == prompt.tolist() for prompt in prompts]
     assert 0 < measured.exact_match == sum(right) / 120 < 1
 
 

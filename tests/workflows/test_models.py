@@ -162,3 +162,16 @@ def test_a_stored_checkpoint_of_version_1_still_resumes():
     arguments = {"train_length": 6, "examples": 40, "model": model, "training": training}
     lengthgen.train("parity", out="m", on_progress=seen.append, **arguments)
     assert (seen[0].step, seen[-1].step) == (16, 30)
+
+
+def test_fewer_examples_than_lengths_still_test_both_labels():
+    lengthgen.train(regex="(aa)*", out="m", **TINY)
+    rows = lengthgen.eval("m", lengths="1-160,2-161,161-320")
+    assert all(0.25 < row.exact_match < 0.75 for row in rows)
+
+
+def test_a_label_that_never_changes_is_seen_to_be_constant():
+    assert [each.commonest_answer for each in lengthgen.train("tomita_1", **TINY).run.bins] == [
+        1
+    ] * 3
+    assert lengthgen.train("tomita_2", **TINY).run.bins[-1].commonest_answer == 0

@@ -15,6 +15,9 @@ import lengthgen
 from lengthgen import LengthgenError, RunFailedError
 from lengthgen.core.records import LengthCount
 from lengthgen.crasp import parse
+from lengthgen.task.resolve import resolve_all
+from lengthgen.training.plan import Choices
+from lengthgen.workflows.commands import keep_sources, study_command
 from lengthgen.workflows.findings import answer, finding
 
 HOSTILE = "=<b>|<b>*"
@@ -181,3 +184,11 @@ def test_a_stopped_study_resumes_and_keeps_its_finished_runs(how, cli):
     undisturbed = lengthgen.train("parity", seed=1, out="m", **TINY | {"steps": 700})
     (resumed,) = Path("s").glob("runs/*seed1*")
     assert tuple(lengthgen.eval(resumed)) == undisturbed.scores
+
+
+def test_the_command_for_a_whole_study_keeps_each_tasks_format():
+    tasks = resolve_all(
+        ["tomita_4:next", "parity"], "(ab)*", alphabet=None, format="state", read_at=None
+    )
+    command = study_command(tasks, ["none"], 1, Choices(), keep_sources(tasks, Path()))
+    assert command.startswith("lengthgen study tomita_4:next parity --regex '(ab)*' --format state")

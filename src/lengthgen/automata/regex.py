@@ -81,7 +81,7 @@ def _parse(pattern: str) -> _Items:
         raise _too_deep() from None
     except (OverflowError, ValueError) as error:
         raise LengthgenError(f"the regex cannot be read: {error}") from None
-    _refuse_ignore_case(items.state.flags)
+    _refuse_flags(items.state.flags)
     return list(items)
 
 
@@ -92,9 +92,11 @@ def _too_deep() -> LengthgenError:
     )
 
 
-def _refuse_ignore_case(flags: int) -> None:
+def _refuse_flags(flags: int) -> None:
     if flags & re.IGNORECASE:
         raise LengthgenError("the flag `(?i)` is not supported", "list both cases, as in `[aA]`")
+    if flags & re.ASCII:
+        raise LengthgenError("the flag `(?a)` is not supported", "list the letters, as in `[0-9]`")
 
 
 def _single_letter_items(items: _Items) -> Iterator[tuple[str, Any]]:
@@ -108,7 +110,7 @@ def _single_letter_items(items: _Items) -> Iterator[tuple[str, Any]]:
             first, last = at_start and index == 0, at_end and index == len(sequence) - 1
             match code.name:
                 case "SUBPATTERN":
-                    _refuse_ignore_case(argument[1])
+                    _refuse_flags(argument[1])
                     pending.append((argument[3], nesting + 1, first, last))
                 case "BRANCH":
                     pending.extend((branch, nesting, first, last) for branch in argument[1])

@@ -10,11 +10,7 @@ from lengthgen.cli import parameters as p
 from lengthgen.cli import views
 from lengthgen.cli.progress import showing_progress
 from lengthgen.cli.terminal import complain, show, show_json
-from lengthgen.core.errors import LengthgenError, located
-from lengthgen.core.files import MEGABYTE, read_lines
-from lengthgen.workflows.arguments import position_schemes
-
-MAX_REGEX_FILE_BYTES = 10 * MEGABYTE
+from lengthgen.core.errors import LengthgenError
 
 app = App(
     name="lengthgen",
@@ -32,7 +28,8 @@ def study(
     alphabet: p.Alphabet = None,
     format: p.Format = None,
     read_at: p.ReadAt = None,
-    pe: p.Schemes = "none",
+    inputs: p.Inputs = None,
+    pe: p.Schemes = None,
     seeds: int = 3,
     recipe: p.Recipe = "fast",
     train_length: p.TrainLength = None,
@@ -62,6 +59,7 @@ def study(
             alphabet=alphabet,
             format=format,
             read_at=read_at,
+            inputs=inputs,
             pe=pe,
             seeds=seeds,
             recipe=recipe,
@@ -91,32 +89,25 @@ def predict(
     alphabet: p.Alphabet = None,
     format: p.Format = None,
     read_at: p.ReadAt = None,
-    pe: p.Schemes = "none",
+    pe: p.Schemes = None,
+    train_length: p.TrainLength = None,
+    test_length: p.TestLength = None,
     json: p.Json = False,
 ) -> None:
     """Say what theory predicts, with a program for yes and a witness for no."""
-    schemes = position_schemes(pe)
-    given: list[tuple[str | None, str | None, str | None]] = [(None, t, None) for t in tasks]
-    given += [(None, None, pattern) for pattern in regex or ()]
-    if regex_file is not None:
-        lines = read_lines(regex_file, max_bytes=MAX_REGEX_FILE_BYTES)
-        if not lines:
-            raise LengthgenError(f"{regex_file} has no regexes")
-        given += [(place, None, pattern) for place, pattern in lines]
-    verdicts = []
-    for place, task, pattern in given or [(None, None, None)]:
-        with located(place):
-            verdicts += [
-                lengthgen.predict(
-                    task,
-                    regex=pattern,
-                    alphabet=alphabet,
-                    format=format,
-                    read_at=read_at,
-                    pe=scheme,
-                )
-                for scheme in schemes
-            ]
+    from lengthgen.workflows.predict import predict_all
+
+    verdicts = predict_all(
+        tasks,
+        regex or (),
+        regex_file,
+        alphabet=alphabet,
+        format=format,
+        read_at=read_at,
+        pe=pe,
+        train_length=train_length,
+        test_length=test_length,
+    )
     if json:
         show_json(verdicts)
     else:
@@ -141,6 +132,7 @@ def sample(
     alphabet: p.Alphabet = None,
     format: p.Format = None,
     read_at: p.ReadAt = None,
+    inputs: p.Inputs = None,
     length: int = 12,
     count: int = 5,
     seed: int = 0,
@@ -163,6 +155,7 @@ def sample(
         alphabet=alphabet,
         format=format,
         read_at=read_at,
+        inputs=inputs,
         length=length,
         count=count,
         seed=seed,
@@ -177,10 +170,13 @@ def sample(
 def run(
     program: Path,
     /,
-    *word: str,
+    *word: Annotated[str, Parameter(allow_leading_hyphen=True)],
     words_file: Annotated[Path | None, Parameter(name="--words")] = None,
     trace: bool = False,
     output: p.Output = None,
+    generate: int | None = None,
+    stop: str | None = None,
+    task: p.ModelTask = None,
     json: p.Json = False,
 ) -> None:
     """Run a program or a trained model on words.
@@ -188,15 +184,28 @@ def run(
     Parameters
     ----------
     program:
-        A `.crasp` or `.cr` file, or a model directory.
+        A `.crasp` or `.cr` file, `file.py:function`, or a model directory.
     word:
         Tokens separated by spaces, which are optional if each is one character. `ε` is empty.
     words_file:
         A file with one word a line.
     trace:
         Show every rule at every position.
+    generate:
+        Continue each word by up to this many tokens.
+    stop:
+        End generation at this token.
     """
-    results = lengthgen.run(program, word, words_file=words_file, trace=trace, output=output)
+    results = lengthgen.run(
+        program,
+        word,
+        words_file=words_file,
+        trace=trace,
+        output=output,
+        generate=generate,
+        stop=stop,
+        task=task,
+    )
     if not word and words_file is None:
         raise LengthgenError("there is no word to run on", "add some, or `--words FILE`")
     if json:
@@ -206,16 +215,32 @@ def run(
 
 
 @app.command(sort_key=6)
-def check(program: p.Program, /, *, output: p.Output = None, json: p.Json = False) -> int:
-    """Type-check a program, and give its size, its depth and the positions that it needs."""
-    result = lengthgen.check(program, output=output)
+def check(
+    program: p.Program,
+    /,
+    *,
+    output: p.Output = None,
+    tokens: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    values: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    json: p.Json = False,
+) -> int:
+    """Check that a program keeps its language's rules, and give its size and depth.
+
+    Parameters
+    ----------
+    tokens:
+        For RASP-L, the range of the input; by default `0..15`.
+    values:
+        For RASP-L, the range that values must keep to, as in `-128..127`.
+    """
+    result = lengthgen.check(program, output=output, tokens=tokens, values=values)
     for problem in result.problems:
         complain(problem.text if problem.severity == "error" else f"warning: {problem.text}")
     if json:
         show_json([result])
-    elif result.ok:
+    elif result.kind:
         show(views.program_check(str(program), result))
-    return 0 if result.ok else 2
+    return 0 if result.kind else 2  # measured, even if it breaks a rule of RASP-L
 
 
 @app.command(sort_key=7)
@@ -227,7 +252,8 @@ def train(
     alphabet: p.Alphabet = None,
     format: p.Format = None,
     read_at: p.ReadAt = None,
-    pe: p.Scheme = "none",
+    inputs: p.Inputs = None,
+    pe: p.Scheme = None,
     recipe: p.Recipe = "fast",
     train_length: p.TrainLength = None,
     test_length: p.TestLength = None,
@@ -256,6 +282,7 @@ def train(
             alphabet=alphabet,
             format=format,
             read_at=read_at,
+            inputs=inputs,
             pe=pe,
             recipe=recipe,
             train_length=train_length,
@@ -283,6 +310,8 @@ def eval(
     *,
     lengths: str | None = None,
     examples: p.Examples = None,
+    inputs: p.Inputs = None,
+    task: p.ModelTask = None,
     json: p.Json = False,
 ) -> None:
     """Score a trained model on bins of lengths.
@@ -294,7 +323,7 @@ def eval(
     lengths:
         Bins, as in `1-50,51-100`; by default those of the training run.
     """
-    scores = lengthgen.eval(model_dir, lengths=lengths, examples=examples)
+    scores = lengthgen.eval(model_dir, lengths=lengths, examples=examples, inputs=inputs, task=task)
     if json:
         show_json(scores)
     else:

@@ -11,8 +11,10 @@ _TASK = Group("Task", sort_key=1)
 _TRAINING = Group("Training", sort_key=2)
 _TUNING = Group("Changes to the recipe", sort_key=3)
 _TASK_HELP = (
-    "A name from `lengthgen tasks`, a `.crasp` file or a DFA file, optionally with `:format`."
+    "A name from `lengthgen tasks`, a `.crasp` file or a DFA file, optionally with `:format`; "
+    "or `file.py:name`."
 )
+_USUAL_SCHEME = "By default `none`, and `learned` for RASP-L tasks."
 _REGEX_HELP = "A regular language in Python's syntax, matched against the whole word."
 
 Task: TypeAlias = Annotated[str | None, Parameter(help=_TASK_HELP)]
@@ -35,9 +37,22 @@ ReadAt: TypeAlias = Annotated[
     options.ReadAt | None,
     Parameter(group=_TASK, help="Read a language's answer at an end marker or at the last letter."),
 ]
-Scheme: TypeAlias = Annotated[str, Parameter(help="The position scheme: `none` or `learned`.")]
-Schemes: TypeAlias = Annotated[str, Parameter(help="Position schemes, as in `none,learned`.")]
-Program: TypeAlias = Annotated[Path, Parameter(help="A `.crasp` or `.cr` file.")]
+Inputs: TypeAlias = Annotated[
+    str | None,
+    Parameter(group=_TASK, help="Another distribution of prompts, from `lengthgen tasks`."),
+]
+ModelTask: TypeAlias = Annotated[
+    str | None, Parameter(help="For a model of a task in Python, that task's `file.py:name`.")
+]
+Scheme: TypeAlias = Annotated[
+    str | None, Parameter(help=f"`none` or `learned` positions. {_USUAL_SCHEME}")
+]
+Schemes: TypeAlias = Annotated[
+    str | None, Parameter(help=f"Position schemes, as in `none,learned`. {_USUAL_SCHEME}")
+]
+Program: TypeAlias = Annotated[
+    Path, Parameter(help="A `.crasp` or `.cr` file, or `file.py:function`.")
+]
 Output: TypeAlias = Annotated[str | None, Parameter(help="The rule to answer with, if not `Out`.")]
 Json: TypeAlias = Annotated[
     bool, Parameter(show_default=False, help="Print one JSON object a line.")

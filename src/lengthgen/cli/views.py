@@ -43,14 +43,23 @@ def verdict(result: records.Verdict) -> str:
     if result.program:
         parts.append("\n" + textwrap.indent(result.program.rstrip(), "    "))
     if result.witness:
-        parts.append("\n" + _paragraph(f"Witness: {result.witness}"))
+        text = f"Witness: {result.witness}"
+        parts.append("\n" + (text if "\n" in text else _paragraph(text)))
     parts += ["\n" + _paragraph(f"Assumption: {each}") for each in result.assumptions]
+    parts += ["\n" + _paragraph(f"Warning: {each}") for each in result.warnings]
     return "\n".join(parts)
 
 
 def catalogue(tasks: Iterable[records.TaskInfo]) -> str:
-    rows = [(task.name, ", ".join(task.formats), task.description) for task in tasks]
-    return _table([("task", "formats", "description"), *rows], left=3)
+    blocks = []
+    for task in tasks:
+        options = [
+            ("formats", task.formats if task.formats != ("plain",) else ()),
+            ("inputs", task.inputs),
+        ]
+        blocks.append([task.name, task.description])
+        blocks += [["", f"{label}: {', '.join(names)}"] for label, names in options if names]
+    return _table(blocks, left=2)
 
 
 def example(drawn: records.Example) -> str:
@@ -58,7 +67,9 @@ def example(drawn: records.Example) -> str:
 
 
 def word_result(result: records.WordResult) -> str:
-    if result.output is None:
+    if result.generated is not None:
+        line = f"{_word(result.word)}  ->  {_word([_value(each) for each in result.generated])}"
+    elif result.output is None:
         line = f"{'accept' if result.accepted else 'reject'}  {shorten(_word(result.word), 200)}"
     else:
         line = f"{_word(result.word)}  ->  {_word([_value(each) for each in result.output])}"
@@ -76,6 +87,10 @@ def _value(value: records.Value | str) -> str:
 
 
 def program_check(name: str, result: records.ProgramCheck) -> str:
+    if result.kind == "rasp-l":
+        measures = {"lines": result.rules, "size": result.size, "depth": result.depth}
+        table = _table([(label, str(value)) for label, value in measures.items()], left=2)
+        return f"{name}: {'RASP-L' if result.ok else 'not RASP-L'}\n{table}"
     features = {
         "periodic": f"periodic (period {result.period})",
         "local": f"local ({result.look_back} back)",
@@ -104,6 +119,12 @@ def scores(results: Sequence[records.Score]) -> str:
 
 def trained(model: records.TrainedModel) -> str:
     remark = "" if model.run.fitted else "\nThe model did not fit its training lengths."
+    for test in model.run.stress_tests:
+        remark += f"\non `{test.inputs}`: " + "  ".join(
+            percent(each.exact_match) for each in test.bins
+        )
+        if test.baseline_exact_match is not None:
+            remark += f"  ({test.baseline}: {percent(test.baseline_exact_match)})"
     return f"{scores(model.scores)}{remark}\n\nModel: {model.directory}"
 
 

@@ -49,7 +49,10 @@ def read_lines(path: str | os.PathLike[str], *, max_bytes: int) -> list[tuple[st
     """Each line that is not blank, stripped, after its place as `file:line`."""
     source = read_source(path, max_bytes=max_bytes)
     lines = enumerate(source.text.split("\n"), start=1)
-    return [(f"{source.name}:{number}", line.strip()) for number, line in lines if line.strip()]
+    found = [(f"{source.name}:{number}", line.strip()) for number, line in lines if line.strip()]
+    if not found:
+        raise LengthgenError(f"{path} is empty")
+    return found
 
 
 def make_directory(path: Path) -> None:

@@ -68,6 +68,8 @@ class TrainingOptions(TypedDict, total=False):
         Share of the steps over which the longest input grows to the training length.
     check_fit_every:
         Stop once perfect on the training lengths, looking every so many steps. 0 never stops.
+    packed:
+        Train on full contexts, cut at random from a stream of examples.
     """
 
     batch_size: int
@@ -78,3 +80,4 @@ class TrainingOptions(TypedDict, total=False):
     warmup_steps: int
     curriculum: float
     check_fit_every: int
+    packed: bool

@@ -6,7 +6,7 @@ from lengthgen.core.options import ReadAt
 from lengthgen.core.settings import Record, RunSettings
 
 Prediction: TypeAlias = Literal["generalizes", "fails", "unknown"]
-Basis: TypeAlias = Literal["program", "theorem", "outside-crasp", "none"]
+Basis: TypeAlias = Literal["program", "raspl", "theorem", "outside-crasp", "conjecture", "none"]
 Outcome: TypeAlias = Literal["generalizes", "fails", "inconclusive", "did not fit"]
 Value: TypeAlias = bool | int | tuple[str, ...]
 
@@ -32,6 +32,7 @@ class Verdict(Record):
     program: str | None = None
     witness: str | None = None
     assumptions: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 class TaskInfo(Record):
@@ -39,6 +40,7 @@ class TaskInfo(Record):
 
     name: str
     formats: tuple[str, ...]
+    inputs: tuple[str, ...]
     description: str
 
 
@@ -55,6 +57,7 @@ class WordResult(Record):
     word: tuple[str, ...]
     accepted: bool | None = None
     output: tuple[Value | str, ...] | None = None
+    generated: tuple[int | str, ...] | None = None
     trace: dict[str, tuple[bool | int, ...]] | None = None
 
 
@@ -74,7 +77,7 @@ class ProgramCheck(Record):
 
     ok: bool
     problems: tuple[Problem, ...]
-    kind: Literal["language", "next-token", "count"] | None = None
+    kind: Literal["language", "next-token", "count", "rasp-l"] | None = None
     rules: int | None = None
     size: int | None = None
     depth: int | None = None
@@ -130,6 +133,17 @@ class Bin(Record):
         return sum(each.correct for each in self.by_length) / self.examples
 
 
+class StressTest(Record):
+    """A model's accuracy on inputs of another kind than it was trained on."""
+
+    inputs: str
+    description: str
+    bins: tuple[Bin, ...]
+    baseline: str | None = None
+    baseline_exact_match: float | None = None
+    """That of another learner, at the training length."""
+
+
 class RunResult(Record):
     """A finished training run. Its first bin holds the training lengths."""
 
@@ -140,6 +154,7 @@ class RunResult(Record):
     seconds: float
     device: str
     versions: dict[str, str]
+    stress_tests: tuple[StressTest, ...] = ()
 
     @property
     def fitted(self) -> bool:

@@ -18,6 +18,7 @@ class Stream(IntEnum):
     TEST = 6
     CHECK = 7
     SEARCH = 8
+    PACKING = 9
 
 
 def generator(stream: Stream, *keys: int) -> np.random.Generator:

@@ -24,12 +24,15 @@ class Record(BaseModel):
 class TaskSpec(Record):
     """All that is needed to rebuild a task, the text of its file included."""
 
-    kind: Literal["catalogue", "regex", "dfa", "crasp"]
+    kind: Literal["catalogue", "regex", "dfa", "crasp", "python"]
     name: str
     text: str | None = None
     alphabet: tuple[str, ...] | None = None
     format: str | None = None
     read_at: ReadAt | None = None
+    inputs: str | None = None
+    digest: str | None = None
+    """For a task in Python, a hash of some of its examples."""
 
 
 class ModelSettings(Record):
@@ -58,6 +61,7 @@ class TrainingSettings(Record):
     warmup_steps: Annotated[int, Field(ge=0)]
     curriculum: Annotated[float, Field(ge=0, le=1)]
     check_fit_every: Annotated[int, Field(ge=0)]
+    packed: bool = False
 
 
 class RunSettings(Record):

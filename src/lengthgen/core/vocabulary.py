@@ -1,5 +1,6 @@
 """Tokens, their numbers, and words as users type them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import repeat
@@ -26,7 +27,7 @@ MAX_TOKENS = 10_000
 class Vocabulary:
     """Distinct tokens, numbered from 0."""
 
-    def __init__(self, tokens: Iterable[str]) -> None:
+    def __init__(self, tokens: Iterable[str], *, limit: int = MAX_TOKENS) -> None:
         self.tokens = tuple(tokens)
         for token in self.tokens:
             _require_typeable(token)
@@ -34,9 +35,9 @@ class Vocabulary:
         if len(self._numbers) < len(self.tokens):
             repeated = Counter(self.tokens).most_common(1)[0][0]
             raise LengthgenError(f"the alphabet lists `{repeated}` twice")
-        if len(self.tokens) > MAX_TOKENS:
+        if len(self.tokens) > limit:
             raise LengthgenError(
-                f"{len(self.tokens):,} distinct tokens are more than the limit of {MAX_TOKENS:,}"
+                f"{len(self.tokens):,} distinct tokens are more than the limit of {limit:,}"
             )
         self._single_characters = all(len(token) == 1 for token in self.tokens)
 
@@ -49,14 +50,15 @@ class Vocabulary:
     def __getitem__(self, token: str) -> int:
         return self._numbers[token]
 
-    def split(self, word: Word) -> Sequence[str]:
+    def split(self, word: Word, *, allow_foreign: bool = False) -> Sequence[str]:
         """The tokens of a typed word, whose spaces are optional if all tokens are one character."""
         if not isinstance(word, str):
             return word
         pieces = word.split()
         if pieces == [EMPTY_WORD]:
             return []
-        return "".join(pieces) if self._single_characters else pieces
+        spaces_decide = not self._single_characters or (allow_foreign and len(pieces) > 1)
+        return pieces if spaces_decide else "".join(pieces)
 
     def encode(self, tokens: Sequence[str], *, allow_foreign: bool = False) -> Ints:
         if isinstance(tokens, str) and self._single_characters:
@@ -93,6 +95,11 @@ class Vocabulary:
 
 def split_alphabet(alphabet: Word) -> tuple[str, ...]:
     """The letters of `abc`, of `push pop`, or of a list."""
+    if isinstance(alphabet, str) and re.search(r"\w,\s*\w", alphabet):
+        raise LengthgenError(
+            "the letters of an alphabet are not separated by commas",
+            "write `abc` or `push pop`; if the comma is a letter, put spaces around it",
+        )
     if isinstance(alphabet, str) and len(pieces := alphabet.split()) != 1:
         return tuple(pieces)
     return tuple(alphabet.strip() if isinstance(alphabet, str) else alphabet)

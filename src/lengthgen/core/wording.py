@@ -20,6 +20,11 @@ def shorten(text: str, most: int = 60) -> str:
     return text if len(text) <= most else text[: most - 3] + "..."
 
 
+def elided(text: str, most: int) -> str:
+    """Keeps both ends, since two long words often differ only at the end."""
+    return text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 2 :]}"
+
+
 def percent(share: float) -> str:
     """Rounded down, so that 100% means no error at all."""
     return f"{math.floor(share * 1000 + 1e-9) / 10:g}%"

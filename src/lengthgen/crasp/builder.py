@@ -39,12 +39,17 @@ class Builder:
         return Expression(op.Letter(token))
 
     def rule(self, name: str, body: Expression | int, *, comment: str | None = None) -> Expression:
-        """Add `name = body`, and return the name for use in later rules."""
+        """Add `name = body`, and return the name for use in later rules.
+
+        A name that is also a letter is respelt: `Out` as `OUT`, and any other with a `_` after it.
+        """
         if not re.fullmatch(r"[A-Z_][A-Za-z0-9_]*", name) or name in KEYWORDS:
             raise LengthgenError(
                 f"`{name}` cannot name a rule",
                 "start with a capital or `_`, and go on with letters, digits and `_`",
             )
+        while name in self._alphabet:
+            name = "OUT" if name == "Out" else f"{name}_"
         self._rules.append(Rule(name, as_expression(body), comment=comment))
         return Expression(op.Name(name))
 

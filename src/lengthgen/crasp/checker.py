@@ -1,6 +1,7 @@
 """Resolves names, checks sorts, and flattens rules into a list of distinct steps."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
@@ -90,16 +91,27 @@ class Checker:
                 rule.body.span,
             )
         try:
+            if rule.loose_body is not None and self._chooses_by_a_digit(rule.body):
+                with suppress(LengthgenError):
+                    return self._add_loosely(rule, rule.loose_body)
             return self._add_body(rule, rule.body)
         except LengthgenError as published_reading:
             if rule.loose_body is None:
                 raise
             try:
-                index = self._add_body(rule, rule.loose_body)
+                return self._add_loosely(rule, rule.loose_body)
             except LengthgenError:
                 raise published_reading from None
-            self.rules[rule.name] = replace(rule, body=rule.loose_body)
-            return index
+
+    def _chooses_by_a_digit(self, body: Expression) -> bool:
+        """In `#a > 1 ? x : y` the 1 is meant as a number, even if it is a letter too."""
+        choices = (part for part in body.walk() if isinstance(part.operator, op.Choose))
+        return any(self._digit_letter(choice.operands[0]) for choice in choices)
+
+    def _add_loosely(self, rule: Rule, body: Expression) -> int:
+        index = self._add_body(rule, body)
+        self.rules[rule.name] = replace(rule, body=body)
+        return index
 
     def _add_body(self, rule: Rule, body: Expression) -> int:
         if rule.predicts is None:

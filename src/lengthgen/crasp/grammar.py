@@ -51,7 +51,7 @@ PERCENT: "%"
 OPEN: "("
 CLOSE: ")"
 // A line that starts with a connective continues the rule above it.
-CONTINUATION.3: /\n\s*(?=[|&∧\u2228])/
+CONTINUATION.3: /\n(?:\s|\/\/[^\n]*\n)*(?=[|&∧\u2228])/
 _NL: /\n(?:\s|\/\/[^\n]*|\/\*[\s\S]*?\*\/)*/
 %ignore CONTINUATION
 %ignore /[^\S\n]+/

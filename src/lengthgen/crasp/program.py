@@ -13,7 +13,7 @@ from lengthgen.crasp.checker import Checker, Step
 from lengthgen.crasp.expression import Rule
 from lengthgen.crasp.printer import format_program
 
-MAX_PROGRAM_BYTES = 5 * MEGABYTE
+MAX_PROGRAM_BYTES = 2 * MEGABYTE
 SUFFIXES = (".crasp", ".cr")
 
 
@@ -54,6 +54,10 @@ class Program:
             return "next-token"
         operator = self.steps[self.step_of[self.outputs[0]]].operator
         return "language" if op.result_sort(operator) is op.Sort.TRUTH else "count"
+
+    def answering_with(self, output: str) -> "Program":
+        alphabet = self.alphabet if self.declares_alphabet else None
+        return Program(alphabet, list(self.rules.values()), output=output, source=self.source)
 
     def rules_needed(self) -> set[str]:
         """The outputs, and every rule on which they depend."""

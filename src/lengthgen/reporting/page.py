@@ -36,6 +36,7 @@ def render_page(study: Study) -> str:
         chart=lambda finding, name: Markup(accuracy_chart(finding.runs, name)),
         mistakes=_mistakes,
         median_by_bin=_median_by_bin,
+        stress_medians=_stress_medians,
     )
 
 
@@ -51,6 +52,11 @@ def _spelt(tokens: Sequence[str]) -> str:
 def _median_by_bin(finding: Finding, measure: str) -> Iterator[float]:
     for bins in zip(*(run.bins for run in finding.runs), strict=True):
         yield median(getattr(each, measure) for each in bins)
+
+
+def _stress_medians(finding: Finding, test: int) -> Iterator[float]:
+    for bins in zip(*(run.stress_tests[test].bins for run in finding.runs), strict=True):
+        yield median(each.exact_match for each in bins)
 
 
 def _mistakes(finding: Finding) -> list[_ShownMistake]:

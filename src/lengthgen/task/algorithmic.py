@@ -7,15 +7,16 @@ from typing import ClassVar
 
 import numpy as np
 
-from lengthgen.core.errors import LengthgenError
 from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import EOS, Ints
 from lengthgen.task import algorithmic_programs as programs
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Impossible, Open, Solved
 from lengthgen.task.layout import UNSCORED, Continuation, Examples
+from lengthgen.task.raspl_programs.copy_unique import copy_unique
+from lengthgen.task.raspl_programs.sort import sort
 
-_BITS = ("0", "1")
+BITS = ("0", "1")
 _FILLER = "_"
 _FINITE = (
     "Distinct tokens from a fixed vocabulary make a finite problem, so the verdict concerns the "
@@ -38,12 +39,14 @@ class AlgorithmicTask(Task):
     ) -> None:
         super().__init__(
             spec,
-            name=spec.name,
+            name=spec.name if spec.format == "plain" else f"{spec.name}:{spec.format}",
             description=description,
             letters=letters,
             answer_tokens=[*extra, EOS],
             layout=Continuation(self.separator),
         )
+        if spec.inputs:
+            self.description += f" Inputs `{spec.inputs}`: {self.inputs[spec.inputs]}."
 
     @abstractmethod
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples: ...
@@ -52,13 +55,13 @@ class AlgorithmicTask(Task):
         return self._draw(length, count, rng)
 
     def has_length(self, length: int) -> bool:
-        return length >= self.shortest
+        return self.shortest <= length <= (self.longest or length)
 
     def longest_answer(self, length: int) -> int:
         return 1
 
 
-def _bits_with(ones: Ints, length: int, rng: np.random.Generator) -> Ints:
+def bits_with(ones: Ints, length: int, rng: np.random.Generator) -> Ints:
     """Shuffled bit strings, each with its own number of 1s."""
     return rng.permuted((np.arange(length) < ones[..., None]).astype(np.int64), axis=-1)
 
@@ -69,23 +72,21 @@ def _untied_counts(length: int, shape: tuple[int, ...], rng: np.random.Generator
 
 class BinaryMajority(AlgorithmicTask):
     def __init__(self, spec: TaskSpec) -> None:
-        super().__init__(spec, "The commoner bit of a bit string without ties.", _BITS)
+        super().__init__(spec, "The commoner bit of a bit string without ties.", BITS)
 
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
         ones = _untied_counts(length, (count,), rng)
-        return Examples(
-            _bits_with(ones, length, rng), (2 * ones > length).astype(np.int64)[:, None]
-        )
+        return Examples(bits_with(ones, length, rng), (2 * ones > length).astype(np.int64)[:, None])
 
     def claim(self, *, positions: bool) -> Claim:
-        return Solved(programs.majority(_BITS))
+        return Solved(programs.majority(BITS))
 
 
 class InterleavedMajority(AlgorithmicTask):
     _STRANDS = 3
 
     def __init__(self, spec: TaskSpec) -> None:
-        super().__init__(spec, "The commoner bit of each of three interleaved bit strings.", _BITS)
+        super().__init__(spec, "The commoner bit of each of three interleaved bit strings.", BITS)
 
     def has_length(self, length: int) -> bool:
         return length > 0 and length % self._STRANDS == 0
@@ -96,7 +97,7 @@ class InterleavedMajority(AlgorithmicTask):
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
         each = length // self._STRANDS
         ones = _untied_counts(each, (count, self._STRANDS), rng)
-        prompts = _bits_with(ones, each, rng).transpose(0, 2, 1).reshape(count, length)
+        prompts = bits_with(ones, each, rng).transpose(0, 2, 1).reshape(count, length)
         return Examples(prompts, (2 * ones > each).astype(np.int64))
 
     def claim(self, *, positions: bool) -> Claim:
@@ -136,19 +137,11 @@ class _DistinctTokens(AlgorithmicTask):
     def __init__(self, spec: TaskSpec, description: str, size: int, fillers: int = 0) -> None:
         self._numbers = [str(number) for number in range(size)]
         self._fillers = fillers
+        self.longest = size + fillers
         super().__init__(spec, description, self._numbers + [_FILLER] * bool(fillers))
 
     def has_length(self, length: int) -> bool:
-        return 0 < length - self._fillers <= len(self._numbers)
-
-    def require_testable(self, lengths: range) -> None:
-        if lengths[-1] > len(self._numbers) + self._fillers:
-            raise LengthgenError(
-                f"`{self.name}` draws distinct tokens from {len(self._numbers)}, "
-                f"so it has no examples of length {lengths[-1]}",
-                f"test up to length {len(self._numbers)} at most",
-            )
-        super().require_testable(lengths)
+        return super().has_length(length) and length > self._fillers
 
     def longest_answer(self, length: int) -> int:
         return length
@@ -160,6 +153,7 @@ class _DistinctTokens(AlgorithmicTask):
 class Sort(_DistinctTokens):
     def __init__(self, spec: TaskSpec) -> None:
         super().__init__(spec, "Distinct numbers out of 150, in ascending order.", 150)
+        self.raspl_program = sort
 
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
         prompts = self._distinct(length, count, rng)
@@ -177,6 +171,7 @@ class Induction(_DistinctTokens):
         super().__init__(spec, f"{which} of distinct tokens out of {size}.", size, stride - 1)
         self._stride = stride
         self.train_length = size // 3
+        self.raspl_program = copy_unique if stride == 1 else None
 
     def has_length(self, length: int) -> bool:
         return super().has_length(length) and (length - self._fillers) % self._stride == 0
@@ -221,29 +216,35 @@ class CopyWithRepeats(AlgorithmicTask):
 
 class Parity(AlgorithmicTask):
     shortest = 0
+    PROOF = Impossible(
+        "outside-crasp",
+        "On a long enough run of 1s every comparison of counts stops changing, yet the answer "
+        "flips with each 1. Positions do not help: padding the bits with 0s makes every "
+        "periodic and local test useless.",
+        "Huang et al. (2025), Lemmas 37 and 41",
+    )
 
     def __init__(self, spec: TaskSpec) -> None:
         description = "Whether the number of 1s in a bit string is even (`e`) or odd (`o`)."
-        super().__init__(spec, description, _BITS, extra="eo")
+        super().__init__(spec, description, BITS, extra="eo")
 
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
         ones = rng.integers(length + 1, size=count)
         labels = self.vocabulary.encode(["e", "o"])
-        return Examples(_bits_with(ones, length, rng), labels[ones % 2, None])
+        return Examples(bits_with(ones, length, rng), labels[ones % 2, None])
 
     def claim(self, *, positions: bool) -> Claim:
-        return Impossible(
-            "outside-crasp",
-            "On a long enough run of 1s every comparison of counts stops changing, yet the answer "
-            "flips with each 1. Positions do not help: padding the bits with 0s makes every "
-            "periodic and local test useless.",
-            "Huang et al. (2025), Lemmas 37 and 41",
-        )
+        return self.PROOF
 
 
 class BinaryAddition(AlgorithmicTask):
     shortest = 4
     separator = False
+    PROOF = Impossible(
+        "theorem",
+        f"{_COMMUNICATION_BOUND} Adding 0 to a number of n digits copies all n.",
+        "Huang et al. (2025), Theorem 12",
+    )
 
     def __init__(self, spec: TaskSpec) -> None:
         description = "The sum after `x+y=`, in binary with the high bit first."
@@ -268,5 +269,4 @@ class BinaryAddition(AlgorithmicTask):
         return Examples(prompts, answers)
 
     def claim(self, *, positions: bool) -> Claim:
-        argument = f"{_COMMUNICATION_BOUND} Adding 0 to a number of n bits copies all n."
-        return Impossible("theorem", argument, "Huang et al. (2025), Theorem 12")
+        return self.PROOF

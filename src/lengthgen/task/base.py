@@ -1,19 +1,29 @@
 """The one interface that every task has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from types import MappingProxyType
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.records import Example
 from lengthgen.core.settings import TaskSpec
-from lengthgen.core.vocabulary import BOS, EOS, SEP, Ints, Vocabulary
+from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints, Vocabulary
+from lengthgen.raspl.tracing import Function
 from lengthgen.task.claims import Claim
 from lengthgen.task.layout import UNSCORED, Batch, Examples, Layout
 
 DEFAULT_TRAIN_LENGTH = 50
 _NEARBY = 24
+
+
+class Baseline(NamedTuple):
+    """Another learner's answers to prompts of the training length."""
+
+    name: str
+    answers: Callable[[Ints], Ints]
 
 
 class Task(ABC):
@@ -24,6 +34,16 @@ class Task(ABC):
     """What every verdict on this task takes for granted."""
     members_only = False
     """Whether the prompts are only the words of a language."""
+    usual_pe = "none"
+    longest: int | None = None
+    """The greatest length for which the vocabulary has enough tokens."""
+    inputs: ClassVar[Mapping[str, str]] = {}
+    """Other distributions of prompts that `spec.inputs` may name, with their descriptions."""
+    stress_tests: tuple[str, ...] = ()
+    """Those of them on which every trained model is also scored."""
+    raspl_program: Function | None = None
+    raspl_codes: Mapping[str, int] = MappingProxyType({})
+    """The numbers by which the program sees tokens, where not their places in the vocabulary."""
 
     def __init__(
         self,
@@ -48,7 +68,8 @@ class Task(ABC):
         self.layout = layout
         self.alphabet = Vocabulary(letters)
         # Letters come first, so that a word has the same numbers in both vocabularies.
-        self.vocabulary = Vocabulary(dict.fromkeys([*letters, SEP, *answer_tokens, BOS]))
+        tokens = dict.fromkeys([*letters, SEP, *answer_tokens, BOS])
+        self.vocabulary = Vocabulary(tokens, limit=len(tokens))
 
     @abstractmethod
     def has_length(self, length: int) -> bool:
@@ -66,6 +87,16 @@ class Task(ABC):
         """For each `NEXT` token of a program, or `None` for `Out`, the answers where it holds."""
         return {token: frozenset([token]) for token in self.vocabulary.tokens}
 
+    def is_right(self, chosen: Ints, targets: Ints) -> Bools:
+        return np.equal(chosen, targets)
+
+    def baseline(self, train_length: int) -> Baseline | None:
+        """A learner to show beside the model in the stress tests."""
+        return None
+
+    def prompt_size(self, length: int) -> int:
+        return length
+
     def longest_answer(self, length: int) -> int:
         """The most tokens that a model has to write after a prompt of this length."""
         return 0
@@ -81,6 +112,12 @@ class Task(ABC):
 
     def require_testable(self, lengths: range) -> None:
         """Raise unless accuracy on this range of lengths would mean what it says."""
+        if self.longest is not None and lengths[-1] > self.longest:
+            raise LengthgenError(
+                f"`{self.name}` runs out of distinct tokens, so it has no examples of length "
+                f"{lengths[-1]}",
+                f"test up to length {self.longest} at most",
+            )
         self.require_lengths(lengths)
 
     def _no_examples(self, lengths: range) -> LengthgenError:
@@ -98,7 +135,9 @@ class Task(ABC):
 
     def input_size(self, length: int) -> int:
         """The most tokens that a model sees for a prompt of up to this length."""
-        opening = self.layout.opening(np.zeros((1, length), np.int64), self.vocabulary)
+        opening = self.layout.opening(
+            np.zeros((1, self.prompt_size(length)), np.int64), self.vocabulary
+        )
         return opening.size + self.longest_answer(length)
 
     def batch(self, length: int, count: int, rng: np.random.Generator, among: range) -> Batch:
@@ -106,7 +145,9 @@ class Task(ABC):
 
     def decode(self, prompt: Ints, answer: Ints) -> Example:
         decode = self.vocabulary.decode
-        return Example(prompt=decode(prompt), answer=decode(answer[answer != UNSCORED]))
+        return Example(
+            prompt=decode(prompt[prompt != UNSCORED]), answer=decode(answer[answer != UNSCORED])
+        )
 
 
 def describe_lengths(lengths: range) -> str:

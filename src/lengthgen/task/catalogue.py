@@ -2,29 +2,41 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import TypeAlias
 
 from lengthgen.core.settings import TaskSpec
-from lengthgen.task import algorithmic, huang_languages
+from lengthgen.task import algorithmic, huang_languages, zhou
+from lengthgen.task.addition import Addition
 from lengthgen.task.base import Task
 from lengthgen.task.counting import AnBnCn, Dyck1
 from lengthgen.task.language import Language
 
-ALGORITHMIC: dict[str, Callable[[TaskSpec], Task]] = {
-    "binary_majority": algorithmic.BinaryMajority,
-    "binary_majority_interleave": algorithmic.InterleavedMajority,
-    "majority": algorithmic.Majority,
-    "sort": algorithmic.Sort,
-    "copy_unique": partial(algorithmic.Induction, stride=1, size=150),
-    "copy_repeat": algorithmic.CopyWithRepeats,
-    "parity": algorithmic.Parity,
-    "binary_addition": algorithmic.BinaryAddition,
+_Maker: TypeAlias = Callable[[TaskSpec], Task]
+
+ALGORITHMIC: dict[str, dict[str, _Maker]] = {
+    "binary_majority": {"plain": algorithmic.BinaryMajority},
+    "binary_majority_interleave": {"plain": algorithmic.InterleavedMajority},
+    "majority": {"plain": algorithmic.Majority},
+    "sort": {"plain": algorithmic.Sort},
+    "copy_unique": {"plain": partial(algorithmic.Induction, stride=1, size=150)},
+    "copy_repeat": {"plain": algorithmic.CopyWithRepeats},
+    "parity": {
+        "plain": algorithmic.Parity,
+        "scratchpad": zhou.ParityScratchpad,
+        "scratchpad_hard": zhou.ParityBySum,
+    },
+    "binary_addition": {"plain": algorithmic.BinaryAddition},
     **{
-        f"induction_stride{stride}_max{size}": partial(
-            algorithmic.Induction, stride=stride, size=size
-        )
+        f"induction_stride{stride}_max{size}": {
+            "plain": partial(algorithmic.Induction, stride=stride, size=size)
+        }
         for size in (150, 384)
         for stride in (1, 2, 3)
     },
+    "count": {"plain": zhou.Count},
+    "mode": dict.fromkeys(zhou.Mode.FORMATS, zhou.Mode),
+    "addition": dict.fromkeys(Addition.FORMATS, Addition),
+    "boolean_and": {"plain": zhou.BooleanAnd},
 }
 
 LANGUAGES: dict[str, Callable[[], Language]] = {
@@ -39,7 +51,7 @@ NAMES = (*ALGORITHMIC, *LANGUAGES)
 def formats_of(name: str) -> tuple[str, ...]:
     """The default comes first: for the tasks of Huang et al., the format that they train."""
     if name in ALGORITHMIC:
-        return ("plain",)
+        return tuple(ALGORITHMIC[name])
     if name in huang_languages.LANGUAGES:
         return ("next", "recognition", "state")
     return LANGUAGES[name]().formats

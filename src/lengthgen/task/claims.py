@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from lengthgen.automata.dfa import Labelling
 from lengthgen.crasp import Program
+from lengthgen.raspl.tracing import Function
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,16 @@ class Solved:
     program: Program
     defines_task: bool = False
     """The task's answers come from this program, so comparing the two would show nothing."""
+
+
+@dataclass(frozen=True)
+class SolvedInRaspl:
+    program: Function
+
+
+@dataclass(frozen=True)
+class NoRasplProgram:
+    argument: str
 
 
 @dataclass(frozen=True)
@@ -31,4 +42,4 @@ class Decidable:
     labelling: Labelling
 
 
-Claim: TypeAlias = Solved | Impossible | Open | Decidable
+Claim: TypeAlias = Solved | SolvedInRaspl | NoRasplProgram | Impossible | Open | Decidable

@@ -1,18 +1,19 @@
 """How a prompt and its answer are laid out in a model's input."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from lengthgen.core.options import ReadAt
-from lengthgen.core.vocabulary import BOS, EOS, SEP, Ints, Vocabulary
+from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints, Vocabulary
 
 UNSCORED = -1
 
 
 class Examples(NamedTuple):
-    """Token numbers for prompts of one length. Short answers are padded with `UNSCORED`."""
+    """Token numbers for examples of one length. Short rows are padded with `UNSCORED`."""
 
     prompts: Ints
     answers: Ints
@@ -24,8 +25,17 @@ class Batch(NamedTuple):
     tokens: Ints
     targets: Ints
 
+    def sizes(self) -> Ints:
+        """For each row, the number of tokens up to the last that is scored."""
+        return np.asarray(
+            self.targets.shape[1] - (self.targets[:, ::-1] != UNSCORED).argmax(axis=1)
+        )
+
     def rows(self, start: int, stop: int) -> "Batch":
-        return Batch(self.tokens[start:stop], self.targets[start:stop])
+        """Some of the rows, without the columns that only the others need."""
+        part = Batch(self.tokens[start:stop], self.targets[start:stop])
+        width = part.sizes().max()
+        return Batch(part.tokens[:, :width], part.targets[:, :width])
 
 
 @dataclass(frozen=True)
@@ -39,11 +49,24 @@ class Continuation:
         return np.hstack([_column(prompts, vocabulary[BOS]), prompts, *marker])
 
     def batch(self, examples: Examples, vocabulary: Vocabulary) -> Batch:
-        opening, answers = self.opening(examples.prompts, vocabulary), examples.answers
-        tokens = np.hstack([opening, np.where(answers == UNSCORED, vocabulary[EOS], answers)])
-        ended = np.hstack([answers, _column(answers, UNSCORED)])
-        ended[np.arange(len(ended)), (answers != UNSCORED).sum(axis=1)] = vocabulary[EOS]
-        return Batch(tokens, np.hstack([np.full_like(opening[:, 1:], UNSCORED), ended]))
+        opening = self.opening(examples.prompts, vocabulary)
+        ending = np.hstack([examples.answers, _column(opening, vocabulary[EOS])])
+        tokens = np.hstack([opening, ending])
+        targets = np.hstack([np.full_like(opening, UNSCORED), ending])
+        tokens, targets = (left_justified(each, tokens != UNSCORED) for each in (tokens, targets))
+        return Batch(np.where(tokens == UNSCORED, vocabulary[EOS], tokens)[:, :-1], targets[:, 1:])
+
+
+@dataclass(frozen=True)
+class NextToken:
+    """The prompt is a whole context, markers and all, and only the next token is scored."""
+
+    def opening(self, prompts: Ints, vocabulary: Vocabulary) -> Ints:
+        return prompts
+
+    def batch(self, examples: Examples, vocabulary: Vocabulary) -> Batch:
+        unscored = np.full_like(examples.prompts[:, 1:], UNSCORED)
+        return Batch(examples.prompts, np.hstack([unscored, examples.answers]))
 
 
 @dataclass(frozen=True)
@@ -83,7 +106,19 @@ class Labels:
         return Batch(tokens, targets)
 
 
-Layout: TypeAlias = Continuation | Labels
+Layout: TypeAlias = Continuation | Labels | NextToken
+
+
+def padded(rows: Sequence[Sequence[int] | Ints]) -> Ints:
+    array = np.full((len(rows), max(map(len, rows))), UNSCORED)
+    for target, row in zip(array, rows, strict=True):
+        target[: len(row)] = row
+    return array
+
+
+def left_justified(rows: Ints, keep: Bools) -> Ints:
+    """In each row, the entries to keep and then the others."""
+    return np.take_along_axis(rows, np.argsort(~keep, axis=1, kind="stable"), axis=1)
 
 
 def _column(like: Ints, token: int) -> Ints:

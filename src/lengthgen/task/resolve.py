@@ -1,29 +1,32 @@
 """From what a user typed to a task."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import repeat
 from pathlib import Path
 from typing import Any, Literal, TypeAlias, get_args
 
 from lengthgen.automata import dfa_file
 from lengthgen.automata.regex import regex_to_dfa, uses_plus_like_union
-from lengthgen.core.errors import LengthgenError, require_choice, suggest
+from lengthgen.core.errors import LengthgenError, located, require_choice, suggest
 from lengthgen.core.files import read_source
 from lengthgen.core.options import ReadAt
 from lengthgen.core.settings import TaskSpec
 from lengthgen.core.source import Source
+from lengthgen.core.user_code import is_reference, load_reference, read_reference
 from lengthgen.core.vocabulary import Word, split_alphabet
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import program as crasp
 from lengthgen.task import catalogue
 from lengthgen.task.base import Task
+from lengthgen.task.custom import CustomTask, PythonTask
 from lengthgen.task.formats import PrefixLabelling, Recognition
 from lengthgen.task.from_program import language_of
 from lengthgen.task.language import Language
 from lengthgen.task.regular import RegularLanguage
 
-TaskLike: TypeAlias = str | os.PathLike[str] | crasp.Program
-_Kind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp"]
+TaskLike: TypeAlias = str | os.PathLike[str] | crasp.Program | CustomTask
+_Kind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python"]
 
 _OWN_LANGUAGE_TRAIN_LENGTH = 20
 """At 50, a small model rarely fits a language outside C-RASP, and so cannot show that it fails."""
@@ -36,6 +39,7 @@ def resolve(
     alphabet: Word | None = None,
     format: str | None = None,
     read_at: ReadAt | None = None,
+    inputs: str | None = None,
 ) -> Task:
     """A catalogue name, a file or a program, each with an optional `:format`; or else a regex."""
     if (task is None) == (regex is None):
@@ -44,9 +48,18 @@ def resolve(
         )
     if read_at is not None:
         require_choice("place to read at", read_at, get_args(ReadAt))
+    if not isinstance(regex, str | None):
+        raise LengthgenError(f"`regex` must be one string, not {shorten(repr(regex))}")
+    if not isinstance(task, str | os.PathLike | crasp.Program | CustomTask | None):
+        raise LengthgenError(
+            f"{shorten(repr(task))} is not a task",
+            "give each name, path, `Program` or `CustomTask` as an argument of its own",
+        )
     kind: _Kind
     if task is None:
         kind, name, text = "regex", str(regex), None
+    elif isinstance(task, CustomTask):
+        kind, name, text = "python", getattr(task.answer, "__name__", "task"), None
     elif isinstance(task, crasp.Program):
         kind, name, text = "crasp", task.source.name if task.source else "<program>", str(task)
         if task.outputs != crasp.parse(text, name=name).outputs:
@@ -54,12 +67,19 @@ def resolve(
     else:
         name, format = _split_format(os.fspath(task), format)
         kind, text = _look_up(name)
-    if alphabet is not None and kind in ("catalogue", "dfa"):
+    if alphabet is not None and kind not in ("regex", "crasp"):
         raise LengthgenError(f"`{name}` has its own alphabet", "leave out `--alphabet`")
     letters = None if alphabet is None else split_alphabet(alphabet)
-    return build(
-        TaskSpec(kind=kind, name=name, text=text, alphabet=letters, format=format, read_at=read_at)
+    spec = TaskSpec(
+        kind=kind,
+        name=name,
+        text=text,
+        alphabet=letters,
+        format=format,
+        read_at=read_at,
+        inputs=inputs,
     )
+    return _python(spec, task) if isinstance(task, CustomTask) else build(spec)
 
 
 def resolve_all(
@@ -69,38 +89,49 @@ def resolve_all(
     alphabet: Word | None,
     format: str | None,
     read_at: ReadAt | None,
+    inputs: str | None = None,
+    places: Sequence[str | None] | None = None,
 ) -> list[Task]:
-    """Several tasks. Each option goes to those that can take it, and some task must."""
+    """Several tasks. Each option goes to those that can take it, and some task must.
+
+    `places` says where each regex came from, for its errors.
+    """
 
     def takes(task: TaskLike | None, option: str) -> bool:
         if not isinstance(task, str | os.PathLike):
-            return True
+            return option != "inputs" and not isinstance(task, CustomTask)
         name, own_format = _split_format(os.fspath(task), None)
+        if option == "inputs":
+            return name in catalogue.ALGORITHMIC and inputs in resolve(task).inputs
         if option == "alphabet":
             return Path(name).suffix.lower() in crasp.SUFFIXES
-        return name not in catalogue.ALGORITHMIC and not (option == "format" and own_format)
+        is_language = name not in catalogue.ALGORITHMIC and not is_reference(name)
+        return is_language and not (option == "format" and own_format)
 
-    given: list[tuple[TaskLike | None, str | None]] = [(task, None) for task in tasks]
-    given += [(None, each) for each in ([regexes] if isinstance(regexes, str) else regexes)]
-    options: dict[str, Any] = {"alphabet": alphabet, "format": format, "read_at": read_at}
-    unwanted = {name for name in options if not any(takes(task, name) for task, _ in given)}
-    return [
-        resolve(
-            task,
-            regex=regex,
-            **{
-                name: value
-                for name, value in options.items()
-                if name in unwanted or takes(task, name)
-            },
-        )
-        for task, regex in given
-    ]
+    patterns = [regexes] if isinstance(regexes, str) else list(regexes)
+    given: list[tuple[TaskLike | None, str | None, str | None]] = [(t, None, None) for t in tasks]
+    given += zip(repeat(None), patterns, places or repeat(None))
+    options: dict[str, Any] = {
+        "alphabet": alphabet,
+        "format": format,
+        "read_at": read_at,
+        "inputs": inputs,
+    }
+    options = {name: value for name, value in options.items() if value is not None}
+    unwanted = {name for name in options if not any(takes(task, name) for task, _, _ in given)}
+    resolved = []
+    for task, regex, place in given or [(None, None, None)]:
+        passed = {
+            name: value for name, value in options.items() if name in unwanted or takes(task, name)
+        }
+        with located(place):
+            resolved.append(resolve(task, regex=regex, **passed))
+    return resolved
 
 
 def _split_format(argument: str, format: str | None) -> tuple[str, str | None]:
     name, colon, suffix = argument.rpartition(":")
-    if not colon or not suffix.isidentifier():
+    if not colon or not suffix.isidentifier() or name.lower().endswith(".py"):
         return argument, format
     if format not in (None, suffix):
         raise LengthgenError(f"`{argument}` and `--format {format}` name different formats")
@@ -110,6 +141,8 @@ def _split_format(argument: str, format: str | None) -> tuple[str, str | None]:
 def _look_up(name: str) -> tuple[_Kind, str | None]:
     if name in catalogue.NAMES:
         return "catalogue", None
+    if is_reference(name):
+        return "python", read_reference(name).text
     suffix = Path(name).suffix.lower()
     if suffix in crasp.SUFFIXES:
         return "crasp", read_source(name, max_bytes=crasp.MAX_PROGRAM_BYTES).text
@@ -118,7 +151,9 @@ def _look_up(name: str) -> tuple[_Kind, str | None]:
     if any(sign in name for sign in "*+|(["):
         remedy = "for a regular expression, use `--regex`"
     elif suffix:
-        remedy = f"a task's file ends in {', '.join(crasp.SUFFIXES + dfa_file.SUFFIXES)}"
+        remedy = (
+            f"a task's file ends in {', '.join(crasp.SUFFIXES + dfa_file.SUFFIXES)} or .py:name"
+        )
     else:
         remedy = suggest(name, catalogue.NAMES, "`lengthgen tasks` lists the names")
     raise LengthgenError(f"unknown task `{shorten(name)}`", remedy)
@@ -126,10 +161,13 @@ def _look_up(name: str) -> tuple[_Kind, str | None]:
 
 def build(spec: TaskSpec) -> Task:
     """The task. Its own `spec` has the format and the place of reading filled in."""
+    if spec.kind == "python":
+        return _python(spec, load_reference(spec.name, spec.text or ""))
     if spec.kind == "catalogue":
         require_choice("task", spec.name, catalogue.NAMES)
         if spec.name in catalogue.ALGORITHMIC:
             return _algorithmic(spec)
+    _require_inputs(spec, {})
     language = _language(spec)
     formats = catalogue.formats_of(spec.name) if spec.kind == "catalogue" else language.formats
     format = _chosen_format(spec, formats)
@@ -143,13 +181,43 @@ def build(spec: TaskSpec) -> Task:
 
 
 def _algorithmic(spec: TaskSpec) -> Task:
+    spec = _written_answer(spec, catalogue.formats_of(spec.name))
+    make = catalogue.ALGORITHMIC[spec.name][str(spec.format)]
+    if spec.inputs is not None:
+        _require_inputs(spec, make(spec.model_copy(update={"inputs": None})).inputs)
+    return make(spec)
+
+
+def _python(spec: TaskSpec, definition: object) -> Task:
+    if not isinstance(definition, CustomTask):
+        raise LengthgenError(
+            f"`{spec.name}` is not a task",
+            "make one with `lengthgen.CustomTask(tokens=..., sample=..., answer=..., program=...)`",
+        )
+    _require_inputs(spec, {})
+    return PythonTask(_written_answer(spec, ["plain"]), definition)
+
+
+def _written_answer(spec: TaskSpec, formats: Sequence[str]) -> TaskSpec:
     if spec.read_at is not None:
         raise LengthgenError(
             f"`{spec.name}` is not a language: the model writes its answer after the prompt",
             "leave out `--read-at`",
         )
-    format = _chosen_format(spec, catalogue.formats_of(spec.name))
-    return catalogue.ALGORITHMIC[spec.name](spec.model_copy(update={"format": format}))
+    return spec.model_copy(update={"format": _chosen_format(spec, formats)})
+
+
+def _require_inputs(spec: TaskSpec, known: Collection[str]) -> None:
+    if spec.inputs is not None and spec.inputs not in known:
+        raise LengthgenError(
+            f"`{shorten(spec.name)}` has no inputs called `{shorten(spec.inputs)}`",
+            f"it has: {', '.join(known)}" if known else "leave out `--inputs`",
+        )
+
+
+def with_inputs(task: Task, inputs: str | None) -> Task:
+    """The same task on another distribution of prompts."""
+    return task if inputs is None else build(task.spec.model_copy(update={"inputs": inputs}))
 
 
 def _chosen_format(spec: TaskSpec, formats: Sequence[str]) -> str:
@@ -170,7 +238,7 @@ def _language(spec: TaskSpec) -> Language:
         case "dfa":
             dfa = dfa_file.parse_dfa(Source(spec.name, spec.text or ""))
             return RegularLanguage(dfa, f"that of the file's DFA ({len(dfa)} states when minimal)")
-        case "regex":
+        case _:
             dfa = regex_to_dfa(spec.name, spec.alphabet)
             plus = "; `+` repeats, and union is `|`" if uses_plus_like_union(spec.name) else ""
             reading = f"as Python reads it ({len(dfa)} states{plus})"

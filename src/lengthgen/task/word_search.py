@@ -96,11 +96,9 @@ class WordSearch:
     def _guesses(self, length: int, count: int, rng: np.random.Generator) -> Ints:
         """Random words, each with letter frequencies of its own, so that counts vary widely."""
         shares = rng.dirichlet(np.ones(self._letters), size=count).cumsum(axis=1)
-        draws = rng.random((count, length))
-        words = np.zeros((count, length), np.int64)
-        for bound in shares.T[:-1]:
-            words += draws > bound[:, None]
-        return words
+        rows = np.arange(count)[:, None]
+        found = np.searchsorted((shares + rows).ravel(), rng.random((count, length)) + rows)
+        return np.asarray(found - rows * self._letters).clip(0, self._letters - 1)
 
     def _blocks(self, length: int, count: int, rng: np.random.Generator) -> Ints:
         """Words made of up to six runs."""

@@ -52,7 +52,9 @@ def search_contexts(machine: Machine) -> Plan | Exhausted:
     letters = len(machine.table[0])
     periods = {*range(1, MAX_SMALL_PERIOD + 1), _loop_period(machine.table, parts)}
     candidates = [(window, period) for window in range(MAX_WINDOW + 1) for period in periods]
-    candidates.sort(key=lambda each: (max(letters, 2) ** each[0] * each[1], each))
+    candidates.sort(
+        key=lambda each: (max(letters, 2) ** each[0] * min(each[1], MAX_SMALL_PERIOD), each)
+    )
     tried: dict[int, int] = {}
     budget = _MAX_EDGES_SEARCHED
     for window, period in candidates:

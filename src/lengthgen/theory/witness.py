@@ -1,14 +1,15 @@
 """Explains a no: two inputs that need different answers, and why counting confuses them."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
+from itertools import combinations, groupby, islice
 from typing import Literal
 
 from lengthgen.automata.dfa import Labelling
 from lengthgen.automata.graph import Letters, follow, shortest_ways_to, shortest_words
-from lengthgen.core.wording import listing, shorten
+from lengthgen.core.vocabulary import EMPTY_WORD
+from lengthgen.core.wording import listing
 from lengthgen.theory.equations import Equations
 from lengthgen.theory.machine import Machine
 from lengthgen.theory.refinement import Label, Region
@@ -17,6 +18,7 @@ _SEARCH_STEPS = 20_000
 _MAX_REARRANGED_LETTERS = 10
 _MAX_PAIRS = 200_000
 _MAX_LOOPS = 200
+_LONGEST_SPELT_RUN = 12
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Witness:
 
     def explain(self, labelling: Labelling) -> str:
         def quote(word: Letters) -> str:
-            return f"`{shorten(labelling.alphabet.spell(word), 200)}`"
+            return f"`{_with_runs(labelling.alphabet.decode(word))}`"
 
         def answer(middle: Letters) -> str:
             word = self.prefix + middle + self.suffix
@@ -71,6 +73,15 @@ class Witness:
             f"down only to one of these groups, each state named by a shortest word: "
             f"{listing(groups, most=6)}."
         )
+
+
+def _with_runs(tokens: Sequence[str]) -> str:
+    """The whole word, since any part may be where two words differ; long runs as `a{300}`."""
+    pieces = []
+    for token, run in groupby(tokens):
+        repeats = len(list(run))
+        pieces += [f"{token}{{{repeats}}}"] if repeats > _LONGEST_SPELT_RUN else [token] * repeats
+    return ("" if all(len(token) == 1 for token in tokens) else " ").join(pieces) or EMPTY_WORD
 
 
 def find_witness(machine: Machine, region: Region) -> Witness | None:

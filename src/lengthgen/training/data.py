@@ -11,6 +11,7 @@ from lengthgen.core.settings import RunSettings
 from lengthgen.core.vocabulary import Ints
 from lengthgen.task.base import Task
 from lengthgen.task.layout import Batch
+from lengthgen.training.contexts import pack_contexts
 
 _EXAMPLES_PER_CHUNK = 6_400
 _CURRICULUM_START = 6
@@ -58,17 +59,26 @@ class TrainingData:
         drawn: list[list[ShiftedBatch]] = [[] for _ in plans]
         for length in sorted(set().union(*plans)):
             batch = self._task.batch(length, sum(plan[length] for plan in plans), rng, self._among)
-            # Random offsets train every position of the table, not just the first few.
-            offsets = rng.integers(
-                self._context - batch.tokens.shape[1] + 1, size=len(batch.tokens)
-            )
             start = 0
             for groups, plan in zip(drawn, plans, strict=True):
                 if length in plan:
-                    stop = start + plan[length]
-                    groups.append(ShiftedBatch(batch.rows(start, stop), offsets[start:stop]))
-                    start = stop
+                    groups.append(self._shifted(batch.rows(start, start + plan[length]), rng))
+                    start += plan[length]
         return drawn
+
+    def _shifted(self, batch: Batch, rng: np.random.Generator) -> ShiftedBatch:
+        """Random offsets train every position of the table, not just the first few."""
+        rows, width = batch.tokens.shape
+        room = max(0, self._context - int(width))
+        return ShiftedBatch(batch, rng.integers(room + 1, size=int(rows)))
+
+    def as_fed(self, groups: list[ShiftedBatch], step: int) -> list[ShiftedBatch]:
+        """A step's examples as the model gets them: as they are, or packed into full contexts."""
+        if not self._settings.training.packed:
+            return groups
+        rng = generator(Stream.PACKING, self._settings.seed, step)
+        batch = pack_contexts([group.batch for group in groups], self._task, self._context, rng)
+        return [ShiftedBatch(batch, np.zeros(len(batch.tokens), np.int64))]
 
     def _draw_lengths(self, steps: Ints, rng: np.random.Generator) -> Ints:
         training, longest = self._settings.training, self._settings.train_length

@@ -25,6 +25,8 @@ _LOCK_WAIT_SECONDS = 3
 def slug(task: TaskSpec) -> str:
     """A name for the task that is safe in any file system."""
     name = "regex" if task.kind == "regex" else Path(task.name).stem
+    if task.kind == "catalogue" and task.format != "plain":
+        name += f"_{task.format}"
     return re.sub(r"[^A-Za-z0-9_]+", "_", name).strip("_")[:40] or "task"
 
 

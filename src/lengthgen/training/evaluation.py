@@ -9,14 +9,16 @@ from collections.abc import Iterable, Iterator, Set
 
 import numpy as np
 
-from lengthgen.core.records import Bin, LengthCount, Mistake
+from lengthgen.core.records import Bin, LengthCount, Mistake, StressTest
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.settings import RunSettings
 from lengthgen.core.vocabulary import Ints
 from lengthgen.model.transformer import Transformer
 from lengthgen.task.base import Task
-from lengthgen.task.layout import UNSCORED, Batch
+from lengthgen.task.layout import UNSCORED, Batch, Labels
+from lengthgen.task.resolve import with_inputs
 from lengthgen.training.inference import likeliest, scored_columns
+from lengthgen.training.plan import length_bins
 
 _MISTAKES_KEPT = 3
 _EXAMPLES_PER_DRAW = 2_000
@@ -34,33 +36,30 @@ def evaluate(
     examples = settings.examples
     rng = generator(stream, settings.seed, lengths.start, lengths.stop)
     tested, correct = Counter[int](), Counter[int]()
-    inputs, answers = Counter[int](), Counter[int]()
+    inputs, answers = Counter[int](), Counter[bytes]()
     tokens_right = tokens_scored = 0
     mistakes: list[Mistake] = []
-    for length, count in _allocate(task.mixture(lengths), examples):
+    for length, count in _allocate(task.mixture(lengths), examples, rng):
         drawn = task.draw(length, count, rng, lengths)
         batch = task.layout.batch(drawn, task.vocabulary)
         columns = scored_columns(batch)
         targets, chosen = batch.targets[:, columns], likeliest(model, batch.tokens, columns)
         scored = targets != UNSCORED
-        wrong_rows = np.flatnonzero((scored & (chosen != targets)).any(axis=1))
+        right = scored & task.is_right(chosen, targets)
+        wrong_rows = np.flatnonzero((scored & ~right).any(axis=1))
 
         tested[length] += count
         correct[length] += count - len(wrong_rows)
-        tokens_right += int((chosen == targets).sum())
+        tokens_right += int(right.sum())
         tokens_scored += int(scored.sum())
-        inputs.update(_fingerprints(batch.tokens))
-        answers.update(_fingerprints(targets))
+        inputs.update(_fingerprints(batch))
+        answers.update(_constant_answers(task, targets))
         for row in wrong_rows[:1] if len(mistakes) < _MISTAKES_KEPT else ():
-            prompt, answer, predicted = (
-                task.vocabulary.decode(tokens)
-                for tokens in (
-                    drawn.prompts[row],
-                    targets[row, scored[row]],
-                    chosen[row, scored[row]],
-                )
+            example = task.decode(drawn.prompts[row], targets[row])
+            predicted = task.vocabulary.decode(chosen[row, scored[row]])
+            mistakes.append(
+                Mistake(prompt=example.prompt, answer=example.answer, predicted=predicted)
             )
-            mistakes.append(Mistake(prompt=prompt, answer=answer, predicted=predicted))
 
     return Bin(
         length_min=lengths.start,
@@ -70,24 +69,59 @@ def evaluate(
         ),
         token_accuracy=tokens_right / tokens_scored,
         overlap=sum(inputs[each] for each in _also_in(inputs.keys(), trained_on)) / examples,
-        commonest_answer=max(answers.values()) / examples,
+        commonest_answer=max(answers.values(), default=0) / examples,
         mistakes=tuple(mistakes),
     )
 
 
-def _allocate(mixture: dict[int, float], examples: int) -> Iterator[tuple[int, int]]:
+def stress_test(model: Transformer, task: Task, inputs: str, settings: RunSettings) -> StressTest:
+    other = with_inputs(task, inputs)
+    bins = length_bins(settings.train_length, settings.test_length)
+    baseline, score = task.baseline(settings.train_length), None
+    if baseline:
+        rng = generator(Stream.TEST, settings.seed)
+        drawn = other.draw(settings.train_length, settings.examples, rng, bins[0])
+        score = float((baseline.answers(drawn.prompts) == drawn.answers).all(axis=1).mean())
+    return StressTest(
+        inputs=inputs,
+        description=task.inputs[inputs],
+        bins=tuple(evaluate(model, other, lengths, settings) for lengths in bins),
+        baseline=baseline.name if baseline else None,
+        baseline_exact_match=score,
+    )
+
+
+def _allocate(
+    mixture: dict[int, float], examples: int, rng: np.random.Generator
+) -> Iterator[tuple[int, int]]:
     """Exactly `examples`, shared among the lengths in proportion, in pieces that fit in memory."""
-    bounds = np.round(np.cumsum([0, *mixture.values()]) * examples).astype(int)
-    for length, count in zip(mixture, np.diff(bounds).tolist(), strict=True):
+    # Rounding along the lengths in order would pick every k-th, and so one phase of `(aa)*`.
+    lengths = rng.permutation(list(mixture)).tolist()
+    ends = np.cumsum([mixture[length] for length in lengths])
+    bounds = np.floor(np.append(0, ends / ends[-1]) * examples + rng.random()).astype(int)
+    for length, count in sorted(zip(lengths, np.diff(bounds).tolist(), strict=True)):
         for start in range(0, count, _EXAMPLES_PER_DRAW):
             yield length, min(_EXAMPLES_PER_DRAW, count - start)
 
 
-def _fingerprints(rows: Ints) -> Iterator[int]:
+def _constant_answers(task: Task, targets: Ints) -> Iterator[bytes]:
+    """For each example, the answer that would be right if given blindly. A label is given at
+    every position, so only an example whose labels are all the same has one."""
+    for row in targets:
+        answer = row[row != UNSCORED]
+        if not isinstance(task.layout, Labels):
+            yield answer.tobytes()
+        elif (answer == answer[0]).all():
+            yield answer[:1].tobytes()
+
+
+def _fingerprints(batch: Batch) -> Iterator[int]:
     # Hashes have 64 bits, so even a billion comparisons are very unlikely to meet a collision.
-    return (hash(row.tobytes()) for row in rows)
+    return (
+        hash(row[:size].tobytes()) for row, size in zip(batch.tokens, batch.sizes(), strict=True)
+    )
 
 
 def _also_in(fingerprints: Set[int], batches: Iterable[Batch]) -> set[int]:
-    rows = (each for batch in batches for each in _fingerprints(batch.tokens))
+    rows = (each for batch in batches for each in _fingerprints(batch))
     return {each for each in rows if each in fingerprints}

@@ -30,15 +30,14 @@ def likeliest(model: Transformer, tokens: Ints, columns: Ints) -> Ints:
     return torch.cat(chosen).view(len(tokens), len(columns)).cpu().numpy()
 
 
-def answer(model: Transformer, task: Task, prompt: Ints) -> Ints:
-    """The model's labels for a prompt, or what it writes before `<eos>`."""
+def answer(model: Transformer, task: Task, prompt: Ints, most: int) -> Ints:
+    """The model's labels for a prompt, or up to `most` tokens that it writes before `<eos>`."""
     tokens = task.layout.opening(prompt[None], task.vocabulary)
     if isinstance(task.layout, Labels):
         columns = np.arange(tokens.shape[1])[task.layout.scored_columns]
         return likeliest(model, tokens, columns).ravel() if len(columns) else columns
     start = tokens.shape[1]
-    # One more than the longest right answer, so that a model that fails to stop is seen to fail.
-    for _ in range(task.longest_answer(len(prompt)) + 1):
+    for _ in range(most):
         following = likeliest(model, tokens, np.array([tokens.shape[1] - 1]))
         if following.item() == task.vocabulary[EOS]:
             break

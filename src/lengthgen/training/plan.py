@@ -15,6 +15,7 @@ from lengthgen.core.options import (
 from lengthgen.core.settings import RunSettings
 from lengthgen.core.storage import validated
 from lengthgen.task.base import Task
+from lengthgen.task.layout import NextToken
 from lengthgen.training.recipes import RECIPES
 
 _TEST_TO_TRAIN_RATIO = 3
@@ -42,7 +43,12 @@ def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
             f"the model has no `{pe}` positions", f"choose from {', '.join(TRAINABLE_SCHEMES)}"
         )
     require_choice("recipe", choices.recipe, RECIPES)
-    train_length, test_length = _lengths(task, choices)
+    if isinstance(task.layout, NextToken):
+        raise LengthgenError(
+            f"the inputs `{task.spec.inputs}` are a test, and cannot be trained on",
+            "every run of this task is scored on them anyway",
+        )
+    train_length, test_length = planned_lengths(task, choices.train_length, choices.test_length)
     recipe = RECIPES[choices.recipe](task.spec, pe)
     steps = _given({"steps": choices.steps})
     settings = validated(
@@ -70,10 +76,10 @@ def _given(values: Mapping[str, int | None]) -> dict[str, int]:
     return {key: value for key, value in values.items() if value is not None}
 
 
-def _lengths(task: Task, choices: Choices) -> tuple[int, int]:
-    train = task.train_length if choices.train_length is None else choices.train_length
+def planned_lengths(task: Task, train: int | None, test: int | None) -> tuple[int, int]:
+    train = task.train_length if train is None else train
     require_between("the training length", train, 1, MAX_MODEL_LENGTH - 1)
-    test = _TEST_TO_TRAIN_RATIO * train if choices.test_length is None else choices.test_length
+    test = _TEST_TO_TRAIN_RATIO * train if test is None else test
     require_between("the test length", test, 1, MAX_MODEL_LENGTH)
     if test < train:
         raise LengthgenError(

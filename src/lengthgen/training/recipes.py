@@ -32,10 +32,17 @@ _FAST = {
 }
 
 
+def _key(task: TaskSpec) -> str:
+    """A language has one recipe for all its formats; an algorithmic task has one for each."""
+    if task.kind != "catalogue":
+        return ""
+    return task.name if task.read_at or task.format == "plain" else f"{task.name}:{task.format}"
+
+
 def fast(task: TaskSpec, pe: str) -> Recipe:
     """Muon, a length curriculum and log-length scaling. It never stops early, because accuracy on
     long inputs goes on rising as the rate decays, well after short ones are perfect."""
-    tuned = _FAST.get(task.name, _Fast()) if task.kind == "catalogue" else _Fast()
+    tuned = _FAST.get(_key(task), _Fast())
     model = ModelSettings(
         layers=tuned.layers, heads=tuned.heads, width=tuned.width, log_scaling=True
     )

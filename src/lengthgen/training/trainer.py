@@ -28,7 +28,7 @@ from lengthgen.training.checkpoint import (
 )
 from lengthgen.training.data import ShiftedBatch, TrainingData
 from lengthgen.training.directory import RESULT, locked
-from lengthgen.training.evaluation import evaluate
+from lengthgen.training.evaluation import evaluate, stress_test
 from lengthgen.training.hardware import pick_device, repeatable
 from lengthgen.training.inference import scored_columns
 from lengthgen.training.optimizer import Optimizer
@@ -61,6 +61,9 @@ def carry_out(
         result = RunResult(
             settings=settings,
             bins=tuple(bins),
+            stress_tests=tuple(
+                stress_test(model, task, name, settings) for name in task.stress_tests
+            ),
             steps_taken=progress.steps,
             parameters=sum(parameter.numel() for parameter in model.parameters()),
             seconds=round(progress.seconds, 2),
@@ -116,7 +119,7 @@ def _train(
     for groups in data.steps(done, training.steps):
         if settings.model.dropout:
             torch.manual_seed(integer_seed(Stream.DROPOUT, settings.seed, done))
-        loss = batch_loss(model, groups)
+        loss = batch_loss(model, data.as_fed(groups, done))
         loss.backward()  # type: ignore[no-untyped-call]
         optimizer.step(done)
         done += 1

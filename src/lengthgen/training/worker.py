@@ -34,9 +34,13 @@ def main() -> None:
         directory = directories.get()
         try:
             settings = SETTINGS.read(directory)
-            carry_out(build_once(settings.task), settings, directory, lambda step: say(step=step))
+            task = build_once(settings.task)
+            if task.spec != settings.task:
+                raise LengthgenError("the task gives other examples in another process")
+            carry_out(task, settings, directory, lambda step: say(step=step))
         except LengthgenError as error:
-            say(error="; ".join(filter(None, [error.message, error.remedy])))
+            place = f"{error.span}: " if error.span else ""
+            say(error=place + "; ".join(filter(None, [error.message, error.remedy])))
         else:
             say()
 

@@ -15,8 +15,13 @@ _MAX_COUNT = 1_000_000
 def tasks() -> list[TaskInfo]:
     """The catalogue."""
     return [
-        TaskInfo(name=name, formats=catalogue.formats_of(name), description=resolve(name).summary)
-        for name in catalogue.NAMES
+        TaskInfo(
+            name=task.name,
+            formats=catalogue.formats_of(task.name),
+            inputs=tuple(task.inputs),
+            description=task.summary,
+        )
+        for task in map(resolve, catalogue.NAMES)
     ]
 
 
@@ -27,6 +32,7 @@ def sample(
     alphabet: Word | None = None,
     format: str | None = None,
     read_at: ReadAt | None = None,
+    inputs: str | None = None,
     length: int = 12,
     count: int = 5,
     seed: int = 0,
@@ -45,7 +51,9 @@ def sample(
             f"length times count passes the limit of {MAX_SAMPLED_TOKENS:,} tokens",
             "draw fewer examples at a time, each time with another seed",
         )
-    chosen = resolve(task, regex=regex, alphabet=alphabet, format=format, read_at=read_at)
+    chosen = resolve(
+        task, regex=regex, alphabet=alphabet, format=format, read_at=read_at, inputs=inputs
+    )
     only_this = range(length, length + 1)
     chosen.require_lengths(only_this)
     drawn = chosen.draw(length, count, generator(Stream.SAMPLE, seed, length), only_this)

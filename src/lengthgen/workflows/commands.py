@@ -14,20 +14,22 @@ from lengthgen.training.plan import Choices
 def keep_sources(tasks: Sequence[Task], directory: Path) -> dict[str, str]:
     """Copy each task's file into the study, and return what a command should call the task.
 
-    A program built in Python has no other file, so the command names the copy.
+    A C-RASP program built in Python has no other file, so the command names the copy.
     """
     arguments = {}
     for task in tasks:
         spec = task.spec
         arguments[task.name] = spec.name
         if spec.text is not None:
-            original = Path(spec.name)
+            original = Path(spec.name.rpartition(":")[0] if spec.kind == "python" else spec.name)
             suffix = original.suffix if original.is_file() else ".crasp"
             copy = directory / "tasks" / f"{slug(spec)}-{spec.fingerprint()}{suffix}"
             make_directory(copy.parent)
             write_atomically(copy, spec.text)
             if not original.is_file():
                 arguments[task.name] = str(copy)
+        elif spec.kind == "python":
+            arguments[task.name] = "YOUR_FILE.py:YOUR_TASK"
     return arguments
 
 
@@ -39,17 +41,22 @@ def study_command(
     arguments: Mapping[str, str],
 ) -> str:
     words = ["lengthgen", "study"]
-    options: dict[str, object] = {}
+    formats = {t.spec.format for t in tasks if t.spec.kind == "regex" and t.name != t.spec.name}
+    options: dict[str, object] = {"format": next(iter(formats), None)}
     for task in tasks:
         argument = arguments[task.name]
         if task.spec.kind == "regex":
             words += _option("regex", argument)
-            options["format"] = task.spec.format if task.name != task.spec.name else None
         else:
+            # `--format` would go to every language that does not name its own.
+            own = task.name != task.spec.name or (formats and task.spec.read_at)
             prefix = "./" if argument.startswith("-") else ""
-            words.append(prefix + argument + task.name.removeprefix(task.spec.name))
+            words.append(prefix + argument + (f":{task.spec.format}" if own else ""))
         if letters := task.spec.alphabet:
-            options["alphabet"] = ("" if max(map(len, letters)) == 1 else " ").join(letters)
+            compact = all(len(letter) == 1 and letter != "," for letter in letters)
+            options["alphabet"] = ("" if compact else " ").join(letters)
+        if task.spec.inputs:
+            options["inputs"] = task.spec.inputs
     if len(places := {task.spec.read_at for task in tasks} - {None}) == 1:
         options["read_at"] = places.pop()
     options |= {"pe": ",".join(schemes), "seeds": seeds}

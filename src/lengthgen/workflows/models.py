@@ -8,14 +8,14 @@ from pathlib import Path
 from lengthgen.core.errors import LengthgenError, located, require_between
 from lengthgen.core.options import MAX_MODEL_LENGTH, ModelOptions, ReadAt, TrainingOptions
 from lengthgen.core.records import Score, TrainedModel, WordResult
-from lengthgen.core.settings import RunSettings
+from lengthgen.core.settings import RunSettings, TaskSpec
 from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import shorten
 from lengthgen.model.store import load_model
 from lengthgen.model.transformer import Transformer
 from lengthgen.task.base import Task
 from lengthgen.task.language import ACCEPT
-from lengthgen.task.resolve import TaskLike, build, resolve
+from lengthgen.task.resolve import TaskLike, build, resolve, with_inputs
 from lengthgen.training.directory import SETTINGS, prepare, run_name
 from lengthgen.training.evaluation import evaluate
 from lengthgen.training.hardware import pick_device, repeatable
@@ -23,7 +23,7 @@ from lengthgen.training.inference import answer
 from lengthgen.training.plan import Choices, length_bins, plan_run
 from lengthgen.training.trainer import carry_out
 from lengthgen.workflows.findings import scores
-from lengthgen.workflows.predict import verdict_for
+from lengthgen.workflows.predict import verdict_on_run
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
 
 
@@ -34,7 +34,8 @@ def train(
     alphabet: Word | None = None,
     format: str | None = None,
     read_at: ReadAt | None = None,
-    pe: str = "none",
+    inputs: str | None = None,
+    pe: str | None = None,
     recipe: str = "fast",
     train_length: int | None = None,
     test_length: int | None = None,
@@ -48,10 +49,12 @@ def train(
     on_progress: ProgressCallback | None = None,
 ) -> TrainedModel:
     """Train one model into the directory `out`, or resume the run that is there."""
-    chosen = resolve(task, regex=regex, alphabet=alphabet, format=format, read_at=read_at)
+    chosen = resolve(
+        task, regex=regex, alphabet=alphabet, format=format, read_at=read_at, inputs=inputs
+    )
     choices = Choices(recipe, train_length, test_length, steps, examples, threads, model, training)
-    settings = plan_run(chosen, pe, seed, choices)
-    prediction = verdict_for(chosen, pe).prediction
+    settings = plan_run(chosen, chosen.usual_pe if pe is None else pe, seed, choices)
+    prediction = verdict_on_run(chosen, settings).prediction
     directory = Path("models", run_name(settings)) if out is None else Path(out)
 
     def report(step: int, finished: bool = False) -> None:
@@ -69,12 +72,16 @@ def eval(
     *,
     lengths: str | Sequence[tuple[int, int]] | None = None,
     examples: int | None = None,
+    inputs: str | None = None,
+    task: TaskLike | None = None,
 ) -> list[Score]:
     """Score a trained model on bins of lengths, such as `"1-50,51-100"` or `[(1, 50)]`.
 
-    By default the bins and the examples are those of its training run.
+    By default the bins and the examples are those of its training run. `inputs` names another
+    distribution of prompts. A model of a task in Python needs that `task` again.
     """
-    model, task, settings = _open(Path(directory))
+    model, trained_on, settings = _open(Path(directory), task)
+    tested = with_inputs(trained_on, inputs)
     if examples is not None:
         require_between("the number of examples", examples, 1, 1_000_000)
         settings = settings.model_copy(update={"examples": examples})
@@ -84,23 +91,29 @@ def eval(
         else _bins(lengths)
     )
     for each in bins:
-        task.require_testable(each)
+        tested.require_testable(each)
         with located(f"length {each[-1]}"):
-            model.require_positions(task.input_size(max(task.mixture(each))))
+            model.require_positions(tested.input_size(max(tested.mixture(each))))
     with repeatable(model.device, settings.threads):
-        measured = [evaluate(model, task, each, settings) for each in bins]
-    return list(scores(task.name, settings, measured, verdict_for(task, settings.pe).prediction))
+        measured = [evaluate(model, tested, each, settings) for each in bins]
+    return list(
+        scores(tested.name, settings, measured, verdict_on_run(trained_on, settings).prediction)
+    )
 
 
-def run_model(directory: Path, words: Sequence[tuple[str, Word]]) -> list[WordResult]:
-    model, task, settings = _open(directory)
+def run_model(
+    directory: Path, words: Sequence[tuple[str, Word]], given: TaskLike | None
+) -> list[WordResult]:
+    model, task, settings = _open(directory, given)
+    most = task.input_size(settings.test_length)
     results = []
     with repeatable(model.device, settings.threads):
         for place, word in words:
             with located(place):
-                tokens = tuple(task.alphabet.split(word))
+                tokens = tuple(map(str, task.alphabet.split(word)))
                 require_between("the length", len(tokens), 0, MAX_MODEL_LENGTH)
-                said = task.vocabulary.decode(answer(model, task, task.alphabet.encode(tokens)))
+                prompt = task.alphabet.encode(tokens)
+                said = task.vocabulary.decode(answer(model, task, prompt, most + 2 * len(prompt)))
             if task.spec.format == "recognition":
                 results.append(WordResult(word=tokens, accepted=said == (ACCEPT,)))
             else:
@@ -108,16 +121,32 @@ def run_model(directory: Path, words: Sequence[tuple[str, Word]]) -> list[WordRe
     return results
 
 
-def _open(directory: Path) -> tuple[Transformer, Task, RunSettings]:
+def _open(directory: Path, given: TaskLike | None) -> tuple[Transformer, Task, RunSettings]:
     if not directory.is_dir():
         raise LengthgenError(f"there is no directory {directory}", "`lengthgen train` makes one")
     model = load_model(directory, pick_device())
     settings = SETTINGS.read(directory)
-    task = build(settings.task)
+    task = _task_of(settings.task, given)
     trained = (task.vocabulary.tokens, settings.model, settings.pe)
     if (model.config.vocabulary, model.config.shape, model.config.pe) != trained:
         raise LengthgenError(f"the model in {directory} is not the one that its run.json describes")
     return model, task, settings
+
+
+def _task_of(stored: TaskSpec, given: TaskLike | None) -> Task:
+    if stored.kind != "python":
+        if given is not None:
+            raise LengthgenError("this model carries its own task", "leave out `--task`")
+        return build(stored)
+    if given is None:
+        raise LengthgenError(
+            "this model's task is Python code, and opening a model never runs code",
+            f"name the task yourself, as in `--task {shorten(stored.name)}`",
+        )
+    task = resolve(given)
+    if task.spec.digest != stored.digest:
+        raise LengthgenError(f"`{task.name}` gives other examples than the model was trained on")
+    return task
 
 
 def _bins(lengths: str | Sequence[tuple[int, int]]) -> list[range]:

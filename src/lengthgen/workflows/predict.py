@@ -1,27 +1,46 @@
 """What theory says about a task."""
 
-from functools import partial
-from typing import assert_never
+import inspect
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, assert_never
 
+from lengthgen.automata.dfa import Labelling
 from lengthgen.core.errors import require_choice
+from lengthgen.core.files import MEGABYTE, read_lines
 from lengthgen.core.options import POSITION_SCHEMES, ReadAt
-from lengthgen.core.records import Verdict
+from lengthgen.core.records import Basis, Prediction, Verdict
+from lengthgen.core.settings import RunSettings
 from lengthgen.core.vocabulary import Word
+from lengthgen.core.wording import elided
 from lengthgen.crasp import Program
 from lengthgen.crasp.analysis import measure
+from lengthgen.raspl.checker import find_faults
+from lengthgen.raspl.tracing import Function, trace
+from lengthgen.task import claims
 from lengthgen.task.agreement import confirm_on_samples
 from lengthgen.task.base import Task
-from lengthgen.task.claims import Decidable, Impossible, Open, Solved
-from lengthgen.task.resolve import TaskLike, resolve
+from lengthgen.task.custom import PythonTask
+from lengthgen.task.diversity import diversity_warnings
+from lengthgen.task.raspl_agreement import Difference, compare, token_codes
+from lengthgen.task.resolve import TaskLike, resolve, resolve_all
 from lengthgen.theory.membership import Inside, Outside, Undecided, decide
+from lengthgen.training.plan import planned_lengths
+from lengthgen.workflows.arguments import position_schemes
+
+MAX_REGEX_FILE_BYTES = 10 * MEGABYTE
 
 _MEMBERS_ONLY = (
     "This format is trained on members of the language only. The proof is for a function on all "
     "words, and the verdict assumes that leaving the others out makes it no easier."
 )
 _LOOKS_BACK = (
-    "The program answers at the last letter. At the end marker, a model reads that answer by "
+    " The program answers at the last letter. At the end marker, a model reads that answer by "
     "looking back one place."
+)
+_CONJECTURE = (
+    "This rests on the conjecture of Zhou et al. (2024), not on a theorem: that transformers "
+    "generalize on tasks with a short RASP-L program, if no shorter one fits the training data."
 )
 
 
@@ -32,86 +51,220 @@ def predict(
     alphabet: Word | None = None,
     format: str | None = None,
     read_at: ReadAt | None = None,
-    pe: str = "none",
+    pe: str | None = None,
+    train_length: int | None = None,
+    test_length: int | None = None,
 ) -> Verdict:
     """Predict whether a transformer with the position scheme `pe` generalizes on a task.
 
-    The task is a catalogue name, a `.crasp` file, a DFA file or a `Program`; or give `regex`.
+    The task is a catalogue name, a file, `file.py:name`, a `Program` or a `CustomTask`; or give
+    `regex`. The lengths matter only for warnings about the training data.
 
     >>> import lengthgen
     >>> lengthgen.predict(regex="(ab|c)*").prediction
     'generalizes'
     """
+    chosen = resolve(task, regex=regex, alphabet=alphabet, format=format, read_at=read_at)
+    return verdict_for(chosen, pe, train_length, test_length)
+
+
+def predict_all(
+    tasks: Sequence[TaskLike],
+    regexes: Sequence[str],
+    regex_file: Path | None,
+    *,
+    alphabet: Word | None,
+    format: str | None,
+    read_at: ReadAt | None,
+    pe: str | None,
+    train_length: int | None,
+    test_length: int | None,
+) -> list[Verdict]:
+    """`predict` for each task and each of the schemes, in order."""
+    schemes = [None] if pe is None else position_schemes(pe)
+    listed = read_lines(regex_file, max_bytes=MAX_REGEX_FILE_BYTES) if regex_file else []
+    chosen = resolve_all(
+        tasks,
+        [*regexes, *(pattern for _, pattern in listed)],
+        places=[*(None for _ in regexes), *(place for place, _ in listed)],
+        alphabet=alphabet,
+        format=format,
+        read_at=read_at,
+    )
+    return [
+        verdict_for(task, each, train_length, test_length) for task in chosen for each in schemes
+    ]
+
+
+def verdict_for(
+    task: Task,
+    pe: str | None,
+    train_length: int | None = None,
+    test_length: int | None = None,
+    *,
+    packed: bool = False,
+) -> Verdict:
+    pe = task.usual_pe if pe is None else pe
     require_choice("position scheme", pe, POSITION_SCHEMES)
-    return verdict_for(
-        resolve(task, regex=regex, alphabet=alphabet, format=format, read_at=read_at), pe
-    )
+    train_length, test_length = planned_lengths(task, train_length, test_length)
+    verdict = _Judge(task, pe, train_length).verdict(packed=packed)
+    if not (verdict.basis == "raspl" or task.usual_pe == "learned"):
+        return verdict
+    warnings = (*diversity_warnings(task, train_length, test_length), *verdict.warnings)
+    return verdict.model_copy(update={"warnings": warnings})
 
 
-def verdict_for(task: Task, pe: str) -> Verdict:
-    verdict = partial(
-        Verdict,
-        task=task.name,
-        pe=pe,
-        format=str(task.spec.format),
-        read_at=task.spec.read_at,
-        description=task.description,
-    )
-    unknown = partial(verdict, prediction="unknown", basis="none")
-    if pe not in ("none", "learned"):
-        return unknown(reason="The theory covers `none` and `learned` positions only.")
-    positions = pe == "learned"
-    at_marker = task.spec.read_at == "end"
+def verdict_on_run(task: Task, run: RunSettings) -> Verdict:
+    return verdict_for(task, run.pe, run.train_length, run.test_length, packed=run.training.packed)
 
-    def generalizes(program: Program, evidence: str, *, looks_back: bool) -> Verdict:
-        shape = measure(program)
-        reason = f"A {shape.fragment} program of depth {shape.depth} computes it. {evidence}"
-        return verdict(
-            prediction="generalizes",
-            basis="program",
-            reason=f"{reason} {_LOOKS_BACK}" if looks_back else reason,
-            program=str(program),
-            assumptions=task.assumptions,
+
+class _Judge:
+    """Checks what a task claims about itself, and puts the result into words."""
+
+    def __init__(self, task: Task, pe: str, train_length: int) -> None:
+        self._task = task
+        self._pe = pe
+        self._train_length = train_length
+        self._positions = pe == "learned"
+        self._at_marker = task.spec.read_at == "end"
+        fragment = "C-RASP[periodic, local]" if self._positions else "C-RASP"
+        self._no_program = f"No {fragment} program computes it"
+
+    def verdict(self, *, packed: bool) -> Verdict:
+        if self._pe not in ("none", "learned"):
+            return self._unknown("The theory covers `none` and `learned` positions only.")
+        verdict = self._on_claim(self._task.claim(positions=self._positions))
+        if not (packed and verdict.basis == "program"):
+            return verdict
+        if self._task.raspl_program:
+            return self._on_raspl(self._task.raspl_program)
+        return self._unknown(
+            "The task's C-RASP program is for one example in a context. Packed contexts also ask "
+            "a model to ignore the earlier ones."
         )
 
-    no_program = f"No {'C-RASP[periodic, local]' if positions else 'C-RASP'} program computes it"
-    match task.claim(positions=positions):
-        case Solved(program, defines_task):
-            evidence = "It is the program that defines the task."
-            if not defines_task:
-                evidence = f"It matched the task on {confirm_on_samples(program, task)}."
-            shape = measure(program)
-            looks_back = at_marker and (shape.tests_current_letter or bool(shape.needs))
-            return generalizes(program, evidence, looks_back=looks_back)
-        case Impossible(basis, argument, source):
-            claim = "No Limit Transformer computes it" if basis == "theorem" else no_program
-            return verdict(
-                prediction="fails",
-                basis=basis,
-                reason=f"{claim}: {source}.",
-                witness=argument,
-                assumptions=(*task.assumptions, *[_MEMBERS_ONLY] * task.members_only),
-            )
-        case Open(reason):
-            return unknown(reason=reason)
-        case Decidable(labelling):
-            match decide(labelling, reads_last_letter=not at_marker, positions=positions):
-                case Inside(program, checked_on, valid_at_marker):
-                    evidence = f"It matched the DFA on {checked_on}."
-                    return generalizes(
-                        program, evidence, looks_back=at_marker and not valid_at_marker
-                    )
-                case Outside(witness):
-                    return verdict(
-                        prediction="fails",
-                        basis="outside-crasp",
-                        reason=f"{no_program}, by the decision procedure of Yang et al. (2026).",
-                        witness=witness.explain(labelling),
-                        assumptions=(_MEMBERS_ONLY,) * task.members_only,
-                    )
-                case Undecided(searched):
-                    return unknown(reason=f"Not decided: {searched}.")
-                case other_decision:
-                    assert_never(other_decision)
-        case other_claim:
-            assert_never(other_claim)
+    def _on_claim(self, claim: claims.Claim) -> Verdict:
+        match claim:
+            case claims.Solved(program, defines_task):
+                evidence = "It is the program that defines the task."
+                if not defines_task:
+                    evidence = f"It matched the task on {confirm_on_samples(program, self._task)}."
+                shape = measure(program)
+                plain = not (shape.tests_current_letter or shape.needs)
+                return self._by_program(program, evidence, valid_at_marker=plain)
+            case claims.SolvedInRaspl(function):
+                return self._on_raspl(function)
+            case claims.NoRasplProgram(argument):
+                if not self._positions:
+                    return self._unknown("The RASP-L conjecture covers `learned` positions only.")
+                reason = "No RASP-L program is known for it."
+                return self._say("fails", "conjecture", reason, [_CONJECTURE], witness=argument)
+            case claims.Impossible(basis, argument, source):
+                none = (
+                    "No Limit Transformer computes it" if basis == "theorem" else self._no_program
+                )
+                return self._fails(basis, f"{none}: {source}.", argument)
+            case claims.Open(reason):
+                return self._unknown(reason)
+            case claims.Decidable(labelling):
+                return self._decided(labelling)
+            case other:
+                assert_never(other)
+
+    def _decided(self, labelling: Labelling) -> Verdict:
+        match decide(labelling, reads_last_letter=not self._at_marker, positions=self._positions):
+            case Inside(program, checked_on, valid_at_marker):
+                evidence = f"It matched the DFA on {checked_on}."
+                return self._by_program(program, evidence, valid_at_marker=valid_at_marker)
+            case Outside(witness):
+                reason = f"{self._no_program}, by the decision procedure of Yang et al. (2026)."
+                return self._fails("outside-crasp", reason, witness.explain(labelling))
+            case Undecided(searched):
+                return self._unknown(f"Not decided: {searched}.")
+            case other:
+                assert_never(other)
+
+    def _on_raspl(self, function: Function) -> Verdict:
+        task, graph = self._task, trace(function)
+        compared = compare(graph, task, self._train_length)
+        if isinstance(compared, Difference):
+            if not isinstance(task, PythonTask):
+                raise AssertionError(f"bug in lengthgen: the program of {task.name}: {compared}")
+            reason = "The RASP-L program does not compute the task."
+            return self._say("unknown", "none", reason, witness=_explain(compared))
+
+        faults = find_faults(graph, token_codes(task).tolist())
+        if errors := [str(fault.error) for fault in faults if fault.severity == "error"]:
+            reason = "The program computes the task, but it is not RASP-L."
+            return self._say("unknown", "none", reason, witness="\n".join(errors))
+        reason = (
+            f"A RASP-L program of {len(list(graph.operations()))} operations and depth "
+            f"{graph.depth()} computes it. It matched the task on {compared.checked_on}."
+        )
+        if not self._positions:
+            return self._unknown(f"{reason} But RASP-L speaks of `learned` positions only.")
+        bends = tuple(
+            f"In line {span.line} of the program, {fault.error.message}."
+            if (span := fault.error.span)
+            else fault.error.message
+            for fault in faults
+        )
+        source = task.spec.text or _source_of(function, whole_file=not isinstance(task, PythonTask))
+        return self._say(
+            "generalizes", "raspl", reason, [_CONJECTURE], program=source, warnings=bends
+        )
+
+    def _by_program(self, program: Program, evidence: str, *, valid_at_marker: bool) -> Verdict:
+        shape = measure(program)
+        reason = f"A {shape.fragment} program of depth {shape.depth} computes it. {evidence}"
+        reason += _LOOKS_BACK * (self._at_marker and not valid_at_marker)
+        return self._say("generalizes", "program", reason, program=str(program))
+
+    def _fails(self, basis: Basis, reason: str, witness: str) -> Verdict:
+        assumed = [_MEMBERS_ONLY] * self._task.members_only
+        return self._say("fails", basis, reason, assumed, witness=witness)
+
+    def _unknown(self, reason: str) -> Verdict:
+        return self._say("unknown", "none", reason)
+
+    def _say(
+        self,
+        prediction: Prediction,
+        basis: Basis,
+        reason: str,
+        assumed: Sequence[str] = (),
+        **evidence: Any,
+    ) -> Verdict:
+        task = self._task
+        return Verdict(
+            task=task.name,
+            pe=self._pe,
+            format=str(task.spec.format),
+            read_at=task.spec.read_at,
+            description=task.description,
+            prediction=prediction,
+            basis=basis,
+            reason=reason,
+            assumptions=() if prediction == "unknown" else (*task.assumptions, *assumed),
+            **evidence,
+        )
+
+
+def _explain(difference: Difference) -> str:
+    prompt, answer, generated = (
+        elided(" ".join(tokens), 400)
+        for tokens in (difference.prompt, difference.answer, difference.generated)
+    )
+    opening = "A shortest prompt" if difference.is_shortest else "The shortest prompt found"
+    return (
+        f"{opening} on which they differ is `{prompt}`: the task answers `{answer}`, and the "
+        f"program writes `{generated}`. If that prompt is not part of the task, make `answer` "
+        "return None for it."
+    )
+
+
+def _source_of(function: Function, *, whole_file: bool) -> str:
+    try:
+        return inspect.getsource((whole_file and inspect.getmodule(function)) or function)
+    except (OSError, TypeError):
+        return f"# The source of {getattr(function, '__name__', 'the program')} is not available.\n"

@@ -1,40 +1,51 @@
-"""Running and checking programs."""
+"""Running and checking programs, in either language."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import compress
+import re
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
-import numpy as np
-
-from lengthgen.core.errors import LengthgenError, located
+from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import MEGABYTE, read_lines, read_source
-from lengthgen.core.records import Problem, ProgramCheck, Value, WordResult
-from lengthgen.core.vocabulary import FOREIGN, Ints, Vocabulary, Word
-from lengthgen.crasp import Program, analysis, load, parse
-from lengthgen.crasp.interpreter import Values, evaluate
+from lengthgen.core.records import Problem, ProgramCheck, WordResult
+from lengthgen.core.user_code import is_reference, load_reference, read_reference
+from lengthgen.core.wording import shorten
+from lengthgen.crasp import Program, analysis, parse
 from lengthgen.crasp.program import MAX_PROGRAM_BYTES
+from lengthgen.raspl import tracing
+from lengthgen.raspl.checker import find_faults
+from lengthgen.raspl.graph import VALUE_LIMIT, Graph
+from lengthgen.task.custom import CustomTask
+from lengthgen.task.raspl_agreement import token_codes
+from lengthgen.task.resolve import TaskLike, resolve
+from lengthgen.workflows.crasp_runs import run_crasp
+from lengthgen.workflows.raspl_runs import run_raspl
 
-ProgramLike: TypeAlias = str | os.PathLike[str] | Program
+ProgramLike: TypeAlias = str | os.PathLike[str] | Program | CustomTask | tracing.Function
+Interval: TypeAlias = str | tuple[int, int]
 
 MAX_WORDS_BYTES = 200 * MEGABYTE
-MAX_TRACE_CELLS = 10_000_000
-_CELLS_PER_BATCH = 20_000_000
+DEFAULT_TOKENS = (0, 15)
+_MOST_TOKENS_TRIED = 512
 
 
 def run(
     program: ProgramLike,
-    words: str | Iterable[Word] = (),
+    words: str | Iterable[Any] = (),
     *,
     words_file: str | os.PathLike[str] | None = None,
     trace: bool = False,
     output: str | None = None,
+    generate: int | None = None,
+    stop: int | str | None = None,
+    task: TaskLike | None = None,
 ) -> list[WordResult]:
     """Run a program, or the model in a directory, on words. Each is a string or a list of tokens.
 
-    `trace` adds every rule's value at every position; `output` picks a rule other than `Out`.
+    `trace` adds every rule's value at every position, and `output` picks a rule other than `Out`.
+    `generate` continues each word by that many tokens, or up to the token `stop`. A model of a
+    task in Python needs that `task` again.
 
     >>> import lengthgen
     >>> from lengthgen.crasp import parse
@@ -43,113 +54,121 @@ def run(
     [True, False]
     """
     given = [words] if isinstance(words, str) else words
-    placed: list[tuple[str, Word]] = [(f"word {n}", word) for n, word in enumerate(given, start=1)]
+    placed = [(f"word {number}", word) for number, word in enumerate(given, start=1)]
     if words_file is not None:
         placed += read_lines(words_file, max_bytes=MAX_WORDS_BYTES)
+    if stop is not None and generate is None:
+        raise LengthgenError("`--stop` ends generation", "add `--generate N`, the most to generate")
 
-    if not isinstance(program, Program) and Path(program).is_dir():
-        if trace or output:
-            raise LengthgenError("`--trace` and `--output` are for programs: a model has no rules")
+    if isinstance(program, str | os.PathLike) and Path(program).is_dir():
+        if trace or output or generate is not None:
+            raise LengthgenError("`--trace`, `--output` and `--generate` are for programs")
         from lengthgen.workflows.models import run_model  # loads torch
 
-        return run_model(Path(program), placed)
-
-    program = (
-        _with_output(program, output)
-        if isinstance(program, Program)
-        else load(program, output=output)
-    )
-    tokens, encoded = [], []
-    for place, word in placed:
-        with located(place):
-            tokens.append(program.alphabet.split(word))
-            encoded.append(
-                program.alphabet.encode(tokens[-1], allow_foreign=not program.declares_alphabet)
-            )
-    if trace and len(program.rules) * sum(map(len, encoded)) > MAX_TRACE_CELLS:
-        raise LengthgenError(
-            f"the trace would pass the limit of {MAX_TRACE_CELLS:,} values", "trace shorter words"
-        )
-    results = {
-        index: _result(program, tokens[index], values, trace=trace)
-        for index, values in _evaluate_each(
-            program, encoded, program.rules if trace else program.outputs
-        )
-    }
-    return [results[index] for index in range(len(encoded))]
+        return run_model(Path(program), placed, task)
+    if task is not None:
+        raise LengthgenError("`--task` is for models, and this is a program")
+    loaded = _compiled(_load(program, _text_of(program), output))
+    if isinstance(loaded, Graph):
+        return run_raspl(loaded, placed, trace=trace, generate=generate, stop=stop)
+    return run_crasp(loaded, placed, trace=trace, generate=generate, stop=stop)
 
 
-def _with_output(program: Program, output: str | None) -> Program:
-    if output is None:
-        return program
-    alphabet: Vocabulary | None = program.alphabet if program.declares_alphabet else None
-    return Program(alphabet, list(program.rules.values()), output=output, source=program.source)
+def _text_of(program: ProgramLike) -> str:
+    if not isinstance(program, str | os.PathLike):
+        return ""
+    if is_reference(program):
+        return read_reference(os.fspath(program)).text
+    return read_source(program, max_bytes=MAX_PROGRAM_BYTES).text
 
 
-def _evaluate_each(
-    program: Program, words: Sequence[Ints], names: Iterable[str]
-) -> Iterator[tuple[int, dict[str, Values]]]:
-    """Words of similar length share a batch. Padding is harmless, since no rule looks ahead."""
-    by_size = defaultdict(list)
-    for index, word in enumerate(words):
-        by_size[len(word).bit_length()].append(index)
-    for bits, indices in by_size.items():
-        rows = max(1, _CELLS_PER_BATCH // (len(program.steps) << bits))
-        for start in range(0, len(indices), rows):
-            chosen = indices[start : start + rows]
-            batch = np.full((len(chosen), max(len(words[index]) for index in chosen)), FOREIGN)
-            for row, index in enumerate(chosen):
-                batch[row, : len(words[index])] = words[index]
-            values = evaluate(program, batch, names)
-            for row, index in enumerate(chosen):
-                yield (
-                    index,
-                    {name: each[row, : len(words[index]) + 1] for name, each in values.items()},
-                )
-
-
-def _result(
-    program: Program, word: Sequence[str], values: dict[str, Values], *, trace: bool
-) -> WordResult:
-    accepted: bool | None = None
-    output: tuple[Value, ...] | None = None
-    match program.kind:
-        case "language":
-            accepted = bool(values[program.outputs[0]][-1])
-        case "count":
-            output = tuple(values[program.outputs[0]][1:].tolist())
-        case "next-token":
-            held = np.stack([values[name][1:] for name in program.outputs], axis=1).tolist()
-            output = tuple(tuple(compress(program.predicted, row)) for row in held)
-    table = {name: tuple(each[1:].tolist()) for name, each in values.items()} if trace else None
-    # Validating a million tokens would take longer than running the program on them.
-    return WordResult.model_construct(
-        word=tuple(word), accepted=accepted, output=output, trace=table
-    )
-
-
-def check(program: ProgramLike, *, output: str | None = None) -> ProgramCheck:
-    """Type-check and measure a program. A fault in it is reported in `problems`, not raised."""
+def _load(
+    program: ProgramLike, text: str, output: str | None
+) -> Program | CustomTask | tracing.Function:
     if isinstance(program, Program):
-        program = _with_output(program, output)
-    else:
-        source = read_source(program, max_bytes=MAX_PROGRAM_BYTES)
-        try:
-            program = parse(source.text, name=source.name, output=output)
-        except LengthgenError as error:
-            return ProgramCheck(ok=False, problems=(_problem("error", error),))
-    shape = analysis.measure(program)
+        return program.answering_with(output) if output else program
+    found: object = program
+    if isinstance(program, str | os.PathLike):
+        if not is_reference(program):
+            return parse(text, name=os.fspath(program), output=output)
+        found = load_reference(os.fspath(program), text)
+    if output:
+        raise LengthgenError("`--output` is for C-RASP: a function answers with what it returns")
+    if callable(found) or (isinstance(found, CustomTask) and found.program):
+        return found
+    raise LengthgenError(f"`{shorten(str(program))}` is no function, nor a task with a program")
+
+
+def _compiled(loaded: Program | CustomTask | tracing.Function) -> Program | Graph:
+    if isinstance(loaded, CustomTask):
+        assert loaded.program is not None
+        return tracing.trace(loaded.program)
+    return loaded if isinstance(loaded, Program) else tracing.trace(loaded)
+
+
+def check(
+    program: ProgramLike,
+    *,
+    output: str | None = None,
+    tokens: Interval | None = None,
+    values: Interval | None = None,
+) -> ProgramCheck:
+    """Check and measure a program. A fault in it is reported in `problems`, not raised.
+
+    For RASP-L, `tokens` is the range of the input and `values` the range that all ordinary values
+    must keep to, each as `"0..9"` or `(0, 9)`.
+    """
+    text = _text_of(program)
+    inputs = None if tokens is None else _interval(tokens)
+    allowed = None if values is None else _interval(values)
+    try:
+        found = _load(program, text, output)
+        loaded = _compiled(found)
+    except LengthgenError as error:
+        return ProgramCheck(ok=False, problems=(_problem("error", error),))
+    if isinstance(loaded, Graph):
+        if isinstance(found, CustomTask) and inputs is None:
+            return _check_raspl(loaded, token_codes(resolve(found)).tolist(), allowed)
+        return _check_raspl(loaded, inputs, allowed)
+    if inputs or allowed:
+        raise LengthgenError("`--tokens` and `--values` are for RASP-L programs")
+    shape = analysis.measure(loaded)
     return ProgramCheck(
         ok=True,
-        problems=tuple(_problem("warning", each) for each in analysis.warnings(program)),
-        kind=program.kind,
-        rules=len(program.rules),
+        problems=tuple(_problem("warning", each) for each in analysis.warnings(loaded)),
+        kind=loaded.kind,
+        rules=len(loaded.rules),
         size=shape.size,
         depth=shape.depth,
         needs=shape.needs,
         period=shape.period,
         look_back=shape.look_back,
     )
+
+
+def _check_raspl(graph: Graph, inputs: Sequence[int] | None, allowed: range | None) -> ProgramCheck:
+    if inputs is None:
+        usual = _interval(DEFAULT_TOKENS)
+        within = allowed or usual
+        inputs = range(max(usual.start, within.start), min(usual.stop, within.stop)) or within
+    tried: Sequence[int] = [*inputs[:: -(-len(inputs) // _MOST_TOKENS_TRIED)], inputs[-1]]
+    problems = tuple(_problem(*fault) for fault in find_faults(graph, tried, allowed))
+    return ProgramCheck(
+        ok=all(problem.severity != "error" for problem in problems),
+        problems=problems,
+        kind="rasp-l",
+        rules=len({(node.place.code, node.place.line) for node in graph.operations()}),
+        size=len(list(graph.operations())),
+        depth=graph.depth(),
+    )
+
+
+def _interval(given: Interval) -> range:
+    text = given if isinstance(given, str) else "..".join(map(str, given))
+    found = re.fullmatch(r"\s*(-?[0-9]{1,10})\s*\.\.\s*(-?[0-9]{1,10})\s*", text)
+    if not found or not -VALUE_LIMIT < int(found[1]) <= int(found[2]) < VALUE_LIMIT:
+        raise LengthgenError(f"`{shorten(text)}` is not a range", "write it as in `-128..127`")
+    return range(int(found[1]), int(found[2]) + 1)
 
 
 def _problem(severity: Literal["error", "warning"], error: LengthgenError) -> Problem:

@@ -4,7 +4,8 @@ import hashlib
 import os
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from lengthgen.core.errors import LengthgenError, RunFailedError, require_between
@@ -20,7 +21,7 @@ from lengthgen.workflows.arguments import position_schemes
 from lengthgen.workflows.commands import keep_sources, study_command
 from lengthgen.workflows.findings import answer, finding, scores
 from lengthgen.workflows.pool import train_all, usable_cores
-from lengthgen.workflows.predict import verdict_for
+from lengthgen.workflows.predict import verdict_on_run
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
 
 DEFAULT_TASKS = ("binary_majority", "parity")
@@ -44,7 +45,8 @@ def study(
     alphabet: Word | None = None,
     format: str | None = None,
     read_at: ReadAt | None = None,
-    pe: str | Sequence[str] = "none",
+    inputs: str | None = None,
+    pe: str | Sequence[str] | None = None,
     seeds: int = 3,
     recipe: str = "fast",
     train_length: int | None = None,
@@ -69,17 +71,22 @@ def study(
     if not tasks and not (isinstance(regex, str) or regex):
         tasks = DEFAULT_TASKS
         train_length = DEFAULT_TRAIN_LENGTH if train_length is None else train_length
-    chosen = resolve_all(tasks, regex, alphabet=alphabet, format=format, read_at=read_at)
+    chosen = resolve_all(
+        tasks, regex, alphabet=alphabet, format=format, read_at=read_at, inputs=inputs
+    )
+    if pe is None:  # one scheme for all, so that the tasks can be compared
+        pe = "learned" if any(task.usual_pe == "learned" for task in chosen) else "none"
     schemes = position_schemes(pe)
     choices = Choices(recipe, train_length, test_length, steps, examples, threads, model, training)
+    own_choices = {task.name: _choices_for(task, chosen, choices) for task in chosen}
     cells = [
-        [_Run(task, plan_run(task, scheme, seed, choices)) for seed in range(seeds)]
+        [_Run(task, plan_run(task, scheme, seed, own_choices[task.name])) for seed in range(seeds)]
         for task in chosen
         for scheme in schemes
     ]
     runs = [run for cell in cells for run in cell]
     _require_comparable(chosen, runs)
-    verdicts = [verdict_for(cell[0].task, cell[0].settings.pe) for cell in cells]
+    verdicts = [verdict_on_run(cell[0].task, cell[0].settings) for cell in cells]
 
     directory = _default_directory(cells) if out is None else Path(out)
     _train(runs, directory, workers or max(1, usable_cores() // threads), on_progress)
@@ -89,7 +96,7 @@ def study(
         finding(
             verdict,
             [RESULT.read(run.directory(directory)) for run in cell],
-            study_command([cell[0].task], [verdict.pe], seeds, choices, files),
+            study_command([cell[0].task], [verdict.pe], seeds, own_choices[verdict.task], files),
         )
         for verdict, cell in zip(verdicts, cells, strict=True)
     ]
@@ -109,6 +116,14 @@ def study(
 
     write_report(result, directory)
     return result
+
+
+def _choices_for(task: Task, tasks: Sequence[Task], choices: Choices) -> Choices:
+    """Formats of one task share the shortest of their training lengths, to be comparable."""
+    shortest = min(other.train_length for other in tasks if other.spec.name == task.spec.name)
+    if choices.train_length is None and shortest != task.train_length:
+        return replace(choices, train_length=shortest)
+    return choices
 
 
 def _require_comparable(tasks: Sequence[Task], runs: Sequence[_Run]) -> None:
@@ -146,6 +161,15 @@ def _train(
         report(run, result.steps_taken if result else 0, finished=result is not None)
         if result is None:
             unfinished[run.directory(out)] = run
+
+    for directory, run in list(unfinished.items()):
+        if run.settings.task.kind == "python" and run.settings.task.text is None:
+            from lengthgen.training.trainer import carry_out  # a worker has no way to load it
+
+            result = carry_out(
+                run.task, run.settings, directory, partial(report, run, finished=False)
+            )
+            report(unfinished.pop(directory), result.steps_taken, finished=True)
 
     # Starting the slowest first keeps every core busy until near the end.
     order = sorted(unfinished, key=lambda directory: -_cost(unfinished[directory].settings))

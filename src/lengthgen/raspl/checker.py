@@ -1,0 +1,210 @@
+"""Whether a traced program keeps the rules of RASP-L. Tracing has already enforced causality.
+
+Each sequence gets a kind: the ordinary values that it may hold, and the sources of the unbounded
+ones, which are the positions and each selector width.
+"""
+
+import math
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import combinations, product
+from random import Random
+from typing import Literal, NamedTuple, TypeAlias
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.raspl import graph as g
+from lengthgen.raspl.conditions import Opaque, leaves
+from lengthgen.raspl.graph import Graph, Node
+from lengthgen.raspl.operators import WHERE
+from lengthgen.raspl.probing import probe
+
+INT8 = range(-128, 128)
+
+_Source: TypeAlias = Node | Literal["positions"]
+_SMALL_POSITIONS = frozenset(range(4))
+_MAX_VALUES = 512
+_MAX_CALLS = 70_000
+_MAX_PROBES = 48
+
+
+class Fault(NamedTuple):
+    severity: Literal["error", "warning"]
+    error: LengthgenError
+
+
+@dataclass(frozen=True)
+class _Kind:
+    values: frozenset[int]
+    sources: frozenset[_Source] = frozenset()
+
+
+def find_faults(graph: Graph, tokens: Collection[int], values: range | None = None) -> list[Fault]:
+    """Leaving a range that the user states is an error. Leaving int8, as the paper does, is not."""
+    checker = _Checker(tokens, values)
+    for node in graph.nodes:
+        checker.visit(node)
+    if checker.kinds[graph.output].sources:
+        checker.report(
+            "warning",
+            graph.output,
+            f"the output can be {checker.describe([graph.output])}, which grows without bound, "
+            "while a model can write only the tokens that it saw in training",
+            "turn it into an ordinary value, for example by comparing it",
+        )
+    return list(checker.faults.values())
+
+
+class _Checker:
+    def __init__(self, tokens: Collection[int], values: range | None) -> None:
+        self.kinds: dict[Node, _Kind] = {}
+        self.faults: dict[object, Fault] = {}
+        self._tokens = frozenset(tokens)
+        self._stated_range = values
+        self._out_of_range: set[Node] = set()
+
+    def report(
+        self, severity: Literal["error", "warning"], node: Node, message: str, remedy: str
+    ) -> None:
+        once_a_line = (node.place.code, node.place.line, remedy)
+        if once_a_line not in self.faults:
+            self.faults[once_a_line] = Fault(severity, node.place.error(message, remedy))
+
+    def describe(self, nodes: Iterable[Node]) -> str:
+        sources = {source for node in nodes for source in self.kinds[node].sources}
+        names = {"a position" if each == "positions" else "a selector width" for each in sources}
+        return " and ".join(sorted(names))
+
+    def visit(self, node: Node) -> None:
+        operands = [self.kinds[operand] for operand in node.operands]
+        match operation := node.operation:
+            case g.Constant(value):
+                kind = _Kind(frozenset([value]))
+            case g.Positions():
+                kind = _Kind(_SMALL_POSITIONS, frozenset(["positions"]))
+            case g.Map() if operation is WHERE:
+                _, then, otherwise = operands
+                kind = _Kind(then.values | otherwise.values, then.sources | otherwise.sources)
+            case g.Map(_, on_numbers):
+                kind = self._apply(node, on_numbers, node.operands)
+            case g.Attend():
+                kind = self._attend(node, operation)
+            case _:
+                kind = _Kind(self._tokens)
+        self.kinds[node] = _Kind(_thinned(kind.values), kind.sources)
+        self._check_range(node)
+
+    def _attend(self, node: Node, operation: g.Attend) -> _Kind:
+        for leaf in leaves(operation.condition):
+            if isinstance(leaf, Opaque):
+                self._apply(node, leaf.function, leaf.keys + leaf.queries)
+            elif leaf.key is not None and leaf.query is not None:
+                self._check_comparison(node, [leaf.key, leaf.query])
+        if operation.reduction == "width":
+            return _Kind(_SMALL_POSITIONS, frozenset([node]))
+        selected = self.kinds[operation.values]
+        values = set(selected.values)
+        if operation.reduction == "mean" and values and max(values) - min(values) <= _MAX_VALUES:
+            values.update(range(min(values), max(values)))
+        return _Kind(frozenset({*values, operation.default}), selected.sources)
+
+    def _apply(self, node: Node, function: Callable[..., int], operands: Sequence[Node]) -> _Kind:
+        kinds = [self.kinds[operand] for operand in operands]
+        values: set[int] = set()
+        sources: set[_Source] = set()
+        for arguments in _some_of([kind.values for kind in kinds], _MAX_CALLS):
+            # Kinds forget which values go together, so some of these calls could never happen.
+            with suppress(LengthgenError):
+                values.add(int(function(*arguments)))
+
+        unbounded = [index for index, kind in enumerate(kinds) if kind.sources]
+        for size in range(1, len(unbounded) + 1):
+            for large in combinations(unbounded, size):
+                others = [index for index in range(len(kinds)) if index not in large]
+                involved = [operands[index] for index in large]
+                offsets: set[int] = set()
+                for arguments in _some_of([kinds[index].values for index in others], _MAX_PROBES):
+                    found = probe(function, len(kinds), dict(zip(others, arguments, strict=True)))
+                    if found.does_arithmetic or (found.raises and not others):
+                        self._report_arithmetic(node, involved, found.raises)
+                        return _Kind(_SMALL_POSITIONS)  # one fault is enough; its results are moot
+                    if found.depends_on_order:
+                        self._check_comparison(node, involved)
+                    values |= found.constants
+                    for index, added in found.passes_on.items():
+                        sources |= kinds[index].sources
+                        offsets |= added
+                if max(offsets, default=0) - min(offsets, default=0) > 2 and not any(
+                    kinds[index].sources for index in others
+                ):
+                    self.report(
+                        "warning",
+                        node,
+                        f"this moves {self.describe(involved)} by an amount that depends on the "
+                        "data, which takes a separate attention pattern for each amount",
+                        "RASP-L steps by constants only; index hints avoid such jumps",
+                    )
+        return _Kind(frozenset(values), frozenset(sources))
+
+    def _report_arithmetic(
+        self, node: Node, involved: Sequence[Node], raised: LengthgenError | None
+    ) -> None:
+        what = self.describe(involved)
+        if raised:
+            message = f"this fails once {what} is large, so it cannot hold at every length"
+        else:
+            message = (
+                f"this does arithmetic on {what}. RASP-L may only compare them and step by "
+                "constants: a model learns anything else as a table of the values that it met in "
+                "training, and longer inputs bring new ones"
+            )
+        remedy = "compare with `==` or `<`, or put index hints into the task's format"
+        self.report("error", node, message, remedy)
+
+    def _check_comparison(self, node: Node, compared: Sequence[Node]) -> None:
+        sources = {self.kinds[each].sources for each in compared}
+        if all(sources) and len(sources) > 1:
+            what = self.describe(compared)
+            what = what if " and " in what else "two different selector widths"
+            self.report(
+                "warning",
+                node,
+                f"this compares {what}. "
+                "A model holds each on a scale of its own, and must learn how they line up from "
+                "the lengths that it has seen",
+                "strictly, RASP-L forbids this, though the paper's `binary_mode` does it too",
+            )
+
+    def _check_range(self, node: Node) -> None:
+        kind, allowed = self.kinds[node], self._stated_range or INT8
+        outside = [] if kind.sources else [value for value in kind.values if value not in allowed]
+        if not outside:
+            return
+        self._out_of_range.add(node)
+        if self._out_of_range.isdisjoint(node.operands):  # else it is the same fault, passed on
+            subject = "the input" if isinstance(node.operation, g.Tokens) else "a value here"
+            self.report(
+                "error" if self._stated_range else "warning",
+                node,
+                f"{subject} can be {max(outside, key=abs)}, outside {allowed[0]}..{allowed[-1]}. A "
+                "model learns each function of values as a table, which must be small enough "
+                "for training to cover",
+                "keep values small, or state a wider range with `--values`",
+            )
+
+
+def _thinned(values: frozenset[int]) -> frozenset[int]:
+    if len(values) <= _MAX_VALUES:
+        return values
+    ordered = sorted(values)
+    return frozenset([*ordered[:: -(-len(ordered) // _MAX_VALUES)], ordered[-1]])
+
+
+def _some_of(sets: Sequence[frozenset[int]], most: int) -> Iterable[tuple[int, ...]]:
+    """Every combination or, if there are too many, the extreme ones and a fixed sample."""
+    ordered = [sorted(each) for each in sets]
+    if math.prod(map(len, ordered)) <= most:
+        return product(*ordered)
+    rng = Random(0)
+    sample = (tuple(rng.choice(each) for each in ordered) for _ in range(most))
+    return [*product(*([each[0], each[-1]] for each in ordered)), *sample]

@@ -1,0 +1,261 @@
+"""The core of RASP-L (Zhou et al., 2024), with the names and argument orders of `np_rasp`."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from lengthgen.core.user_code import blame
+from lengthgen.core.vocabulary import Bools, Ints
+from lengthgen.core.wording import shorten
+from lengthgen.raspl import conditions, engine
+from lengthgen.raspl import graph as g
+from lengthgen.raspl.attention import matrix
+from lengthgen.raspl.conditions import Condition, Opaque, keys_of, queries_of
+from lengthgen.raspl.graph import Node
+from lengthgen.raspl.operators import WHERE
+from lengthgen.raspl.places import caller, misuse
+from lengthgen.raspl.predicates import as_comparisons, bound_to, ignores_query
+from lengthgen.raspl.sequences import (
+    Array,
+    Operands,
+    Traced,
+    new_node,
+    same_length,
+    symbolic,
+    whole_number,
+    whole_numbers,
+)
+
+Seq: TypeAlias = Any
+"""An integer array, or its stand-in while a program is traced."""
+Predicate: TypeAlias = Callable[[Any, Any], object]
+
+
+@dataclass(frozen=True, eq=False)
+class Selector:
+    """Which earlier positions each position selects. Combine selectors with `& | ~`.
+
+    It becomes a matrix only when asked, as by `np.asarray`.
+    """
+
+    condition: Condition[Node]
+    length: int | None
+
+    def __and__(self, other: Any) -> Any:
+        return self._join(other, conditions.all_of, operator.and_)
+
+    def __or__(self, other: Any) -> Any:
+        return self._join(other, conditions.any_of, operator.or_)
+
+    def __invert__(self) -> "Selector":
+        return Selector(conditions.negation(self.condition), self.length)
+
+    def _join(self, other: Any, join: Callable[..., Any], on_matrices: Callable[..., Any]) -> Any:
+        if not isinstance(other, Selector):
+            return on_matrices(np.asarray(self), other)
+        length = same_length([self.length, other.length])
+        return Selector(join(self.condition, other.condition), length)
+
+    def __array__(self, dtype: Any = None, copy: Any = None) -> Bools:
+        if self.length is None:
+            raise misuse(
+                "a selector cannot be used as a matrix in a traced program",
+                "combine selectors with `& | ~`, and pass them to `aggr` or `sel_width`",
+            )
+        spelt_out = matrix(
+            self.condition, partial(_value, length=self.length), self.length, causal=True
+        )
+        return spelt_out.astype(dtype or bool)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(np.asarray(self), name)
+
+    def __getitem__(self, index: Any) -> Any:
+        return np.asarray(self)[index]
+
+    def __bool__(self) -> bool:
+        raise misuse("Python cannot branch on a selector", "combine selectors with `& | ~`")
+
+    def __repr__(self) -> str:
+        return "<RASP-L selector>" if self.length is None else repr(np.asarray(self))
+
+
+def _value(node: Node, length: int) -> Ints:
+    return engine.apply(node, partial(_value, length=length), np.empty((1, length), np.int64))
+
+
+def _result(operation: g.Operation, operands: list[Node], length: int | None) -> Seq:
+    node = new_node(operation, operands)
+    return Traced(node) if length is None else _value(node, length)[0].copy().view(Array)
+
+
+class _Bit(int):
+    """A truth value on its way into a user's function: a number, except that `~` means "not"."""
+
+    def __invert__(self) -> int:
+        return _Bit(not self)
+
+
+def _checked(
+    function: Any, call: Callable[..., Any], truth_values: list[bool], finish: Callable[[Any], int]
+) -> Callable[..., int]:
+    """`call`, with any exception in the user's `function` reported at the user's line."""
+    place = caller()
+
+    def on_numbers(*numbers: int) -> int:
+        if any(truth_values):
+            numbers = tuple(
+                _Bit(n) if bit else n for n, bit in zip(numbers, truth_values, strict=False)
+            )
+        try:
+            return finish(call(*numbers))
+        except Exception as error:
+            values = ", ".join(map(str, map(int, numbers)))
+            raise blame(error, function, f"calling your function on {values}", place) from error
+
+    return on_numbers
+
+
+def _truncated(result: Any) -> int:
+    if isinstance(result, str | bytes) or result is None:
+        raise TypeError(f"it returned {shorten(repr(result))}, not a number")
+    return int(result)
+
+
+def _require_function(function: object, what: str) -> None:
+    if not callable(function):
+        raise misuse(f"{what} must be a function, not {shorten(repr(function))}")
+
+
+def full(x: Seq, const: int) -> Seq:
+    """`const` at every position."""
+    return _result(g.Constant(whole_number(const, "the constant")), [], Operands([x]).length)
+
+
+def indices(x: Seq) -> Seq:
+    """0, 1, 2, ..."""
+    return _result(g.Positions(), [], Operands([x]).length)
+
+
+def tok_map(x: Seq, func: Callable[[int], Any]) -> Seq:
+    """`func` of each value, cast to an integer toward zero."""
+    return _map(func, [x])
+
+
+def seq_map(x: Seq, y: Seq, func: Callable[[int, int], Any]) -> Seq:
+    """`func` of each pair of values, cast to an integer toward zero."""
+    return _map(func, [x, y])
+
+
+def _map(function: Callable[..., Any], sequences: list[Seq]) -> Seq:
+    _require_function(function, "`func`")
+    operands = Operands(sequences)
+    operation = g.Map(
+        "your function", _checked(function, function, operands.truth_values, _truncated)
+    )
+    return _result(operation, operands.nodes, operands.length)
+
+
+def where(condition: Seq, x_if: Seq, y_else: Seq) -> Seq:
+    """`x_if` where the condition is not 0, and `y_else` elsewhere."""
+    operands = Operands([condition, x_if, y_else])
+    return _result(WHERE, operands.nodes, operands.length)
+
+
+def select(k: Seq, q: Seq, pred: Predicate, causal: bool = True) -> Any:
+    """Position i selects each j <= i for which `pred(k[j], q[i])` holds.
+
+    `k` and `q` may be tuples of sequences, and `pred` then gets tuples.
+    """
+    _require_function(pred, "the predicate")
+    keys, queries = (list(each) if is_joint(each) else [each] for each in (k, q))
+    operands = Operands([*keys, *queries])
+    key_nodes, query_nodes = operands.nodes[: len(keys)], operands.nodes[len(keys) :]
+    joint_key, joint_query, size = is_joint(k), is_joint(q), len(keys)
+
+    def flat(*values: Any) -> object:
+        key = values[:size] if joint_key else values[0]
+        return pred(key, values[size:] if joint_query else values[-1])
+
+    if (comparisons := as_comparisons(flat, size, len(queries))) is not None:
+        condition = bound_to(comparisons, key_nodes, query_nodes)
+    else:
+        asked = () if ignores_query(pred) else tuple(query_nodes)
+        function = _checked(pred, flat, operands.truth_values, bool)
+        condition = Opaque(function, tuple(key_nodes), asked)
+    if causal:
+        return Selector(condition, operands.length)
+    if operands.length is None:
+        raise misuse(
+            "`causal=False` reads the future, and a model that writes token by token cannot",
+            "leave it out: all attention in RASP-L is causal",
+        )
+    lookup = partial(_value, length=operands.length)
+    return matrix(condition, lookup, operands.length, causal=False)
+
+
+def is_joint(sequences: object) -> bool:
+    """Whether this is a key made of several sequences."""
+    return isinstance(sequences, tuple | list) and any(
+        isinstance(each, Traced | np.ndarray | list) for each in sequences
+    )
+
+
+def sel_width(A: Any) -> Seq:  # noqa: N803
+    """How many positions each position selects."""
+    return _aggregate(A, 0, 0, "width")
+
+
+def aggr(A: Any, v: Seq, default: int = 0, reduction: str = "mean") -> Seq:  # noqa: N803
+    """The `mean` (toward zero), `max` or `min` of the selected values; `default` if none is."""
+    if reduction not in ("mean", "max", "min"):
+        raise misuse(f"unknown reduction {reduction!r}", "choose from 'mean', 'max' and 'min'")
+    return _aggregate(A, v, whole_number(default, "the default"), reduction)  # type: ignore[arg-type]
+
+
+def aggr_mean(A: Any, v: Seq, default: int = 0) -> Seq:  # noqa: N803
+    return aggr(A, v, default, "mean")
+
+
+def aggr_max(A: Any, v: Seq, default: int = 0) -> Seq:  # noqa: N803
+    return aggr(A, v, default, "max")
+
+
+def kqv(k: Seq, q: Seq, v: Seq, pred: Predicate, default: int = 0, reduction: str = "mean") -> Seq:
+    """`aggr` over `select`."""
+    return aggr(select(k, q, pred), v, default, reduction)
+
+
+def _aggregate(selector: Any, values: Seq, default: int, reduction: g.Reduction) -> Seq:
+    if not isinstance(selector, Selector):
+        return _aggregate_matrix(selector, values, default, reduction)
+    if selector.length is None:
+        source = symbolic(values).node
+    else:
+        same_length([selector.length, None if isinstance(values, Traced) else selector.length])
+        (source,) = Operands([values], selector.length).nodes
+    condition = selector.condition
+    operands = [*keys_of(condition), *queries_of(condition), source]
+    return _result(g.Attend(condition, source, reduction, default), operands, selector.length)
+
+
+def _aggregate_matrix(selected: Any, values: Seq, default: int, reduction: g.Reduction) -> Seq:
+    if not (isinstance(selected, np.ndarray) and selected.ndim == 2):
+        raise misuse(f"expected a selector from `select`, not {shorten(repr(selected))}")
+    rows = selected.astype(bool)
+    if reduction == "width":
+        return rows.sum(axis=1).view(Array)
+    numbers = whole_numbers(values)
+    same_length([*rows.shape, len(numbers)])
+    reduce: dict[str, Callable[[list[int]], int]]
+    reduce = {"max": max, "min": min, "mean": lambda some: int(Fraction(sum(some), len(some)))}
+    chosen = (numbers[row].tolist() for row in rows)
+    results = [reduce[reduction](some) if some else default for some in chosen]
+    return np.array(results, np.int64).view(Array)

@@ -1,0 +1,55 @@
+from lengthgen.raspl import (
+    BOS,
+    EOS,
+    SEP,
+    Seq,
+    aggr,
+    equals,
+    full,
+    gt,
+    index_select,
+    kqv,
+    lasts,
+    mask,
+    select,
+    shift_right,
+    where,
+)
+
+PLUS, FIRST_HINT, NOTHING = 10, 20, -9
+
+
+def column_sums(x: Seq, example: Seq) -> tuple[Seq, Seq]:
+    """At each digit of the second operand: its column's hint, and the sum of that column."""
+    hint = shift_right(x, 1)
+    after_plus = lasts(x, full(x, PLUS)) > example
+    after_prompt = lasts(x, full(x, SEP)) > example
+    upper = kqv((example, mask(hint, ~after_plus, NOTHING)), (example, hint), x, equals)
+    column = mask(hint, after_plus & ~after_prompt & (hint >= FIRST_HINT), NOTHING)
+    return column, mask(x, column != NOTHING) + mask(upper, column != NOTHING)
+
+
+def addition_reverse(x: Seq) -> Seq:
+    example = lasts(x, full(x, BOS))
+    column, sums = column_sums(x, example)
+    before = shift_right(x, 1)
+    own = kqv((example, column), (example, x), sums, equals)
+    lower = kqv((example, column), (example, x + 1), sums, equals)
+    carry = (lower > 9) | ((lower == 9) & (before == 0))
+    next_hint = kqv((example, column), (example, before - 1), column, equals, default=EOS)
+    following = where(x >= FIRST_HINT, (own + carry) % 10, next_hint)
+    return where(x == SEP, shift_right(x, 2), following)
+
+
+def addition_forward(x: Seq) -> Seq:
+    example = lasts(x, full(x, BOS))
+    column, sums = column_sums(x, example)
+    own = kqv((example, column), (example, x), sums, equals)
+    # A column that sums to 9 passes a carry on, so the nearest lower one that does not decides.
+    deciding = mask(column, sums != 9, NOTHING)
+    lower = select(example, example, equals) & select(deciding, x, gt)
+    nearest = aggr(lower, column, reduction="min")
+    carry = kqv((example, column), (example, nearest), sums, equals) > 9
+    next_hint = kqv((example, column), (example, shift_right(x, 1) + 1), column, equals, EOS)
+    following = where(x >= FIRST_HINT, (own + carry) % 10, next_hint)
+    return where(x == SEP, index_select(x, example + 1), following)

@@ -1,0 +1,137 @@
+import random
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from support.samples import ROOT, TINY, TINY_FLAGS
+
+import lengthgen
+from lengthgen import CustomTask, LengthgenError
+from lengthgen.raspl import *
+
+
+def largest(x):
+    return where(x == SEP, maximum(x), EOS)
+
+
+LARGEST = CustomTask(
+    tokens=range(4),
+    sample=lambda length, rng: rng.integers(4, size=length),
+    answer=lambda prompt: [max(prompt)],
+    program=largest,
+)
+
+
+def predict(**changes):
+    return lengthgen.predict(replace(LARGEST, **changes))
+
+
+def test_a_right_program_is_tested_exhaustively_and_at_random():
+    verdict = predict()
+    assert (verdict.prediction, verdict.basis, verdict.warnings) == ("generalizes", "raspl", ())
+    assert "all prompts of up to 6 tokens and on" in verdict.reason
+    assert "lengths 1 to 200" in verdict.reason
+    assert verdict.program.startswith("def largest(x):")
+
+
+def test_a_wrong_program_gets_a_shortest_input():
+    verdict = predict(program=lambda x: where(x == SEP, shift_right(x, 1), EOS))
+    assert (verdict.prediction, verdict.program) == ("unknown", None)
+    assert verdict.witness.startswith(
+        "A shortest prompt on which they differ is `1 0`: "
+        "the task answers `1 <eos>`, and the program writes `0 <eos>`"
+    )
+
+
+def test_a_fault_that_shows_only_on_long_inputs_is_found_and_shrunk():
+    verdict = predict(program=lambda x: where(cumsum(x == 2) > 14, 0, largest(x)))
+    assert f"differ is `{' '.join('2' * 14)}`" in verdict.witness
+    assert "The shortest prompt found" in verdict.witness
+
+
+def test_prompts_outside_the_task_are_not_held_against_the_program():
+    def copy(x):
+        following = induct(x, where(x == SEP, BOS, x), 1)
+        return where(following == SEP, EOS, following)
+
+    unique = {"tokens": "abcdefgh", "sample": lambda n, rng: rng.choice(list("abcdefgh"), n, False)}
+    unique |= {"program": copy, "train_length": 2}
+    assert "`a a`" in predict(**unique, answer=list).witness
+    assert predict(**unique, answer=lambda p: p if len(set(p)) == len(p) else None).basis == "raspl"
+
+
+def test_a_right_program_that_is_not_raspl_gives_no_verdict():
+    verdict = predict(
+        answer=lambda prompt: [prompt.count(1) % 2],
+        program=lambda x: where(x == SEP, cumsum(x == 1) % 2, EOS),
+    )
+    assert (verdict.prediction, verdict.basis) == ("unknown", "none")
+    assert "arithmetic on a selector width" in verdict.witness
+
+
+def test_without_a_program_nothing_is_claimed():
+    assert predict(program=None).prediction == "unknown"
+
+
+def test_training_data_that_lacks_diversity_is_warned_of():
+    assert "same length" in predict(sample=lambda n, rng: rng.integers(4, size=9)).warnings[0]
+    hinted = predict(tokens=range(200), sample=lambda n, rng: range(n), program=None)
+    assert "only at test lengths: `20` `21`" in hinted.warnings[0]
+    assert lengthgen.predict("count", train_length=1).warnings[0].startswith("All training")
+    assert not any(
+        "test lengths" in each for each in lengthgen.predict("addition:hints_forward").warnings
+    )
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"answer": lambda prompt: [prompt[5]]}, r"test_custom.py:\d+:\d+: IndexError"),
+        ({"answer": lambda prompt: [9]}, "returned 9, which is not among the tokens"),
+        ({"answer": max}, "must return a list of tokens"),
+        ({"answer": lambda prompt: None}, "returned None for"),
+        (
+            {"sample": lambda n, rng: random.choices(range(4), k=n)},
+            "different examples for the same",
+        ),
+        ({"tokens": range(-2, 4)}, "the markers"),
+        ({"tokens": [0.5]}, "as ints or strings"),
+        ({"sample": 3}, "must be a function"),
+    ],
+)
+def test_a_broken_task_gets_a_clear_error(changes, message):
+    with pytest.raises(LengthgenError, match=message):
+        predict(**changes)
+
+
+def test_a_task_in_memory_with_ragged_examples_can_be_studied():
+    ragged = replace(
+        LARGEST,
+        sample=lambda n, rng: rng.integers(4, size=rng.integers(1, n + 1)),
+        answer=lambda prompt: [each for each in prompt if each],
+        program=None,
+    )
+    for example in lengthgen.sample(ragged, length=5, count=40):
+        assert example.answer == tuple(token for token in example.prompt if token != "0")
+    study = lengthgen.study(ragged, seeds=1, train_length=3, steps=400, examples=60)
+    assert study.findings[0].exact_match[0] > 0.9
+
+
+def test_a_task_in_a_file_is_studied_and_its_model_runs_no_code_unasked(cli):
+    shutil.copy(ROOT / "examples" / "raspl.py", "mine.py")
+    status, printed, _ = cli(
+        "study", "mine.py:largest", *TINY_FLAGS, "--seeds", 1, "--out", "s", "--json"
+    )
+    (run,) = Path("s/runs").iterdir()
+    assert (status, printed) == (0, cli("eval", run, "--task", "mine.py:largest", "--json")[1])
+    with pytest.raises(LengthgenError, match="never runs code"):
+        lengthgen.eval(run)
+    Path("mine.py").write_text(Path("mine.py").read_text().replace("max(", "min("))
+    with pytest.raises(LengthgenError, match="other examples than the model was trained on"):
+        lengthgen.eval(run, task="mine.py:largest")
+
+
+def test_a_changed_task_never_reuses_old_runs():
+    changed = replace(LARGEST, answer=lambda prompt: [min(prompt)], program=None)
+    assert lengthgen.train(LARGEST, **TINY).directory != lengthgen.train(changed, **TINY).directory
