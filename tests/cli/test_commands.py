@@ -61,9 +61,8 @@ def test_the_trace_shows_every_rule_at_every_position(cli):
 
 
 def test_tasks_and_check_in_json(cli):
-    assert {"name": "sort", "formats": ["plain"]}.items() <= objects(cli("tasks", "--json")[1])[
-        6
-    ].items()
+    formats = {each["name"]: each["formats"] for each in objects(cli("tasks", "--json")[1])}
+    assert formats["parity"] == ["plain", "scratchpad", "scratchpad_hard"]
     (report,) = objects(cli("check", written("d.crasp", DYCK), "--json")[1])
     assert {"ok": True, "problems": [], "size": 15, "depth": 2}.items() <= report.items()
 

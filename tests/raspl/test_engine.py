@@ -1,5 +1,6 @@
 import operator
 import tracemalloc
+from collections import deque
 
 import numpy as np
 import pytest
@@ -181,7 +182,7 @@ def test_a_predicate_is_never_called_on_a_later_key():
 
 
 def test_generating_calls_a_function_once_for_each_new_token():
-    calls = []
+    calls = deque()
     graph = trace(lambda x: raspl.tok_map(raspl.maximum(x), lambda a: calls.append(a) or a + 1))
     stepper = Stepper(graph)
     assert [stepper.feed(token) for token in range(50)] == list(range(1, 51))

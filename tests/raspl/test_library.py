@@ -27,7 +27,29 @@ def earlier_copies(x):
     return sel_width(select(x, x, equals) & select(indices(x), indices(x), lt))
 
 
+def in_a_loop(x):
+    total, table = full(x, 0), {}
+    for c in (2, 3):
+        table["step"] = c
+        total = total + tok_map(x, lambda t: (t == c) * 10 * table["step"])  # noqa: B023
+        total = total + sel_width(select(x, x, lambda k, q: k % c == q % c))  # noqa: B023
+    return total
+
+
 CASES = {
+    "loop variables": (in_a_loop, [2, 3, 0], [22, 32, 4]),
+    "not in a predicate": (
+        lambda x: sel_width(select(x, x, lambda k, q: ~(k == q))),
+        X,
+        [0, 1, 1, 3, 3],
+    ),
+    "nand in a map": (lambda x: seq_map(x > 1, x < 5, lambda a, b: ~(a & b)), X, [0, 1, 0, 1, 1]),
+    "isin and clip": (lambda x: np.isin(x, [1, 5]) * x.clip(2, 4), X, [0, 2, 0, 4, 2]),
+    "selector algebra": (
+        lambda x: sel_width(select(x, x, leq) ^ select(x, x, geq) * select(x, x, equals)),
+        X,
+        [0, 0, 1, 3, 0],
+    ),
     "shift": (lambda x: shift_right(x, 2), X, [0, 0, 3, 1, 3]),
     "shift left": (lambda x: shift_right(x, -1, default=7), X, [7] * 5),
     "two defaults": (lambda x: shift_right(shift_right(x, 1, 7), 1, 9), [3, 4, 5], [9, 7, 3]),

@@ -30,7 +30,7 @@ def predict(**changes):
 def test_a_right_program_is_tested_exhaustively_and_at_random():
     verdict = predict()
     assert (verdict.prediction, verdict.basis, verdict.warnings) == ("generalizes", "raspl", ())
-    assert "all prompts of up to 6 tokens and on" in verdict.reason
+    assert "all prompts of up to 6 tokens" in verdict.reason
     assert "lengths 1 to 200" in verdict.reason
     assert verdict.program.startswith("def largest(x):")
 
@@ -70,12 +70,41 @@ def test_a_right_program_that_is_not_raspl_gives_no_verdict():
     assert "arithmetic on a selector width" in verdict.witness
 
 
+def test_halving_a_count_with_a_mean_is_not_raspl():
+    def parity(x):
+        ones = cumsum(x == 1)
+        half = kqv(x, x, ones, lambda k, q: k == 1)
+        return where(x == SEP, half != kqv(ones, ones, half, lambda k, q: k == q - 1), EOS)
+
+    verdict = predict(answer=lambda prompt: [prompt.count(1) % 2], program=parity)
+    assert (verdict.prediction, "is division" in verdict.witness) == ("unknown", True)
+
+
+def test_a_sampler_may_run_out_past_the_training_length():
+    few = replace(LARGEST, tokens=range(30), sample=lambda n, rng: rng.choice(30, n, replace=False))
+    assert lengthgen.predict(few).basis == "raspl"
+    with pytest.raises(LengthgenError, match="lower `--test-length`"):
+        lengthgen.study(few)
+
+
+def test_the_position_table_fits_the_longest_answer_at_any_length():
+    divisors = CustomTask(
+        tokens=range(30),
+        sample=lambda n, rng: [n],
+        answer=lambda prompt: [d for d in range(1, 30) if prompt[0] % d == 0],
+        train_length=9,
+    )
+    assert len(lengthgen.train(divisors, steps=2, examples=20).scores) == 3
+
+
 def test_without_a_program_nothing_is_claimed():
     assert predict(program=None).prediction == "unknown"
 
 
 def test_training_data_that_lacks_diversity_is_warned_of():
     assert "same length" in predict(sample=lambda n, rng: rng.integers(4, size=9)).warnings[0]
+    fixed = {"sample": lambda n, rng: rng.integers(4, size=3), "answer": set, "program": None}
+    assert "same length" in predict(**fixed).warnings[0]
     hinted = predict(tokens=range(200), sample=lambda n, rng: range(n), program=None)
     assert "only at test lengths: `20` `21`" in hinted.warnings[0]
     assert lengthgen.predict("count", train_length=1).warnings[0].startswith("All training")
@@ -89,6 +118,8 @@ def test_training_data_that_lacks_diversity_is_warned_of():
     [
         ({"answer": lambda prompt: [prompt[5]]}, r"test_custom.py:\d+:\d+: IndexError"),
         ({"answer": lambda prompt: [9]}, "returned 9, which is not among the tokens"),
+        ({"answer": lambda p: [max(p) if len(p) < 70 else 7]}, "not among the tokens"),
+        ({"tokens": 10}, "must list"),
         ({"answer": max}, "must return a list of tokens"),
         ({"answer": lambda prompt: None}, "returned None for"),
         (
@@ -133,5 +164,5 @@ def test_a_task_in_a_file_is_studied_and_its_model_runs_no_code_unasked(cli):
 
 
 def test_a_changed_task_never_reuses_old_runs():
-    changed = replace(LARGEST, answer=lambda prompt: [min(prompt)], program=None)
+    changed = replace(LARGEST, answer=lambda p: [0 if len(p) == 45 else max(p)], program=None)
     assert lengthgen.train(LARGEST, **TINY).directory != lengthgen.train(changed, **TINY).directory

@@ -87,6 +87,14 @@ def test_packing_changes_what_a_verdict_rests_on():
     assert lengthgen.train("mode", **packed).scores[0].prediction == "generalizes"
 
 
+def test_packing_works_when_a_context_holds_barely_one_example():
+    training = {"packed": True, "batch_size": 1}
+    trained = lengthgen.train(
+        "boolean_and", test_length=20, steps=20, examples=8, training=training
+    )
+    assert trained.run.steps_taken == 20
+
+
 def test_count():
     for prompt, answer in spelt("count", length=4):
         first, last = map(int, prompt.split())
@@ -121,12 +129,14 @@ def test_mode_and_its_scratchpads():
 def test_the_parity_scratchpads():
     for example in lengthgen.sample("parity:scratchpad", length=9, count=30):
         hints, bits = example.prompt[::2], example.prompt[1::2]
-        assert [int(hint[1:]) - int(hints[0][1:]) for hint in hints] == list(range(9))
+        assert list(hints) == sorted(set(hints), key=lambda hint: int(hint[1:]))
         ones = [hint for hint, bit in zip(hints, bits, strict=True) if bit == "1"]
         assert list(example.answer) == [
             "+",
             *chain(*((h, "-+"[n % 2]) for n, h in enumerate(ones))),
         ]
+    for example in lengthgen.sample("parity:scratchpad", inputs="consecutive_hints", length=9):
+        assert int(example.prompt[-2][1:]) - int(example.prompt[0][1:]) == 8
     for prompt, answer in spelt("parity:scratchpad_hard", length=30, count=30):
         assert answer == f"{prompt.count('1') % 10} , {prompt.count('1') % 2}"
 

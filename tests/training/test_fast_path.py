@@ -51,7 +51,11 @@ def test_loss_and_gradients_equal_those_of_the_plain_path(name, pe, log_scaling)
 
 
 def test_the_optimizer_follows_torchs_muon_and_adamw():
-    _, settings, ours, _ = setup_run("parity", training={"warmup_steps": 0}, steps=1_000)
+    _, settings, ours, _ = setup_run(
+        "parity",
+        training={"warmup_steps": 0, "learning_rate": 3e-3, "muon_rate": 0.005},
+        steps=1_000,
+    )
     theirs, start = copy.deepcopy(ours), copy.deepcopy(ours)
     matrices = [p for p in theirs.blocks.parameters() if p.ndim == 2]
     others = [p for p in theirs.parameters() if not any(p is each for each in matrices)]

@@ -88,7 +88,7 @@ def _value(value: records.Value | str) -> str:
 
 def program_check(name: str, result: records.ProgramCheck) -> str:
     if result.kind == "rasp-l":
-        measures = {"lines": result.rules, "size": result.size, "depth": result.depth}
+        measures = {"rules": result.rules, "size": result.size, "depth": result.depth}
         table = _table([(label, str(value)) for label, value in measures.items()], left=2)
         return f"{name}: {'RASP-L' if result.ok else 'not RASP-L'}\n{table}"
     features = {

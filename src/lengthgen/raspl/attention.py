@@ -15,7 +15,8 @@ from lengthgen.raspl.graph import VALUE_LIMIT, Attend, Node
 
 Lookup: TypeAlias = Callable[[Node], Ints]
 
-_EVENTS_PER_SORT = 100_000
+_EVENTS_PER_SORT = 10_000
+"""Short inputs sort several bits at once, but no more than stay in the cache."""
 
 
 class _Summary(NamedTuple):
@@ -166,29 +167,28 @@ class _Reducer:
         # One number holds the group, layer, place and kind, so that one plain sort orders them.
         segment_of = groups << layer_bits | np.arange(layers)[:, None]
         events = (segment_of << place_bits | np.arange(size)) << 1 | np.arange(2)[:, None, None]
-        events = np.sort(events[taking_part])
-        is_key = ~events & 1
+        events = np.sort(events.compress(taking_part.ravel()))
+        asking = np.flatnonzero(events & 1 == 1)
         places = events >> 1 & (1 << place_bits) - 1
         segments = events >> place_bits + 1
         opens = np.ones(len(events), bool)
         opens[1:] = segments[1:] != segments[:-1]
-        starts, number = np.flatnonzero(opens), np.cumsum(opens) - 1
+        number = np.cumsum(opens, dtype=np.int64)
+        own_start = np.flatnonzero(opens).take(number.take(asking) - 1)
 
-        asking = np.flatnonzero(events & 1)
-        own_start = starts[number[asking]]
-
-        def sum_in_segment(terms: Ints) -> Ints:
-            sums = np.cumsum(terms)
-            return np.asarray(sums[asking] - sums[own_start] + terms[own_start])
-
-        offered = self._values.ravel()[places] * is_key
+        offered = self._values.ravel().take(places)
+        offered[asking] = 0
         if self._combine is np.add:
-            totals = sum_in_segment(offered)
+            sums = np.cumsum(offered)
+            totals = sums.take(asking) - (sums - offered).take(own_start)
         else:  # a later segment's number outweighs any value, which restarts the maximum
-            totals = np.maximum.accumulate(number << 32 | offered)[asking] & 2**32 - 1
+            totals = np.maximum.accumulate(number << 32 | offered).take(asking) & 2**32 - 1
+        # The events before a query in its segment are keys, but for the earlier queries.
+        widths = asking - own_start - (np.arange(len(asking)) - np.searchsorted(asking, own_start))
+
         result = np.zeros((2, layers, size), np.int64)
-        slots = (segments[asking] & (1 << layer_bits) - 1) * size + places[asking]
-        result[0].ravel()[slots] = sum_in_segment(is_key)
+        slots = (segments.take(asking) & (1 << layer_bits) - 1) * size + places.take(asking)
+        result[0].ravel()[slots] = widths
         result[1].ravel()[slots] = totals
         return _Summary(*result)
 

@@ -7,7 +7,7 @@ ones, which are the positions and each selector width.
 import math
 from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, product
 from random import Random
 from typing import Literal, NamedTuple, TypeAlias
@@ -17,7 +17,7 @@ from lengthgen.raspl import graph as g
 from lengthgen.raspl.conditions import Opaque, leaves
 from lengthgen.raspl.graph import Graph, Node
 from lengthgen.raspl.operators import WHERE
-from lengthgen.raspl.probing import probe
+from lengthgen.raspl.probing import Behaviour, probe
 
 INT8 = range(-128, 128)
 
@@ -26,6 +26,8 @@ _SMALL_POSITIONS = frozenset(range(4))
 _MAX_VALUES = 512
 _MAX_CALLS = 70_000
 _MAX_PROBES = 48
+_MAX_STEP_SIZES = 2
+"""As in `i + (x > 0)`, which is a choice between two steps."""
 
 
 class Fault(NamedTuple):
@@ -41,9 +43,7 @@ class _Kind:
 
 def find_faults(graph: Graph, tokens: Collection[int], values: range | None = None) -> list[Fault]:
     """Leaving a range that the user states is an error. Leaving int8, as the paper does, is not."""
-    checker = _Checker(tokens, values)
-    for node in graph.nodes:
-        checker.visit(node)
+    checker = _Checker(graph, tokens, values)
     if checker.kinds[graph.output].sources:
         checker.report(
             "warning",
@@ -55,13 +55,27 @@ def find_faults(graph: Graph, tokens: Collection[int], values: range | None = No
     return list(checker.faults.values())
 
 
+def without_averages(graph: Graph, tokens: Collection[int]) -> Graph | None:
+    """The program with `max` for each mean that might divide a position, if it has any."""
+    averages = _Checker(graph, tokens, None).averages
+    substitutes = {
+        node: replace(node, operation=replace(node.operation, reduction="max"))
+        for node in averages
+        if isinstance(node.operation, g.Attend)
+    }
+    return replace(graph, substitutes=substitutes) if averages else None
+
+
 class _Checker:
-    def __init__(self, tokens: Collection[int], values: range | None) -> None:
+    def __init__(self, graph: Graph, tokens: Collection[int], values: range | None) -> None:
         self.kinds: dict[Node, _Kind] = {}
         self.faults: dict[object, Fault] = {}
+        self.averages: list[Node] = []
         self._tokens = frozenset(tokens)
         self._stated_range = values
         self._out_of_range: set[Node] = set()
+        for node in graph.nodes:
+            self._visit(node)
 
     def report(
         self, severity: Literal["error", "warning"], node: Node, message: str, remedy: str
@@ -75,7 +89,7 @@ class _Checker:
         names = {"a position" if each == "positions" else "a selector width" for each in sources}
         return " and ".join(sorted(names))
 
-    def visit(self, node: Node) -> None:
+    def _visit(self, node: Node) -> None:
         operands = [self.kinds[operand] for operand in node.operands]
         match operation := node.operation:
             case g.Constant(value):
@@ -103,6 +117,15 @@ class _Checker:
         if operation.reduction == "width":
             return _Kind(_SMALL_POSITIONS, frozenset([node]))
         selected = self.kinds[operation.values]
+        if operation.reduction == "mean" and selected.sources and not _selects_alike(operation):
+            self.report(
+                "warning",
+                node,
+                f"this takes the mean of {self.describe([operation.values])}. If it selects "
+                "several, that is division, which RASP-L does not have",
+                "use the reduction `max` or `min`",
+            )
+            self.averages.append(node)
         values = set(selected.values)
         if operation.reduction == "mean" and values and max(values) - min(values) <= _MAX_VALUES:
             values.update(range(min(values), max(values)))
@@ -118,39 +141,34 @@ class _Checker:
                 values.add(int(function(*arguments)))
 
         unbounded = [index for index, kind in enumerate(kinds) if kind.sources]
-        for size in range(1, len(unbounded) + 1):
-            for large in combinations(unbounded, size):
-                others = [index for index in range(len(kinds)) if index not in large]
-                involved = [operands[index] for index in large]
-                offsets: set[int] = set()
-                for arguments in _some_of([kinds[index].values for index in others], _MAX_PROBES):
-                    found = probe(function, len(kinds), dict(zip(others, arguments, strict=True)))
-                    if found.does_arithmetic or (found.raises and not others):
-                        self._report_arithmetic(node, involved, found.raises)
-                        return _Kind(_SMALL_POSITIONS)  # one fault is enough; its results are moot
-                    if found.depends_on_order:
-                        self._check_comparison(node, involved)
-                    values |= found.constants
-                    for index, added in found.passes_on.items():
-                        sources |= kinds[index].sources
-                        offsets |= added
-                if max(offsets, default=0) - min(offsets, default=0) > 2 and not any(
-                    kinds[index].sources for index in others
-                ):
-                    self.report(
-                        "warning",
-                        node,
-                        f"this moves {self.describe(involved)} by an amount that depends on the "
-                        "data, which takes a separate attention pattern for each amount",
-                        "RASP-L steps by constants only; index hints avoid such jumps",
-                    )
+        subsets = (s for size in range(len(unbounded)) for s in combinations(unbounded, size + 1))
+        for large in subsets:
+            others = [index for index in range(len(kinds)) if index not in large]
+            involved = [operands[index] for index in large]
+            steps = set()
+            for arguments in _some_of([kinds[index].values for index in others], _MAX_PROBES):
+                found = probe(function, len(kinds), dict(zip(others, arguments, strict=True)))
+                if found.does_arithmetic or (found.raises and not others):
+                    self._report_arithmetic(node, involved, found)
+                    return _Kind(_SMALL_POSITIONS)  # one fault is enough; its results are moot
+                if found.compared_at:
+                    self._check_comparison(node, involved)
+                values |= found.constants
+                sources.update(*(kinds[index].sources for index in found.passes_on))
+                steps.add(frozenset(found.compared_at.union(*found.passes_on.values())))
+            if len(steps - {frozenset()}) > _MAX_STEP_SIZES and large == tuple(unbounded):
+                self.report(
+                    "warning",
+                    node,
+                    f"this moves {self.describe(involved)} by an amount that depends on the data, "
+                    "which takes a separate attention pattern for each amount",
+                    "RASP-L steps by constants only; index hints avoid such jumps",
+                )
         return _Kind(frozenset(values), frozenset(sources))
 
-    def _report_arithmetic(
-        self, node: Node, involved: Sequence[Node], raised: LengthgenError | None
-    ) -> None:
+    def _report_arithmetic(self, node: Node, involved: Sequence[Node], found: Behaviour) -> None:
         what = self.describe(involved)
-        if raised:
+        if not found.does_arithmetic:
             message = f"this fails once {what} is large, so it cannot hold at every length"
         else:
             message = (
@@ -158,7 +176,7 @@ class _Checker:
                 "constants: a model learns anything else as a table of the values that it met in "
                 "training, and longer inputs bring new ones"
             )
-        remedy = "compare with `==` or `<`, or put index hints into the task's format"
+        remedy = "compare with `==` or `<`, choose with `where`, or add index hints to the format"
         self.report("error", node, message, remedy)
 
     def _check_comparison(self, node: Node, compared: Sequence[Node]) -> None:
@@ -191,6 +209,12 @@ class _Checker:
                 "for training to cover",
                 "keep values small, or state a wider range with `--values`",
             )
+
+
+def _selects_alike(operation: g.Attend) -> bool:
+    """Whether all the positions that one query selects must hold the same value."""
+    keys = (relation.key for relation in operation.split.equalities)
+    return any(key is operation.values or (key and key.operation == g.Positions()) for key in keys)
 
 
 def _thinned(values: frozenset[int]) -> frozenset[int]:

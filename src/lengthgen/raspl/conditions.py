@@ -72,6 +72,10 @@ def any_of(*conditions: Condition[S]) -> Condition[S]:
     return negation(all_of(*map(negation, conditions)))
 
 
+def one_of(first: Condition[S], second: Condition[S]) -> Condition[S]:
+    return all_of(any_of(first, second), negation(all_of(first, second)))
+
+
 def leaves(condition: Condition[S]) -> Iterator[Relation[S] | Opaque[S]]:
     if isinstance(condition, Relation | Opaque):
         yield condition

@@ -1,6 +1,5 @@
 """The core of RASP-L (Zhou et al., 2024), with the names and argument orders of `np_rasp`."""
 
-import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,6 +7,7 @@ from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.lib.mixins import NDArrayOperatorsMixin
 
 from lengthgen.core.user_code import blame
 from lengthgen.core.vocabulary import Bools, Ints
@@ -30,14 +30,22 @@ from lengthgen.raspl.sequences import (
     whole_number,
     whole_numbers,
 )
+from lengthgen.raspl.snapshot import snapshot
 
 Seq: TypeAlias = Any
 """An integer array, or its stand-in while a program is traced."""
 Predicate: TypeAlias = Callable[[Any, Any], object]
 
+_CONNECTIVES: dict[np.ufunc, Callable[..., Condition[Node]]] = {
+    **dict.fromkeys((np.bitwise_and, np.logical_and, np.multiply), conditions.all_of),
+    **dict.fromkeys((np.bitwise_or, np.logical_or, np.add), conditions.any_of),
+    **dict.fromkeys((np.bitwise_xor, np.logical_xor), conditions.one_of),
+    **dict.fromkeys((np.invert, np.logical_not), conditions.negation),
+}
+
 
 @dataclass(frozen=True, eq=False)
-class Selector:
+class Selector(NDArrayOperatorsMixin):
     """Which earlier positions each position selects. Combine selectors with `& | ~`.
 
     It becomes a matrix only when asked, as by `np.asarray`.
@@ -46,20 +54,13 @@ class Selector:
     condition: Condition[Node]
     length: int | None
 
-    def __and__(self, other: Any) -> Any:
-        return self._join(other, conditions.all_of, operator.and_)
-
-    def __or__(self, other: Any) -> Any:
-        return self._join(other, conditions.any_of, operator.or_)
-
-    def __invert__(self) -> "Selector":
-        return Selector(conditions.negation(self.condition), self.length)
-
-    def _join(self, other: Any, join: Callable[..., Any], on_matrices: Callable[..., Any]) -> Any:
-        if not isinstance(other, Selector):
-            return on_matrices(np.asarray(self), other)
-        length = same_length([self.length, other.length])
-        return Selector(join(self.condition, other.condition), length)
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if all(isinstance(each, Selector) for each in inputs) and ufunc in _CONNECTIVES:
+            condition = _CONNECTIVES[ufunc](*(each.condition for each in inputs))
+            return Selector(condition, same_length(each.length for each in inputs))
+        options.pop("out", None)  # `A &= B` gives A a new value, and changes nothing in place
+        arrays = (np.asarray(each) if isinstance(each, Selector) else each for each in inputs)
+        return getattr(ufunc, method)(*arrays, **options)
 
     def __array__(self, dtype: Any = None, copy: Any = None) -> Bools:
         if self.length is None:
@@ -93,29 +94,27 @@ def _value(node: Node, length: int) -> Ints:
 
 def _result(operation: g.Operation, operands: list[Node], length: int | None) -> Seq:
     node = new_node(operation, operands)
-    return Traced(node) if length is None else _value(node, length)[0].copy().view(Array)
-
-
-class _Bit(int):
-    """A truth value on its way into a user's function: a number, except that `~` means "not"."""
-
-    def __invert__(self) -> int:
-        return _Bit(not self)
+    return (
+        Traced(node, from_library=True)
+        if length is None
+        else _value(node, length)[0].copy().view(Array)
+    )
 
 
 def _checked(
     function: Any, call: Callable[..., Any], truth_values: list[bool], finish: Callable[[Any], int]
 ) -> Callable[..., int]:
-    """`call`, with any exception in the user's `function` reported at the user's line."""
+    """`call` on NumPy's scalars, as in `np_rasp`, with exceptions reported at the user's line."""
     place = caller()
+    types = [np.bool_ if each else np.int64 for each in truth_values]
 
     def on_numbers(*numbers: int) -> int:
-        if any(truth_values):
-            numbers = tuple(
-                _Bit(n) if bit else n for n, bit in zip(numbers, truth_values, strict=False)
-            )
+        scalars = (
+            kind(n) if type(n) is int else n for n, kind in zip(numbers, types, strict=False)
+        )
         try:
-            return finish(call(*numbers))
+            with np.errstate(divide="raise", over="raise", invalid="raise"):
+                return finish(call(*scalars))
         except Exception as error:
             values = ", ".join(map(str, map(int, numbers)))
             raise blame(error, function, f"calling your function on {values}", place) from error
@@ -157,6 +156,8 @@ def seq_map(x: Seq, y: Seq, func: Callable[[int, int], Any]) -> Seq:
 def _map(function: Callable[..., Any], sequences: list[Seq]) -> Seq:
     _require_function(function, "`func`")
     operands = Operands(sequences)
+    if operands.length is None:
+        function = snapshot(function)
     operation = g.Map(
         "your function", _checked(function, function, operands.truth_values, _truncated)
     )
@@ -187,6 +188,7 @@ def select(k: Seq, q: Seq, pred: Predicate, causal: bool = True) -> Any:
     if (comparisons := as_comparisons(flat, size, len(queries))) is not None:
         condition = bound_to(comparisons, key_nodes, query_nodes)
     else:
+        pred = snapshot(pred)
         asked = () if ignores_query(pred) else tuple(query_nodes)
         function = _checked(pred, flat, operands.truth_values, bool)
         condition = Opaque(function, tuple(key_nodes), asked)

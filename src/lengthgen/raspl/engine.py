@@ -16,7 +16,7 @@ def evaluate(graph: Graph, tokens: Ints, wanted: Collection[Node]) -> dict[Node,
     last_use = {operand: node for node in graph.nodes for operand in node.operands}
     values: dict[Node, Ints] = {}
     for node in graph.nodes:
-        values[node] = apply(node, values.__getitem__, tokens)
+        values[node] = apply(graph.substitutes.get(node, node), values.__getitem__, tokens)
         for operand in node.operands:
             if last_use[operand] is node and operand not in wanted:
                 values.pop(operand, None)

@@ -1,7 +1,7 @@
 """A RASP-L program as a graph of operations on integer sequences."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
@@ -82,6 +82,8 @@ class Node:
 class Graph:
     nodes: Sequence[Node]
     """Those on which the output depends, operands first. The output is the last."""
+    substitutes: Mapping[Node, Node] = field(default_factory=dict)
+    """Nodes that the batched engine computes in place of others, from the same operands."""
 
     @classmethod
     def of(cls, output: Node) -> "Graph":

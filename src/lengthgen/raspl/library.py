@@ -6,6 +6,7 @@ Wherever `x` is searched for `queries`, both may be tuples of sequences.
 from typing import Any
 
 from lengthgen.raspl.core import Seq, full, indices, is_joint, kqv, sel_width, select, where
+from lengthgen.raspl.places import misuse
 from lengthgen.raspl.sequences import whole_number
 
 
@@ -126,6 +127,8 @@ def induct_kqv(k: Seq, q: Seq, v: Seq, offset: int, default: int = 0, null_val: 
 
 def induct(k: Seq, q: Seq, offset: int, default: int = 0, null_val: int = -999) -> Seq:
     """The key `offset` places after the first key that equals the query."""
+    if is_joint(k):
+        raise misuse("`induct` copies from its one key", "with several keys, use `induct_kqv`")
     return induct_kqv(k, q, k, offset, default)
 
 

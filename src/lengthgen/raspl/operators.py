@@ -15,8 +15,8 @@ _ON_NUMBERS: dict[np.ufunc, Callable[..., Any]] = {
     np.add: operator.add,
     np.subtract: operator.sub,
     np.multiply: operator.mul,
-    np.floor_divide: operator.floordiv,
-    np.remainder: operator.mod,
+    np.floor_divide: lambda a, b: b and a // b,  # by 0 gives 0, as in NumPy
+    np.remainder: lambda a, b: b and a % b,
     np.negative: operator.neg,
     np.positive: operator.pos,
     np.absolute: abs,
@@ -64,16 +64,16 @@ def elementwise(ufunc: np.ufunc, truth_values: list[bool], place: Place) -> tupl
     samples = [np.ones(1, bool if each else np.int64) for each in truth_values]
     numeric_only = ufunc in (np.subtract, np.negative, np.positive, np.sign)
     gives_truth = not numeric_only and ufunc(*samples).dtype == bool
-    if ufunc in _BY_PYTHON or ufunc in (np.floor_divide, np.remainder):
+    if ufunc in _BY_PYTHON:
         return Map(ufunc.__name__, _guarded(on_numbers, place)), False
-    return Map(ufunc.__name__, on_numbers, ufunc), gives_truth
+    return Map(ufunc.__name__, on_numbers, np.errstate(divide="ignore")(ufunc)), gives_truth
 
 
 def _guarded(function: Callable[[int, int], int], place: Place) -> Callable[[int, int], int]:
     def call(left: int, right: int) -> int:
         try:
             return function(left, right)
-        except (ZeroDivisionError, ValueError) as error:
+        except ValueError as error:
             raise place.error(f"{error} (on the values {left} and {right})") from None
 
     return call

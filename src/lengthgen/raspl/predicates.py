@@ -52,8 +52,8 @@ class _Script:
         return answer
 
 
-def _comparison(name: str) -> Callable[["_Symbol", object], bool]:
-    return lambda symbol, other: symbol.compare(name, other)
+def _comparison(name: str) -> Callable[["_Symbol", object], Any]:
+    return lambda symbol, other: np.bool_(symbol.compare(name, other))  # so that `~` means "not"
 
 
 class _Symbol:
@@ -128,7 +128,7 @@ def as_comparisons(function: Callable[..., Any], keys: int, queries: int) -> Con
 def _agrees(found: Condition[int], function: Callable[..., Any], keys: int, queries: int) -> bool:
     """Guards against a predicate that treats symbols differently, as `isinstance` would."""
     offsets = {leaf.offset for leaf in leaves(found) if isinstance(leaf, Relation)}
-    values = sorted({-1, 0, 1, 2, 3, *offsets})
+    values = sorted({-1, 0, 1, *offsets})
     if len(values) ** (keys + queries) <= 4 * _SPOT_CHECKS:
         cases = list(product(values, repeat=keys + queries))
     else:
@@ -137,7 +137,8 @@ def _agrees(found: Condition[int], function: Callable[..., Any], keys: int, quer
         cases += [(value,) * (keys + queries) for value in values]
     try:
         return all(
-            bool(function(*case)) == holds(found, case.__getitem__, case[keys:].__getitem__)
+            bool(function(*map(np.int64, case)))
+            == holds(found, case.__getitem__, case[keys:].__getitem__)
             for case in cases
         )
     except Exception:

@@ -1,6 +1,8 @@
 """Two kinds of sequence: arrays, on which a program runs, and symbols, on which it is traced."""
 
+import operator
 from collections.abc import Callable, Iterable, Sequence
+from functools import reduce
 from itertools import count
 from typing import Any, NoReturn
 
@@ -38,11 +40,18 @@ class Array(np.ndarray[Any, np.dtype[Any]]):
 class Traced(NDArrayOperatorsMixin):
     """A sequence of unknown length. Like an array, it changes in place under `+=`."""
 
-    __slots__ = ("is_truth", "node")
+    __slots__ = ("from_library", "is_truth", "node")
 
-    def __init__(self, node: Node, is_truth: bool = False) -> None:
+    def __init__(self, node: Node, is_truth: bool = False, *, from_library: bool = False) -> None:
         self.node = node
         self.is_truth = is_truth
+        self.from_library = from_library
+        """Whether this would be an `Array`, if the program ran on arrays."""
+
+    def __invert__(self) -> Any:
+        if self.from_library and not self.is_truth:
+            return (self == 0).astype(int)
+        return np.invert(self)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         (out,) = options.pop("out", [None])
@@ -51,6 +60,10 @@ class Traced(NDArrayOperatorsMixin):
         if ufunc is np.true_divide:
             raise _floats("`/` gives floats", "use `//`")
         operands = [symbolic(each) for each in inputs]
+        if ufunc is np.invert and not operands[0].is_truth:
+            raise misuse(
+                "on these integers NumPy's `~` turns 0 and 1 into -1 and -2", "write `x == 0`"
+            )
         found = elementwise(ufunc, [each.is_truth for each in operands], caller())
         if found is None or options or not isinstance(out, Traced | None):
             raise misuse(
@@ -60,7 +73,7 @@ class Traced(NDArrayOperatorsMixin):
         if out is not None:
             out.node = node
             return out
-        return Traced(node, operands[0].is_truth if ufunc is np.invert else found[1])
+        return Traced(node, found[1], from_library=any(each.from_library for each in operands))
 
     def __array_function__(
         self, function: Callable[..., Any], types: object, args: Any, kwargs: Any
@@ -70,26 +83,47 @@ class Traced(NDArrayOperatorsMixin):
             return _where(*args)
         if function is np.clip and len(args) == 3 and not kwargs:
             return np.minimum(np.maximum(args[0], args[1]), args[2])
+        if (
+            function is np.isin
+            and len(args) == 2
+            and not isinstance(args[1], Traced)
+            and not kwargs
+        ):
+            tests = (self == each for each in np.ravel(args[1]))
+            return Traced(reduce(operator.or_, tests, self != self).node, True)
         if function is np.copy:
-            return self.copy()
+            return Traced(self.node, self.is_truth)
         if function in fills or (function is np.full_like and len(args) == 2):
             filled = symbolic(fills.get(function, args[-1]))
+            filled.from_library = self.from_library
             return filled.astype(kwargs.get("dtype") or self.dtype)
-        raise _across_positions(f"np.{function.__name__}")
+        raise misuse(
+            f"`np.{function.__name__}` cannot be traced: it may use the whole sequence or its "
+            "length, and RASP-L is causal",
+            "use `tok_map` for each value alone, and `kqv` or the library to combine positions",
+        )
 
     @property
     def dtype(self) -> np.dtype[Any]:
         return np.dtype(bool if self.is_truth else np.int64)
 
     def copy(self) -> "Traced":
-        return Traced(self.node, self.is_truth)
+        return Traced(self.node, self.is_truth, from_library=self.from_library)
+
+    def clip(self, low: Any, high: Any) -> Any:
+        return np.clip(self, low, high)
 
     def astype(self, dtype: Any) -> Any:
         if np.dtype(dtype) == bool:
             return self != 0
-        if np.dtype(dtype).kind != "i":
-            raise _floats(f"this makes values of type {np.dtype(dtype)}", "use `int` or `bool`")
-        return Traced(self.node)
+        if np.dtype(dtype).kind == "f":
+            raise _floats("this makes floats", "use `int` or `bool`")
+        if np.dtype(dtype) not in (np.int32, np.int64):
+            raise misuse(
+                f"values of type {np.dtype(dtype)} wrap around, which cannot be traced",
+                "use `int`: `check` tells whether the values stay in range",
+            )
+        return Traced(self.node, from_library=self.from_library)
 
     def __setitem__(self, where: object, value: Any) -> None:
         if not (isinstance(where, Traced) and where.is_truth) or isinstance(value, Traced):
@@ -97,6 +131,8 @@ class Traced(NDArrayOperatorsMixin):
         self.node = _where(where, symbolic(value).astype(self.dtype), self).node
 
     def __getitem__(self, index: object) -> NoReturn:
+        if isinstance(index, Traced) and index.is_truth:
+            raise misuse("picking by a mask changes the length", "write `where(test, x, y)`")
         raise misuse(
             "indexing or slicing a sequence can read the future, and RASP-L is causal: a model "
             "that writes token by token has not seen it",

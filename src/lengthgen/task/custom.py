@@ -15,7 +15,7 @@ from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.settings import TaskSpec
-from lengthgen.core.user_code import blaming
+from lengthgen.core.user_code import blame, blaming
 from lengthgen.core.vocabulary import EOS, MAX_TOKENS
 from lengthgen.core.wording import listing, shorten
 from lengthgen.raspl.graph import VALUE_LIMIT
@@ -26,8 +26,13 @@ from lengthgen.task.layout import Continuation, Examples, padded
 Token: TypeAlias = int | str
 
 _MAX_RETURNED = 1_000_000
-_SIZING_EXAMPLES = 200
+_MOST_LENGTHS_TRIED = 200
+_SIZING_EXAMPLES = 3_000
 _SIZING_MARGIN = 1.25
+
+
+class SamplerFailedError(LengthgenError):
+    """Past the training length this need be no fault: a sampler of distinct tokens runs out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +64,7 @@ class CustomTask:
     separator: bool = True
 
     def __post_init__(self) -> None:
-        tokens = tuple(islice(self.tokens, MAX_TOKENS + 1))
+        tokens = tuple(islice(self.tokens, MAX_TOKENS + 1)) if np.iterable(self.tokens) else ()
         object.__setattr__(self, "tokens", tokens)
         require_between("`train_length`", self.train_length, 1, MAX_MODEL_LENGTH - 1)
         if not tokens or not all(isinstance(each, int | np.integer | str) for each in tokens):
@@ -106,8 +111,16 @@ class PythonTask(Task):
         sample = self.definition.sample
         prompts, answers = [], []
         for _ in range(count):
+            try:
+                prompt = sample(length, rng)
+            except Exception as cause:
+                error = blame(cause, sample, f"sampling at length {length}")
+                remedy = "if the task has no such length, lower `--test-length`"
+                raise SamplerFailedError(
+                    error.message, error.remedy or remedy, error.span
+                ) from cause
             with blaming(sample, f"sampling at length {length}"):
-                prompts.append(self._encode(sample(length, rng), "`sample`"))
+                prompts.append(self._encode(prompt, "`sample`"))
             answers.append(self.answer_to(prompts[-1]))
         for prompt, answer in zip(prompts, answers, strict=True):
             if answer is None:
@@ -124,7 +137,8 @@ class PythonTask(Task):
             return None if found is None else self._encode(found, "`answer`")
 
     def _encode(self, tokens: Any, source: str) -> list[int]:
-        if not isinstance(tokens, Iterable):
+        is_one_token = isinstance(tokens, str) and len(tokens) > 1 and tokens in self._numbers
+        if is_one_token or not isinstance(tokens, Iterable):
             raise LengthgenError(
                 f"{source} must return a list of tokens, not {shorten(repr(tokens))}"
             )
@@ -142,13 +156,16 @@ class PythonTask(Task):
     def _estimate_sizes(self, length: int) -> tuple[int, int]:
         """The longest prompt and answer. If they vary, an estimate with room to spare."""
         rng = generator(Stream.CHECK, length)
-        lengths = sorted({1, (length + 1) // 2, max(1, length - 1), max(1, length)})
-        drawn = [self.draw(each, _SIZING_EXAMPLES, rng, range(0)) for each in lengths]
+        lengths = _spaced(max(1, length))
+        drawn = [self.draw(n, _SIZING_EXAMPLES // len(lengths), rng, range(0)) for n in lengths]
         prompt, answer = (
             math.ceil(max(p.shape[1] * (_SIZING_MARGIN if (p < 0).any() else 1) for p in parts))
             for parts in zip(*drawn, strict=True)
         )
         return prompt, answer
+
+    def require_testable(self, lengths: range) -> None:
+        self.draw(lengths[-1], 1, generator(Stream.CHECK), lengths)
 
     def prompt_size(self, length: int) -> int:
         return self._sizes(length)[0]
@@ -161,8 +178,13 @@ class PythonTask(Task):
 
         def behaviour() -> bytes:
             rng = generator(Stream.CHECK)
-            lengths = (1, 2, 3, self.train_length)
-            drawn = [[part.tolist() for part in self.draw(n, 16, rng, range(0))] for n in lengths]
+            drawn = []
+            for length in _spaced(3 * self.train_length)[::-1]:
+                try:
+                    drawn.append([part.tolist() for part in self.draw(length, 6, rng, range(0))])
+                except SamplerFailedError:
+                    if length <= self.train_length:
+                        raise
             return repr([self.alphabet.tokens, self.layout, drawn]).encode()
 
         if (first := behaviour()) != behaviour():
@@ -176,3 +198,8 @@ class PythonTask(Task):
         if self.raspl_program is None:
             return Open("The task has no program. Give it one in RASP-L to get a verdict.")
         return SolvedInRaspl(self.raspl_program)
+
+
+def _spaced(longest: int) -> range:
+    """The lengths from this one down: all of them, unless they are very many."""
+    return range(longest, 0, -math.ceil(longest / _MOST_LENGTHS_TRIED))

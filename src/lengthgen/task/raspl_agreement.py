@@ -19,7 +19,7 @@ from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.graph import Graph
 from lengthgen.raspl.stepper import continuation
 from lengthgen.task.base import Task
-from lengthgen.task.custom import PythonTask
+from lengthgen.task.custom import PythonTask, SamplerFailedError
 from lengthgen.task.layout import UNSCORED, Examples, padded
 
 _EXHAUSTIVE_PROMPTS = 20_000
@@ -69,7 +69,9 @@ def compare(graph: Graph, task: Task, train_length: int) -> Agreement | Differen
         for covered, examples in _all_short_prompts(task, [each for _, each in drawn]):
             if len(wrong := wrong_rows(graph, task, examples)):
                 return _difference(graph, task, examples, wrong[0], is_shortest=True)
-            evidence = [f"all prompts of up to {covered} tokens"]
+            evidence = [
+                f"all prompts of up to {covered} tokens that have the sampler's tokens and sizes"
+            ]
     for _, examples in drawn:
         if len(wrong := wrong_rows(graph, task, examples)):
             example = Examples(*(part[wrong[:1]] for part in examples))
@@ -84,6 +86,11 @@ def compare(graph: Graph, task: Task, train_length: int) -> Agreement | Differen
     return Agreement(" and on ".join(evidence))
 
 
+def agrees(graph: Graph, task: Task, train_length: int) -> bool:
+    drawn = _random_examples(task, train_length, generator(Stream.CHECK))
+    return not any(len(wrong_rows(graph, task, examples)) for _, examples in drawn)
+
+
 def _random_examples(
     task: Task, train_length: int, rng: np.random.Generator
 ) -> Iterator[tuple[int, Examples]]:
@@ -92,8 +99,7 @@ def _random_examples(
     for length in sorted({*possible[:_SHORT_LENGTHS], *possible[:: -max(1, len(possible) // 12)]}):
         try:
             yield length, task.draw(length, _EXAMPLES_PER_LENGTH, rng, among)
-        except LengthgenError:
-            # A sampler of distinct tokens runs out at some length, and that is no fault.
+        except SamplerFailedError:
             if length <= train_length:
                 raise
             return

@@ -16,7 +16,7 @@ from lengthgen.task import algorithmic_programs
 from lengthgen.task.algorithmic import BITS, AlgorithmicTask, Parity, bits_with
 from lengthgen.task.base import Baseline
 from lengthgen.task.claims import Claim, NoRasplProgram, Solved, SolvedInRaspl
-from lengthgen.task.hints import HINT_CODES, HINTS, hint_slices
+from lengthgen.task.hints import HINT_CODES, HINTS, hint_slices, rising_hints
 from lengthgen.task.layout import UNSCORED, Examples, NextToken, left_justified, padded
 from lengthgen.task.min_degree import min_degree_interpolator
 from lengthgen.task.raspl_programs.boolean_and import boolean_and
@@ -140,8 +140,10 @@ class Mode(AlgorithmicTask):
 
 class ParityScratchpad(AlgorithmicTask):
     usual_pe = "learned"
-    train_length = 15
+    train_length = 16
     longest = len(HINTS)
+    inputs: ClassVar = {"consecutive_hints": "the hints are a run without gaps"}
+    stress_tests = tuple(inputs)
     raspl_codes = MappingProxyType({"+": EVEN, "-": ODD, **HINT_CODES})
 
     def __init__(self, spec: TaskSpec) -> None:
@@ -160,7 +162,8 @@ class ParityScratchpad(AlgorithmicTask):
 
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
         bits = bits_with(rng.integers(length + 1, size=count), length, rng)
-        hints = hint_slices(self.vocabulary, length, count, rng)
+        draw_hints = hint_slices if self.spec.inputs else rising_hints
+        hints = draw_hints(self.vocabulary, length, count, rng)
         signs = self.vocabulary.encode(["+", "-"])
         steps = np.stack([hints, signs[np.cumsum(bits, axis=1) % 2]], axis=2)
         steps = np.where(bits[:, :, None], steps, UNSCORED).reshape(count, -1)

@@ -27,10 +27,13 @@ def pack_contexts(
     stream = np.hstack([examples[index] for index in rng.permutation(len(examples))])
     size = stream.shape[1]
     rows = -(-size // context)
-    while True:  # a second try is needed only if a context is barely longer than an example
-        places = (rng.integers(size) + np.arange(rows * context).reshape(rows, context)) % size
-        tokens, targets = stream[:, places]
+    # If a context is barely longer than an example, a shift can cut them all. No shift cannot.
+    for shift in (rng.integers(size), 0):
+        tokens, targets = stream[
+            :, (shift + np.arange(rows * context).reshape(rows, context)) % size
+        ]
         started = np.logical_or.accumulate(tokens == task.vocabulary[BOS], axis=1)
         targets = np.where(started, targets, UNSCORED)
-        if (targets != UNSCORED).any() or size > context * len(examples):
-            return Batch(tokens, targets)
+        if (targets != UNSCORED).any():
+            break
+    return Batch(tokens, targets)

@@ -19,24 +19,38 @@ class _Fast(NamedTuple):
     steps: int = 4_000
     muon_rate: float = 0.005
     curriculum: float = 0.4
+    learning_rate: float = 3e-3
+    log_scaling: bool = True
 
 
 _INDUCTION = _Fast(2, 1, 64, 8_000)
+_HINTED = _Fast(2, 2, 64, 6_000, muon_rate=0.01, curriculum=0.3, learning_rate=6e-3)
+_SHALLOW = _Fast(1, 4, 64, 2_000)
+_GENTLE = _SHALLOW._replace(muon_rate=0, curriculum=0, learning_rate=1e-3, log_scaling=False)
 _FAST = {
     "binary_majority": _Fast(1, 1, 16, 2_000),
-    "parity": _Fast(steps=2_500),
-    "majority": _Fast(1, 2, 64, 4_000),
+    "majority": _Fast(1, 2, 64),
     "sort": _Fast(1, 2, 64, 6_000, muon_rate=0.01, curriculum=0),
     "copy_unique": _INDUCTION,
+    "parity": _Fast(3, 4, 32, 4_000, learning_rate=1e-3),
     **{f"induction_stride{k}_max{size}": _INDUCTION for k in (1, 2, 3) for size in (150, 384)},
+    **{f"{name}:next": _GENTLE for name in ("d_2", "d_3", "d_4", "d_12", "tomita_4")},
+    "abab_star:next": _SHALLOW,
+    "anbncn:recognition": _Fast(log_scaling=False),
+    "count": _Fast(2, 2, 64, 5_000),
+    "mode": _Fast(1, 2, 64, curriculum=0, learning_rate=1e-3),
+    "boolean_and": _Fast(1, 4, 64, 1_000, learning_rate=3e-4),
+    "parity:scratchpad": _HINTED,
+    **dict.fromkeys(
+        ("addition", "addition:hints_forward", "addition:hints_reverse"), _HINTED._replace(layers=3)
+    ),
 }
 
 
 def _key(task: TaskSpec) -> str:
-    """A language has one recipe for all its formats; an algorithmic task has one for each."""
     if task.kind != "catalogue":
         return ""
-    return task.name if task.read_at or task.format == "plain" else f"{task.name}:{task.format}"
+    return task.name if task.format == "plain" else f"{task.name}:{task.format}"
 
 
 def fast(task: TaskSpec, pe: str) -> Recipe:
@@ -44,13 +58,13 @@ def fast(task: TaskSpec, pe: str) -> Recipe:
     long inputs goes on rising as the rate decays, well after short ones are perfect."""
     tuned = _FAST.get(_key(task), _Fast())
     model = ModelSettings(
-        layers=tuned.layers, heads=tuned.heads, width=tuned.width, log_scaling=True
+        layers=tuned.layers, heads=tuned.heads, width=tuned.width, log_scaling=tuned.log_scaling
     )
     training = TrainingSettings(
         steps=tuned.steps,
         batch_size=32,
         lengths_per_batch=4,
-        learning_rate=3e-3,
+        learning_rate=tuned.learning_rate,
         muon_rate=tuned.muon_rate,
         weight_decay=0.1,
         warmup_steps=50,
@@ -120,10 +134,24 @@ _UNPUBLISHED = _Published(2, 2, 64, 1e-3)
 """The middle of the paper's grid, for the tasks that it does not have."""
 
 
+_ZHOU = {
+    "count": _Published(6, 8, 64, 1e-3, steps=10_000),
+    "mode": _Published(6, 8, 512, 1e-3, steps=10_000),
+    "parity": _Published(6, 8, 512, 1e-3, steps=10_000),
+    "addition": _Published(6, 8, 512, 1e-4, steps=30_000),
+    "boolean_and": _Published(2, 4, 64, 1e-3, steps=10_000),
+}
+"""Approximately the models of Zhou et al. (2024). Not checked against the paper's text."""
+
+
 def paper(task: TaskSpec, pe: str) -> Recipe:
-    """The protocol of Huang et al. (2025), with the model that their search chose."""
+    """The protocol of Huang et al. (2025), with the model that their search chose. The tasks of
+    Zhou et al. train on packed contexts instead, and never stop early."""
+    from_zhou = task.kind == "catalogue" and task.name in _ZHOU and _key(task) != "parity"
     chosen = _UNPUBLISHED
-    if task.kind == "catalogue" and task.name in _WITH_AND_WITHOUT_POSITIONS:
+    if from_zhou:
+        chosen = _ZHOU[task.name]
+    elif task.kind == "catalogue" and task.name in _WITH_AND_WITHOUT_POSITIONS:
         with_positions, without = _WITH_AND_WITHOUT_POSITIONS[task.name]
         chosen = without if pe == "none" else with_positions
     model = ModelSettings(
@@ -142,7 +170,8 @@ def paper(task: TaskSpec, pe: str) -> Recipe:
         weight_decay=0.01,
         warmup_steps=chosen.warmup_steps,
         curriculum=0,
-        check_fit_every=3_000,
+        check_fit_every=0 if from_zhou else 3_000,
+        packed=from_zhou,
     )
     return Recipe(model, training, chosen.examples)
 

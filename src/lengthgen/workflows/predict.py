@@ -15,14 +15,14 @@ from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import elided
 from lengthgen.crasp import Program
 from lengthgen.crasp.analysis import measure
-from lengthgen.raspl.checker import find_faults
+from lengthgen.raspl.checker import find_faults, without_averages
 from lengthgen.raspl.tracing import Function, trace
 from lengthgen.task import claims
 from lengthgen.task.agreement import confirm_on_samples
 from lengthgen.task.base import Task
 from lengthgen.task.custom import PythonTask
 from lengthgen.task.diversity import diversity_warnings
-from lengthgen.task.raspl_agreement import Difference, compare, token_codes
+from lengthgen.task.raspl_agreement import Difference, agrees, compare, token_codes
 from lengthgen.task.resolve import TaskLike, resolve, resolve_all
 from lengthgen.theory.membership import Inside, Outside, Undecided, decide
 from lengthgen.training.plan import planned_lengths
@@ -193,8 +193,15 @@ class _Judge:
             reason = "The RASP-L program does not compute the task."
             return self._say("unknown", "none", reason, witness=_explain(compared))
 
-        faults = find_faults(graph, token_codes(task).tolist())
-        if errors := [str(fault.error) for fault in faults if fault.severity == "error"]:
+        tokens = token_codes(task).tolist()
+        faults = find_faults(graph, tokens)
+        errors = [str(fault.error) for fault in faults if fault.severity == "error"]
+        if (stricter := without_averages(graph, tokens)) and not agrees(
+            stricter, task, self._train_length
+        ):
+            message = "the answer depends on a mean of positions or widths, which is division"
+            errors.append(str(next(iter(stricter.substitutes)).place.error(message)))
+        if errors:
             reason = "The program computes the task, but it is not RASP-L."
             return self._say("unknown", "none", reason, witness="\n".join(errors))
         reason = (

@@ -23,7 +23,7 @@ from lengthgen.workflows.crasp_runs import run_crasp
 from lengthgen.workflows.raspl_runs import run_raspl
 
 ProgramLike: TypeAlias = str | os.PathLike[str] | Program | CustomTask | tracing.Function
-Interval: TypeAlias = str | tuple[int, int]
+Interval: TypeAlias = str | tuple[int, int] | range
 
 MAX_WORDS_BYTES = 200 * MEGABYTE
 DEFAULT_TOKENS = (0, 15)
@@ -164,6 +164,8 @@ def _check_raspl(graph: Graph, inputs: Sequence[int] | None, allowed: range | No
 
 
 def _interval(given: Interval) -> range:
+    if isinstance(given, range):
+        given = (given.start, given.stop - 1)
     text = given if isinstance(given, str) else "..".join(map(str, given))
     found = re.fullmatch(r"\s*(-?[0-9]{1,10})\s*\.\.\s*(-?[0-9]{1,10})\s*", text)
     if not found or not -VALUE_LIMIT < int(found[1]) <= int(found[2]) < VALUE_LIMIT:

@@ -25,8 +25,8 @@ from lengthgen.workflows.predict import verdict_on_run
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
 
 DEFAULT_TASKS = ("binary_majority", "parity")
-DEFAULT_TRAIN_LENGTH = 10
-"""For the default tasks only: short enough that a small model fits parity in seconds."""
+DEFAULT_TRAIN_LENGTH, DEFAULT_STEPS = 10, 2_000
+"""For the default tasks only: so short that a small model fits parity in seconds."""
 MAX_SEEDS = 100
 
 
@@ -71,6 +71,7 @@ def study(
     if not tasks and not (isinstance(regex, str) or regex):
         tasks = DEFAULT_TASKS
         train_length = DEFAULT_TRAIN_LENGTH if train_length is None else train_length
+        steps = DEFAULT_STEPS if steps is None and recipe == "fast" else steps
     chosen = resolve_all(
         tasks, regex, alphabet=alphabet, format=format, read_at=read_at, inputs=inputs
     )
