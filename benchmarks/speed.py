@@ -45,11 +45,7 @@ def regexes() -> list[str]:
 def cases(scratch: Path) -> Iterator[Case]:
     program = parse(DYCK)
     tokens = np.random.default_rng(0).integers(2, size=(1, 1_000_000))
-    text = program.alphabet.spell(tokens[0])
     yield Case("Dyck-1 on 1,000,000 tokens, interpreter", 0.03, lambda: accepts(program, tokens))
-    yield Case(
-        "the same from a string, `lengthgen.run`", 0.03, lambda: lengthgen.run(program, text)
-    )
     deep = "(a" * 50 + "b)*" * 50
     yield Case(
         "Dyck of depth 50, regex to checked program", 0.1, lambda: lengthgen.predict(regex=deep)

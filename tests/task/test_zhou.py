@@ -95,6 +95,11 @@ def test_packing_works_when_a_context_holds_barely_one_example():
     assert trained.run.steps_taken == 20
 
 
+def test_a_sample_error_has_the_tasks_length_and_not_the_prompts():
+    bins = lengthgen.train("count", train_length=5, steps=1, examples=10).run.bins
+    assert [each.length for each in bins[-1].mistakes] == [11, 12, 13]
+
+
 def test_count():
     for prompt, answer in spelt("count", length=4):
         first, last = map(int, prompt.split())

@@ -9,7 +9,7 @@ from support.samples import DYCK, ROOT, TINY, written
 import lengthgen
 from lengthgen import LengthgenError, RunFailedError
 from lengthgen.training import trainer
-from lengthgen.training.directory import locked
+from lengthgen.training.directory import RESULT, locked
 
 STORED = ROOT / "tests" / "stored"
 
@@ -148,9 +148,8 @@ def test_bad_settings_are_refused_before_anything_is_written(arguments, message)
 
 def test_a_stored_model_of_version_1_still_opens():
     shutil.copytree(STORED / "model-v1", "m")
-    stored = json.loads(Path("m/result.json").read_text())
-    right = sum(each["correct"] for each in stored["bins"][0]["by_length"])
-    assert lengthgen.eval("m")[0].exact_match == pytest.approx(right / 200, abs=0.03)
+    stored = RESULT.read(Path("m"))
+    assert lengthgen.eval("m")[0].exact_match == pytest.approx(stored.bins[0].exact_match, abs=0.03)
     assert [r.accepted for r in lengthgen.run("m", ["aab", "abb"])] == [True, False]
 
 

@@ -101,6 +101,7 @@ class Score(Record):
 
 
 class Mistake(Example):
+    length: int
     predicted: tuple[str, ...]
     """The model's choice at each step, given the right answer up to there."""
 

@@ -20,7 +20,7 @@ _EVENTS_PER_SORT = 10_000
 
 
 class _Summary(NamedTuple):
-    """For each query, how many keys it selects, and their sum or their largest value."""
+    """For each query, how many keys it selects and their sum; or whether any, and the largest."""
 
     width: Ints
     total: Ints
@@ -174,17 +174,19 @@ class _Reducer:
         opens = np.ones(len(events), bool)
         opens[1:] = segments[1:] != segments[:-1]
         number = np.cumsum(opens, dtype=np.int64)
-        own_start = np.flatnonzero(opens).take(number.take(asking) - 1)
 
         offered = self._values.ravel().take(places)
         offered[asking] = 0
         if self._combine is np.add:
+            own_start = np.flatnonzero(opens).take(number.take(asking) - 1)
             sums = np.cumsum(offered)
             totals = sums.take(asking) - (sums - offered).take(own_start)
+            # The events before a query in its segment are keys, but for the earlier queries.
+            earlier_queries = np.arange(len(asking)) - np.searchsorted(asking, own_start)
+            widths = asking - own_start - earlier_queries
         else:  # a later segment's number outweighs any value, which restarts the maximum
             totals = np.maximum.accumulate(number << 32 | offered).take(asking) & 2**32 - 1
-        # The events before a query in its segment are keys, but for the earlier queries.
-        widths = asking - own_start - (np.arange(len(asking)) - np.searchsorted(asking, own_start))
+            widths = totals > 0  # a maximum only needs to know whether there is a key
 
         result = np.zeros((2, layers, size), np.int64)
         slots = (segments.take(asking) & (1 << layer_bits) - 1) * size + places.take(asking)

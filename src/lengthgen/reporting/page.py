@@ -14,11 +14,18 @@ from lengthgen.core.wording import percent
 from lengthgen.reporting.chart import accuracy_chart
 
 _MISTAKES_SHOWN = 3
+_TOKENS_AROUND = 6
 
 
 class _ShownMistake(NamedTuple):
     seed: int
     mistake: Mistake
+
+    @property
+    def around_first_error(self) -> range:
+        pairs = list(zip(self.mistake.answer, self.mistake.predicted, strict=True))
+        first = next(place for place, (right, chosen) in enumerate(pairs) if right != chosen)
+        return range(max(0, first - _TOKENS_AROUND), min(len(pairs), first + _TOKENS_AROUND + 1))
 
 
 def render_page(study: Study) -> str:
@@ -68,7 +75,7 @@ def _mistakes(finding: Finding) -> list[_ShownMistake]:
                 for run in finding.runs
                 for each in run.bins[n].mistakes
             ),
-            key=lambda shown: len(shown.mistake.prompt),
+            key=lambda shown: shown.mistake.length,
         )
         for n in reversed(range(len(finding.exact_match)))
     ]
@@ -78,4 +85,4 @@ def _mistakes(finding: Finding) -> list[_ShownMistake]:
         for each in by_bin
         for shown in each[rank : rank + 1]
     ]
-    return sorted(in_turn[:_MISTAKES_SHOWN], key=lambda shown: len(shown.mistake.prompt))
+    return sorted(in_turn[:_MISTAKES_SHOWN], key=lambda shown: shown.mistake.length)

@@ -31,7 +31,6 @@ class Count(AlgorithmicTask):
     """Its other inputs are contexts that are no valid counts, each probing one prediction."""
 
     usual_pe = "learned"
-    train_length = 30
     longest = 155
     inputs: ClassVar = {
         "start_on_first": "after random numbers and a prompt, the first number comes next",

@@ -16,7 +16,7 @@ from lengthgen.theory.refinement import Region, refine
 MAX_WINDOW = 6
 MAX_SMALL_PERIOD = 6
 _MAX_PRODUCT_EDGES = 6_000
-_MAX_EDGES_SEARCHED = 25_000
+_MAX_EDGES_SEARCHED = 12_000
 
 
 class Context(NamedTuple):

@@ -58,7 +58,9 @@ def evaluate(
             example = task.decode(drawn.prompts[row], targets[row])
             predicted = task.vocabulary.decode(chosen[row, scored[row]])
             mistakes.append(
-                Mistake(prompt=example.prompt, answer=example.answer, predicted=predicted)
+                Mistake(
+                    length=length, prompt=example.prompt, answer=example.answer, predicted=predicted
+                )
             )
 
     return Bin(

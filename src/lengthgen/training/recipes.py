@@ -37,7 +37,7 @@ _FAST = {
     **{f"{name}:next": _GENTLE for name in ("d_2", "d_3", "d_4", "d_12", "tomita_4")},
     "abab_star:next": _SHALLOW,
     "anbncn:recognition": _Fast(log_scaling=False),
-    "count": _Fast(2, 2, 64, 5_000),
+    "count": _Fast(2, 2, 64, 3_000, muon_rate=0.01, curriculum=0, learning_rate=0.01),
     "mode": _Fast(1, 2, 64, curriculum=0, learning_rate=1e-3),
     "boolean_and": _Fast(1, 4, 64, 1_000, learning_rate=3e-4),
     "parity:scratchpad": _HINTED,
