@@ -44,9 +44,13 @@ def timed(call: Callable[[], Any], repeats: int) -> tuple[float, list[int]]:
 def compare(
     name: str, target: int, ours: Callable[[], Any], slow: Callable[[], Any], repeats: int
 ) -> bool:
-    (fast_time, fast_result), (slow_time, slow_result) = timed(ours, 21), timed(slow, repeats)
-    if fast_result != slow_result:
+    """The two take turns, so that a machine whose speed drifts treats them alike."""
+    rounds = [(timed(slow, 1), timed(ours, 9)) for _ in range(repeats)]
+    if any(theirs[1] != mine[1] for theirs, mine in rounds):
         raise SystemExit(f"{name}: the two results differ")
+    slow_time, fast_time = (
+        statistics.median(t for t, _ in each) for each in zip(*rounds, strict=True)
+    )
     ratio = slow_time / fast_time
     times = f"{fast_time * 1000:8.2f} ms against {slow_time * 1000:9,.1f} ms"
     print(f"{name:<42}{times}  {ratio:7,.0f}x, target {target:,}x   {verdict(ratio >= target)}")

@@ -156,8 +156,8 @@ class _Reducer:
         count, total = np.zeros((2, usable.size), np.int64)
         for layer in layers:
             found = self._within_groups(*layer)
-            count += found.width.sum(axis=0)
-            self._combine(total, self._combine.reduce(found.total, axis=0), out=total)
+            count += found.width
+            self._combine(total, found.total, out=total)
         return _Summary(count.reshape(shape), total.reshape(shape))
 
     def _within_groups(self, groups: Ints, taking_part: Bools) -> _Summary:
@@ -165,9 +165,13 @@ class _Reducer:
         _, layers, size = groups.shape
         place_bits, layer_bits = size.bit_length(), layers.bit_length()
         # One number holds the group, layer, place and kind, so that one plain sort orders them.
-        segment_of = groups << layer_bits | np.arange(layers)[:, None]
-        events = (segment_of << place_bits | np.arange(size)) << 1 | np.arange(2)[:, None, None]
-        events = np.sort(events.compress(taking_part.ravel()))
+        # 32 bits, where they suffice, halve the memory that each pass goes through.
+        fits = (int(groups.max()) + 1) << layer_bits + place_bits + 1 < 2**31
+        events = groups.astype(np.int32 if fits else np.int64) << layer_bits + place_bits + 1
+        events |= (np.arange(layers)[:, None] << place_bits | np.arange(size)) << 1
+        events[1] |= 1
+        events = events.compress(taking_part.ravel())
+        events.sort()
         asking = np.flatnonzero(events & 1 == 1)
         places = events >> 1 & (1 << place_bits) - 1
         segments = events >> place_bits + 1
@@ -177,22 +181,24 @@ class _Reducer:
 
         offered = self._values.ravel().take(places)
         offered[asking] = 0
-        if self._combine is np.add:
-            own_start = np.flatnonzero(opens).take(number.take(asking) - 1)
-            sums = np.cumsum(offered)
-            totals = sums.take(asking) - (sums - offered).take(own_start)
-            # The events before a query in its segment are keys, but for the earlier queries.
-            earlier_queries = np.arange(len(asking)) - np.searchsorted(asking, own_start)
-            widths = asking - own_start - earlier_queries
-        else:  # a later segment's number outweighs any value, which restarts the maximum
-            totals = np.maximum.accumulate(number << 32 | offered).take(asking) & 2**32 - 1
-            widths = totals > 0  # a maximum only needs to know whether there is a key
-
-        result = np.zeros((2, layers, size), np.int64)
         slots = (segments.take(asking) & (1 << layer_bits) - 1) * size + places.take(asking)
-        result[0].ravel()[slots] = widths
-        result[1].ravel()[slots] = totals
-        return _Summary(*result)
+
+        def by_place(found: Ints) -> Ints:
+            spread = np.zeros((layers, size), np.int64)
+            spread.ravel()[slots] = found
+            return np.asarray(self._combine.reduce(spread, axis=0))
+
+        if self._combine is np.maximum:
+            number <<= 32  # a later segment's number outweighs any value, and restarts the maximum
+            number |= offered
+            largest = by_place(np.maximum.accumulate(number, out=number).take(asking) & 2**32 - 1)
+            return _Summary(largest.clip(max=1), largest)
+        own_start = np.flatnonzero(opens).take(number.take(asking) - 1)
+        sums = np.cumsum(offered)
+        totals = sums.take(asking) - (sums - offered).take(own_start)
+        # The events before a query in its segment are keys, but for the earlier queries.
+        earlier_queries = np.arange(len(asking)) - np.searchsorted(asking, own_start)
+        return _Summary(by_place(asking - own_start - earlier_queries), by_place(totals))
 
 
 def _bit_layers(
