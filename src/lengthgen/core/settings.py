@@ -1,12 +1,14 @@
 """Everything that determines a training run. Equal settings give equal numbers."""
 
 import hashlib
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeAlias
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from lengthgen.core.options import MAX_MODEL_LENGTH, ReadAt
 from lengthgen.core.seeds import MAX_SEED
+
+TaskKind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python"]
 
 _MAX_PARAMETERS = 2_000_000_000
 
@@ -24,7 +26,7 @@ class Record(BaseModel):
 class TaskSpec(Record):
     """All that is needed to rebuild a task, the text of its file included."""
 
-    kind: Literal["catalogue", "regex", "dfa", "crasp", "python"]
+    kind: TaskKind
     name: str
     text: str | None = None
     alphabet: tuple[str, ...] | None = None

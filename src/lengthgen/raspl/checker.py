@@ -35,13 +35,19 @@ class Fault(NamedTuple):
     error: LengthgenError
 
 
+class Examination(NamedTuple):
+    faults: list[Fault]
+    without_averages: Graph | None
+    """The program with `max` for each mean that might divide a position, if it has any."""
+
+
 @dataclass(frozen=True)
 class _Kind:
     values: frozenset[int]
     sources: frozenset[_Source] = frozenset()
 
 
-def find_faults(graph: Graph, tokens: Collection[int], values: range | None = None) -> list[Fault]:
+def examine(graph: Graph, tokens: Collection[int], values: range | None = None) -> Examination:
     """Leaving a range that the user states is an error. Leaving int8, as the paper does, is not."""
     checker = _Checker(graph, tokens, values)
     if checker.kinds[graph.output].sources:
@@ -52,25 +58,15 @@ def find_faults(graph: Graph, tokens: Collection[int], values: range | None = No
             "while a model can write only the tokens that it saw in training",
             "turn it into an ordinary value, for example by comparing it",
         )
-    return list(checker.faults.values())
-
-
-def without_averages(graph: Graph, tokens: Collection[int]) -> Graph | None:
-    """The program with `max` for each mean that might divide a position, if it has any."""
-    averages = _Checker(graph, tokens, None).averages
-    substitutes = {
-        node: replace(node, operation=replace(node.operation, reduction="max"))
-        for node in averages
-        if isinstance(node.operation, g.Attend)
-    }
-    return replace(graph, substitutes=substitutes) if averages else None
+    stricter = replace(graph, substitutes=checker.maxima) if checker.maxima else None
+    return Examination(list(checker.faults.values()), stricter)
 
 
 class _Checker:
     def __init__(self, graph: Graph, tokens: Collection[int], values: range | None) -> None:
         self.kinds: dict[Node, _Kind] = {}
         self.faults: dict[object, Fault] = {}
-        self.averages: list[Node] = []
+        self.maxima: dict[Node, Node] = {}
         self._tokens = frozenset(tokens)
         self._stated_range = values
         self._out_of_range: set[Node] = set()
@@ -125,7 +121,7 @@ class _Checker:
                 "several, that is division, which RASP-L does not have",
                 "use the reduction `max` or `min`",
             )
-            self.averages.append(node)
+            self.maxima[node] = replace(node, operation=replace(operation, reduction="max"))
         values = set(selected.values)
         if operation.reduction == "mean" and values and max(values) - min(values) <= _MAX_VALUES:
             values.update(range(min(values), max(values)))

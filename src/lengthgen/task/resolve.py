@@ -4,14 +4,14 @@ import os
 from collections.abc import Collection, Sequence
 from itertools import repeat
 from pathlib import Path
-from typing import Any, Literal, TypeAlias, get_args
+from typing import Any, TypeAlias, get_args
 
 from lengthgen.automata import dfa_file
 from lengthgen.automata.regex import regex_to_dfa, uses_plus_like_union
 from lengthgen.core.errors import LengthgenError, located, require_choice, suggest
 from lengthgen.core.files import read_source
 from lengthgen.core.options import ReadAt
-from lengthgen.core.settings import TaskSpec
+from lengthgen.core.settings import TaskKind, TaskSpec
 from lengthgen.core.source import Source
 from lengthgen.core.user_code import is_reference, load_reference, read_reference
 from lengthgen.core.vocabulary import Word, split_alphabet
@@ -26,7 +26,6 @@ from lengthgen.task.language import Language
 from lengthgen.task.regular import RegularLanguage
 
 TaskLike: TypeAlias = str | os.PathLike[str] | crasp.Program | CustomTask
-_Kind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python"]
 
 _OWN_LANGUAGE_TRAIN_LENGTH = 20
 """At 50, a small model rarely fits a language outside C-RASP, and so cannot show that it fails."""
@@ -55,7 +54,7 @@ def resolve(
             f"{shorten(repr(task))} is not a task",
             "give each name, path, `Program` or `CustomTask` as an argument of its own",
         )
-    kind: _Kind
+    kind: TaskKind
     if task is None:
         kind, name, text = "regex", str(regex), None
     elif isinstance(task, CustomTask):
@@ -138,7 +137,7 @@ def _split_format(argument: str, format: str | None) -> tuple[str, str | None]:
     return name, suffix
 
 
-def _look_up(name: str) -> tuple[_Kind, str | None]:
+def _look_up(name: str) -> tuple[TaskKind, str | None]:
     if name in catalogue.NAMES:
         return "catalogue", None
     if is_reference(name):

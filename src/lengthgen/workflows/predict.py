@@ -15,7 +15,7 @@ from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import elided
 from lengthgen.crasp import Program
 from lengthgen.crasp.analysis import measure
-from lengthgen.raspl.checker import find_faults, without_averages
+from lengthgen.raspl.checker import examine
 from lengthgen.raspl.tracing import Function, trace
 from lengthgen.task import claims
 from lengthgen.task.agreement import confirm_on_samples
@@ -193,12 +193,9 @@ class _Judge:
             reason = "The RASP-L program does not compute the task."
             return self._say("unknown", "none", reason, witness=_explain(compared))
 
-        tokens = token_codes(task).tolist()
-        faults = find_faults(graph, tokens)
+        faults, stricter = examine(graph, token_codes(task).tolist())
         errors = [str(fault.error) for fault in faults if fault.severity == "error"]
-        if (stricter := without_averages(graph, tokens)) and not agrees(
-            stricter, task, self._train_length
-        ):
+        if stricter and not agrees(stricter, task, self._train_length):
             message = "the answer depends on a mean of positions or widths, which is division"
             errors.append(str(next(iter(stricter.substitutes)).place.error(message)))
         if errors:

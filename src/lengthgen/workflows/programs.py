@@ -14,7 +14,7 @@ from lengthgen.core.wording import shorten
 from lengthgen.crasp import Program, analysis, parse
 from lengthgen.crasp.program import MAX_PROGRAM_BYTES
 from lengthgen.raspl import tracing
-from lengthgen.raspl.checker import find_faults
+from lengthgen.raspl.checker import examine
 from lengthgen.raspl.graph import VALUE_LIMIT, Graph
 from lengthgen.task.custom import CustomTask
 from lengthgen.task.raspl_agreement import token_codes
@@ -152,7 +152,7 @@ def _check_raspl(graph: Graph, inputs: Sequence[int] | None, allowed: range | No
         within = allowed or usual
         inputs = range(max(usual.start, within.start), min(usual.stop, within.stop)) or within
     tried: Sequence[int] = [*inputs[:: -(-len(inputs) // _MOST_TOKENS_TRIED)], inputs[-1]]
-    problems = tuple(_problem(*fault) for fault in find_faults(graph, tried, allowed))
+    problems = tuple(_problem(*fault) for fault in examine(graph, tried, allowed).faults)
     return ProgramCheck(
         ok=all(problem.severity != "error" for problem in problems),
         problems=problems,
