@@ -21,7 +21,11 @@ if TYPE_CHECKING:
         WordResult,
     )
     from lengthgen.task.custom import CustomTask
+    from lengthgen.workflows.advise import Advice, advise
+    from lengthgen.workflows.bound import Bound, bound
     from lengthgen.workflows.browse import sample, tasks
+    from lengthgen.workflows.equiv import Equivalence, equiv
+    from lengthgen.workflows.learn import Learned, learn
     from lengthgen.workflows.models import eval, train
     from lengthgen.workflows.predict import predict
     from lengthgen.workflows.programs import check, run
@@ -29,9 +33,13 @@ if TYPE_CHECKING:
     from lengthgen.workflows.study import study
 
 __all__ = [
+    "Advice",
+    "Bound",
     "CustomTask",
+    "Equivalence",
     "Example",
     "Finding",
+    "Learned",
     "LengthgenError",
     "ProgramCheck",
     "RunFailedError",
@@ -42,8 +50,12 @@ __all__ = [
     "TrainedModel",
     "Verdict",
     "WordResult",
+    "advise",
+    "bound",
     "check",
+    "equiv",
     "eval",
+    "learn",
     "predict",
     "run",
     "sample",
@@ -52,7 +64,16 @@ __all__ = [
     "train",
 ]
 
+_SUBPACKAGES = ("constructions", "crasp", "raspl", "turing")
 _HOMES = {
+    "Advice": "workflows.advise",
+    "Bound": "workflows.bound",
+    "Equivalence": "workflows.equiv",
+    "Learned": "workflows.learn",
+    "advise": "workflows.advise",
+    "bound": "workflows.bound",
+    "equiv": "workflows.equiv",
+    "learn": "workflows.learn",
     "CustomTask": "task.custom",
     "LengthgenError": "core.errors",
     "RunFailedError": "core.errors",
@@ -70,7 +91,7 @@ _HOMES = {
 if not TYPE_CHECKING:  # a type checker should still catch a misspelt name
 
     def __getattr__(name: str) -> object:
-        if name in ("crasp", "raspl"):
+        if name in _SUBPACKAGES:
             return import_module(f"lengthgen.{name}")
         if name not in __all__:
             raise AttributeError(f"module 'lengthgen' has no attribute {name!r}")
@@ -78,4 +99,4 @@ if not TYPE_CHECKING:  # a type checker should still catch a misspelt name
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "crasp", "raspl"]
+    return [*__all__, *_SUBPACKAGES]

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from cyclopts import CycloptsError
 
-from lengthgen.cli.commands import app
+from lengthgen.cli import commands  # noqa: F401  (importing them registers them)
+from lengthgen.cli.app import app
 from lengthgen.cli.terminal import complain
 from lengthgen.core.errors import LengthgenError, RunFailedError
 

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 _WIDTH = 96
 
 
-def _paragraph(text: str) -> str:
+def paragraph(text: str) -> str:
     return textwrap.fill(text, _WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
-def _table(rows: Sequence[Sequence[str]], *, left: int) -> str:
+def table(rows: Sequence[Sequence[str]], *, left: int) -> str:
     """The first `left` columns are flush left and the others flush right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join(
@@ -37,16 +37,16 @@ def _word(tokens: Sequence[str]) -> str:
 def verdict(result: records.Verdict) -> str:
     parts = [
         f"{result.task} (pe {result.pe}): {result.prediction}, basis {result.basis}",
-        _paragraph(result.description),
-        _paragraph(result.reason),
+        paragraph(result.description),
+        paragraph(result.reason),
     ]
     if result.program:
         parts.append("\n" + textwrap.indent(result.program.rstrip(), "    "))
     if result.witness:
         text = f"Witness: {result.witness}"
-        parts.append("\n" + (text if "\n" in text else _paragraph(text)))
-    parts += ["\n" + _paragraph(f"Assumption: {each}") for each in result.assumptions]
-    parts += ["\n" + _paragraph(f"Warning: {each}") for each in result.warnings]
+        parts.append("\n" + (text if "\n" in text else paragraph(text)))
+    parts += ["\n" + paragraph(f"Assumption: {each}") for each in result.assumptions]
+    parts += ["\n" + paragraph(f"Warning: {each}") for each in result.warnings]
     return "\n".join(parts)
 
 
@@ -59,7 +59,7 @@ def catalogue(tasks: Iterable[records.TaskInfo]) -> str:
         ]
         blocks.append([task.name, task.description])
         blocks += [["", f"{label}: {', '.join(names)}"] for label, names in options if names]
-    return _table(blocks, left=2)
+    return table(blocks, left=2)
 
 
 def example(drawn: records.Example) -> str:
@@ -77,7 +77,7 @@ def word_result(result: records.WordResult) -> str:
         return line
     rows = [["position", *map(str, range(len(result.word)))], ["token", *result.word]]
     rows += [[name, *map(_value, values)] for name, values in result.trace.items()]
-    return f"{line}\n{_table(rows, left=1)}"
+    return f"{line}\n{table(rows, left=1)}"
 
 
 def _value(value: records.Value | str) -> str:
@@ -89,15 +89,15 @@ def _value(value: records.Value | str) -> str:
 def program_check(name: str, result: records.ProgramCheck) -> str:
     if result.kind == "rasp-l":
         measures = {"rules": result.rules, "size": result.size, "depth": result.depth}
-        table = _table([(label, str(value)) for label, value in measures.items()], left=2)
-        return f"{name}: {'RASP-L' if result.ok else 'not RASP-L'}\n{table}"
+        rendered = table([(label, str(value)) for label, value in measures.items()], left=2)
+        return f"{name}: {'RASP-L' if result.ok else 'not RASP-L'}\n{rendered}"
     features = {
         "periodic": f"periodic (period {result.period})",
         "local": f"local ({result.look_back} back)",
     }
     needs = ", ".join(features[each] for each in result.needs or ()) or "none"
     rows = [(field, str(getattr(result, field))) for field in ("kind", "rules", "size", "depth")]
-    return f"{name}: ok\n" + _table([*rows, ("positions", needs)], left=2)
+    return f"{name}: ok\n" + table([*rows, ("positions", needs)], left=2)
 
 
 def scores(results: Sequence[records.Score]) -> str:
@@ -111,10 +111,8 @@ def scores(results: Sequence[records.Score]) -> str:
         )
         for each in results
     ]
-    table = _table([("lengths", "examples", "exact match", "token accuracy"), *rows], left=1)
-    return (
-        f"{first.task} (pe {first.pe}, seed {first.seed}), predicted: {first.prediction}\n{table}"
-    )
+    rendered = table([("lengths", "examples", "exact match", "token accuracy"), *rows], left=1)
+    return f"{first.task} (pe {first.pe}, seed {first.seed}), predicted: {first.prediction}\n{rendered}"
 
 
 def trained(model: records.TrainedModel) -> str:
@@ -135,4 +133,4 @@ def study(result: records.Study) -> str:
         curve = "  ".join(f"{b.length_min}-{b.length_max}: {percent(share)}" for b, share in by_bin)
         theory = finding.verdict
         rows.append((shorten(theory.task), theory.pe, theory.prediction, finding.outcome, curve))
-    return f"{_paragraph(result.answer)}\n\n{_table(rows, left=5)}\n\nReport: {result.report}"
+    return f"{paragraph(result.answer)}\n\n{table(rows, left=5)}\n\nReport: {result.report}"

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeAlias
 
 from lengthgen.core.settings import TaskSpec
-from lengthgen.task import algorithmic, huang_languages, zhou
+from lengthgen.task import algorithmic, depth_hierarchy, huang_languages, zhou
 from lengthgen.task.addition import Addition
 from lengthgen.task.base import Task
 from lengthgen.task.counting import AnBnCn, Dyck1
@@ -43,6 +43,7 @@ LANGUAGES: dict[str, Callable[[], Language]] = {
     **huang_languages.LANGUAGES,
     "dyck_1": Dyck1,
     "anbncn": AnBnCn,
+    **depth_hierarchy.LANGUAGES,
 }
 
 NAMES = (*ALGORITHMIC, *LANGUAGES)
@@ -52,6 +53,7 @@ def formats_of(name: str) -> tuple[str, ...]:
     """The default comes first: for the tasks of Huang et al., the format that they train."""
     if name in ALGORITHMIC:
         return tuple(ALGORITHMIC[name])
+    formats = LANGUAGES[name]().formats
     if name in huang_languages.LANGUAGES:
-        return ("next", "recognition", "state")
-    return LANGUAGES[name]().formats
+        return tuple(dict.fromkeys(("next", *formats)))
+    return formats

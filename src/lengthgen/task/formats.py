@@ -150,3 +150,8 @@ class PrefixLabelling(_LanguageTask):
         words = self.language.draw(length, count, rng, members=True)
         labels = self._labels.of(words)[:, self.layout.labelled_prefixes]
         return Examples(words, self._tokens[labels])
+
+
+def in_format(spec: TaskSpec, name: str, language: Language) -> Task:
+    kind = Recognition if spec.format == "recognition" else PrefixLabelling
+    return kind(spec, name, language)

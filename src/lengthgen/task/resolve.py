@@ -20,7 +20,7 @@ from lengthgen.crasp import program as crasp
 from lengthgen.task import catalogue
 from lengthgen.task.base import Task
 from lengthgen.task.custom import CustomTask, PythonTask
-from lengthgen.task.formats import PrefixLabelling, Recognition
+from lengthgen.task.formats import in_format
 from lengthgen.task.from_program import language_of
 from lengthgen.task.language import Language
 from lengthgen.task.regular import RegularLanguage
@@ -173,7 +173,7 @@ def build(spec: TaskSpec) -> Task:
     usual_place = "last" if spec.kind == "crasp" or format == "next" else "end"
     spec = spec.model_copy(update={"format": format, "read_at": spec.read_at or usual_place})
     name = spec.name if format == formats[0] else f"{spec.name}:{format}"
-    task = (Recognition if format == "recognition" else PrefixLabelling)(spec, name, language)
+    task = in_format(spec, name, language)
     if spec.kind != "catalogue":
         task.train_length = _OWN_LANGUAGE_TRAIN_LENGTH
     return task

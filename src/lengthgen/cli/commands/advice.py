@@ -1,0 +1,1 @@
+"""The command that looks for a better format."""

@@ -1,0 +1,1 @@
+"""Commands that compare programs and bound their training length."""

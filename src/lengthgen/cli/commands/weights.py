@@ -1,0 +1,1 @@
+"""Commands that compile, inspect and export weights."""
