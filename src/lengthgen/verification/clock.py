@@ -1,0 +1,19 @@
+"""One time limit for all methods."""
+
+import time
+
+
+class OutOfTimeError(Exception):
+    """Unwinds whichever method is running. It never leaves this package."""
+
+
+class Clock:
+    def __init__(self, seconds: float) -> None:
+        self._end = time.monotonic() + seconds
+
+    def seconds_left(self) -> float:
+        """Raises `OutOfTimeError` if there are none."""
+        left = self._end - time.monotonic()
+        if left <= 0:
+            raise OutOfTimeError
+        return left
