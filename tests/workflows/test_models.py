@@ -130,7 +130,8 @@ def test_a_loss_that_diverges_is_reported_and_leaves_no_model():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"pe": "rope"}, "has no `rope` positions"),
+        ({"pe": "hard_alibi", "model": {"heads": 1}}, "at least one without"),
+        ({"model": {"windowed_heads": 9}}, "cannot have a window"),
         ({"pe": "lerned"}, "did you mean `learned`"),
         ({"recipe": "slow"}, "choose from fast, paper"),
         ({"model": {"heads": 3}}, "not a multiple of the 3 heads"),

@@ -14,6 +14,7 @@ _TASK_HELP = (
     "A name from `lengthgen tasks`, a `.crasp` file or a DFA file, optionally with `:format`; "
     "or `file.py:name`."
 )
+_SCHEMES = ", ".join(options.POSITION_SCHEMES)
 _USUAL_SCHEME = "By default `none`, and `learned` for RASP-L tasks."
 _REGEX_HELP = "A regular language in Python's syntax, matched against the whole word."
 
@@ -44,11 +45,9 @@ Inputs: TypeAlias = Annotated[
 ModelTask: TypeAlias = Annotated[
     str | None, Parameter(help="For a model of a task in Python, that task's `file.py:name`.")
 ]
-Scheme: TypeAlias = Annotated[
-    str | None, Parameter(help=f"`none` or `learned` positions. {_USUAL_SCHEME}")
-]
+Scheme: TypeAlias = Annotated[str | None, Parameter(help=f"One of {_SCHEMES}. {_USUAL_SCHEME}")]
 Schemes: TypeAlias = Annotated[
-    str | None, Parameter(help=f"Position schemes, as in `none,learned`. {_USUAL_SCHEME}")
+    str | None, Parameter(help=f"Any of {_SCHEMES}, as in `none,learned`. {_USUAL_SCHEME}")
 ]
 Program: TypeAlias = Annotated[
     Path, Parameter(help="A `.crasp` or `.cr` file, or `file.py:function`.")

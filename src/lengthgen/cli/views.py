@@ -112,7 +112,8 @@ def scores(results: Sequence[records.Score]) -> str:
         for each in results
     ]
     rendered = table([("lengths", "examples", "exact match", "token accuracy"), *rows], left=1)
-    return f"{first.task} (pe {first.pe}, seed {first.seed}), predicted: {first.prediction}\n{rendered}"
+    title = f"{first.task} (pe {first.pe}, seed {first.seed}), predicted: {first.prediction}"
+    return f"{title}\n{rendered}"
 
 
 def trained(model: records.TrainedModel) -> str:

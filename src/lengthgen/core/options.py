@@ -16,8 +16,6 @@ POSITION_SCHEMES = (
     "t5",
     "randomized",
 )
-"""Every name that `predict` accepts."""
-TRAINABLE_SCHEMES = ("none", "learned")
 
 MAX_LENGTH = 100_000
 MAX_MODEL_LENGTH = 10_000
@@ -38,6 +36,8 @@ class ModelOptions(TypedDict, total=False):
         Multiply attention scores by the logarithm of the query's position.
     dropout:
         Share of activations dropped in training.
+    windowed_heads:
+        With `hard_alibi`, the heads that see only the last 1, 2, ... tokens; by default half.
     """
 
     layers: int
@@ -45,6 +45,7 @@ class ModelOptions(TypedDict, total=False):
     width: int
     log_scaling: bool
     dropout: float
+    windowed_heads: int
 
 
 class TrainingOptions(TypedDict, total=False):
@@ -70,6 +71,8 @@ class TrainingOptions(TypedDict, total=False):
         Stop once perfect on the training lengths, looking every so many steps. 0 never stops.
     packed:
         Train on full contexts, cut at random from a stream of examples.
+    positional_penalty:
+        Weight of the regularizer on products of position vectors. Huang et al. use 0.0001.
     """
 
     batch_size: int
@@ -81,3 +84,4 @@ class TrainingOptions(TypedDict, total=False):
     curriculum: float
     check_fit_every: int
     packed: bool
+    positional_penalty: float

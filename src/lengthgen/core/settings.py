@@ -43,11 +43,19 @@ class ModelSettings(Record):
     width: Annotated[int, Field(ge=2)]
     log_scaling: bool
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    windowed_heads: Annotated[int, Field(ge=1)] | None = None
+
+    @property
+    def windows(self) -> int:
+        """How many heads have a window under Hard-ALiBi."""
+        return self.windowed_heads or max(1, self.heads // 2)
 
     @model_validator(mode="after")
     def _check_shape(self) -> Self:
         if self.width % self.heads:
             raise ValueError(f"the width {self.width} is not a multiple of the {self.heads} heads")
+        if self.windows > self.heads:
+            raise ValueError(f"{self.windows} of only {self.heads} heads cannot have a window")
         if 12 * self.layers * self.width**2 > _MAX_PARAMETERS:
             raise ValueError(f"this passes the limit of {_MAX_PARAMETERS:,} parameters")
         return self
@@ -64,6 +72,7 @@ class TrainingSettings(Record):
     curriculum: Annotated[float, Field(ge=0, le=1)]
     check_fit_every: Annotated[int, Field(ge=0)]
     packed: bool = False
+    positional_penalty: Annotated[float, Field(ge=0)] = 0.0
 
 
 class RunSettings(Record):

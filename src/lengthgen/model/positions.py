@@ -1,35 +1,225 @@
 """Position schemes. Each is a small module that the transformer calls without knowing which."""
 
-from torch import Tensor, nn
+import math
+from collections.abc import Callable
+from typing import Any
 
-from lengthgen.model.config import ModelConfig
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lengthgen.core.errors import LengthgenError, require_choice
+from lengthgen.model.config import CompiledConfig, Config, ModelConfig
+from lengthgen.model.packing import Packed
+
+WAVELENGTH_BASE = 10_000
+_T5_BUCKETS, _T5_FARTHEST = 32, 128
+_RANDOMIZED_SPARSITY = 4
 
 
 class NoPositions(nn.Module):
-    """Only the causal mask tells positions apart."""
+    """Only the causal mask tells positions apart. The other schemes each override a hook."""
 
-    def __init__(self, config: ModelConfig) -> None:
+    limit: int | None = None
+    """The number of positions that the scheme can represent, if that is finite."""
+    biases_scores = False
+
+    def __init__(self, config: Config) -> None:
         super().__init__()
-        self.limit: int | None = None
-        """The number of positions that the scheme can represent, if that is finite."""
 
-    def forward(self, embedded: Tensor, positions: Tensor) -> Tensor:
+    def initialize(self, generator: torch.Generator) -> None:
+        """Draw whatever is random but not trained."""
+
+    def embed(self, embedded: Tensor, packed: Packed) -> Tensor:
         return embedded
 
+    def vectors(self, count: int) -> Tensor | None:
+        """What `embed` adds at the first `count` positions, if it adds anything."""
+        return None
 
-class LearnedPositions(nn.Module):
+    def rotate(self, vectors: Tensor, columns: Tensor) -> Tensor:
+        """Queries or keys, of shape (rows, heads, columns, head width)."""
+        return vectors
+
+    def bias(self, distances: Tensor) -> Tensor:
+        """What each head adds to its scores, given how far back each key is from each query."""
+        raise NotImplementedError
+
+
+class LearnedPositions(NoPositions):
     """A trained vector for each position."""
 
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.limit = config.context
+        self.table = nn.Embedding(config.context, config.width)
+
+    def embed(self, embedded: Tensor, packed: Packed) -> Tensor:
+        return embedded + functional.embedding(packed.positions, self.table.weight)
+
+    def vectors(self, count: int) -> Tensor:
+        return self.table.weight[:count]
+
+
+class RandomizedPositions(NoPositions):
+    """Learned vectors at a sorted random choice of the rows of a larger table (Ruoss et al., 2023).
+
+    A choice made for a row's own length would tell each token how many follow it. So training
+    takes the start of a choice for a random greater length, and testing that of one fixed choice.
+    """
+
+    chosen: Tensor
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self.limit = config.context
+        self.table = nn.Embedding(_RANDOMIZED_SPARSITY * config.context, config.width)
+        self.register_buffer("chosen", torch.arange(config.context))
+
+    def initialize(self, generator: torch.Generator) -> None:
+        self.chosen.copy_(draw_positions(self.table.num_embeddings, len(self.chosen), generator))
+
+    def embed(self, embedded: Tensor, packed: Packed) -> Tensor:
+        rows = self.chosen[packed.columns]
+        if self.training:
+            drawn = [self._draw(len(g.columns)) for g in packed.shapes for _ in range(g.rows)]
+            rows = torch.cat(drawn).to(rows.device)
+        return embedded + functional.embedding(rows, self.table.weight)
+
+    def _draw(self, length: int) -> Tensor:
+        tokens = int(torch.randint(length, len(self.chosen) + 1, ()))
+        return draw_positions(self.table.num_embeddings, tokens)[:length]
+
+    def vectors(self, count: int) -> Tensor:
+        return self.table.weight[self.chosen[:count]]
+
+
+def draw_positions(available: int, tokens: int, generator: torch.Generator | None = None) -> Tensor:
+    if tokens > available:
+        raise LengthgenError(f"{tokens} tokens cannot take distinct positions out of {available}")
+    return torch.randperm(available, generator=generator)[:tokens].sort().values
+
+
+class SinusoidalPositions(NoPositions):
+    """Vaswani et al. (2017), who also scale the token embeddings by the root of the width."""
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
+        self._width = config.width
+
+    def embed(self, embedded: Tensor, packed: Packed) -> Tensor:
+        waves = self.vectors(packed.positions_needed).to(embedded)
+        return embedded * math.sqrt(self._width) + waves[packed.positions]
+
+    def vectors(self, count: int) -> Tensor:
+        angles = _angles(torch.arange(count), self._width)
+        return torch.stack([angles.sin(), angles.cos()], -1).flatten(1)[:, : self._width].float()
+
+
+class RotaryPositions(NoPositions):
+    """Su et al. (2021): each adjacent pair of a head's coordinates turns at its own rate."""
+
+    def rotate(self, vectors: Tensor, columns: Tensor) -> Tensor:
+        paired = vectors.shape[-1] // 2 * 2
+        angles = _angles(columns.cpu(), paired)
+        cos, sin = angles.cos().to(vectors), angles.sin().to(vectors)
+        even, odd = vectors[..., 0:paired:2], vectors[..., 1:paired:2]
+        turned = torch.stack([even * cos - odd * sin, even * sin + odd * cos], -1).flatten(-2)
+        return torch.cat([turned, vectors[..., paired:]], -1)
+
+
+def _angles(positions: Tensor, width: int) -> Tensor:
+    exponents = torch.arange(0, width, 2, dtype=torch.float64) / width
+    angles: Tensor = positions[:, None] / WAVELENGTH_BASE**exponents
+    return angles
+
+
+class Alibi(NoPositions):
+    """Press et al. (2022): each head's scores fall in proportion to distance."""
+
+    biases_scores = True
+
     def __init__(self, config: ModelConfig) -> None:
-        super().__init__()
-        self.limit: int | None = config.context
-        self.table = nn.Embedding(config.context, config.shape.width)
+        super().__init__(config)
+        self._slopes = alibi_slopes(config.shape.heads)
 
-    def forward(self, embedded: Tensor, positions: Tensor) -> Tensor:
-        return embedded + nn.functional.embedding(positions, self.table.weight)
+    def bias(self, distances: Tensor) -> Tensor:
+        return -torch.tensor(self._slopes, device=distances.device)[:, None, None] * distances
 
 
-SCHEMES: dict[str, type[NoPositions | LearnedPositions]] = {
+def alibi_slopes(heads: int) -> list[float]:
+    """Geometric for a power of two. Further heads take every other slope of the next power."""
+    power = 1 << (heads.bit_length() - 1)
+    steps = [*range(2, 2 * power + 1, 2), *range(1, 2 * (heads - power), 2)]
+    return [2 ** (-4 * step / power) for step in steps]
+
+
+class HardAlibi(NoPositions):
+    """Jelassi et al. (2024): windowed head h sees the last h tokens, and the others see all."""
+
+    biases_scores = True
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__(config)
+        heads, windowed = config.shape.heads, config.shape.windows
+        self._windows = [*range(1, windowed + 1), *[math.inf] * (heads - windowed)]
+
+    def bias(self, distances: Tensor) -> Tensor:
+        windows = torch.tensor(self._windows, device=distances.device)
+        return torch.where(distances < windows[:, None, None], 0.0, -math.inf)
+
+
+class RelativeBuckets(NoPositions):
+    """T5 (Raffel et al., 2020): a trained bias for each head and each bucket of distances."""
+
+    biases_scores = True
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__(config)
+        self.table = nn.Embedding(_T5_BUCKETS, config.shape.heads)
+
+    def bias(self, distances: Tensor) -> Tensor:
+        exact = _T5_BUCKETS // 2
+        share = torch.log(distances.clamp(min=exact) / exact) / math.log(_T5_FARTHEST / exact)
+        far = (exact + (share * exact).long()).clamp(max=_T5_BUCKETS - 1)
+        buckets = torch.where(distances < exact, distances.clamp(min=0), far)
+        return functional.embedding(buckets, self.table.weight).permute(2, 0, 1)
+
+
+class PeriodicPositions(NoPositions):
+    """A Limit Transformer's: the sum of a vector for each period that the position falls on."""
+
+    def __init__(self, config: CompiledConfig) -> None:
+        super().__init__(config)
+        self._periods = config.periods
+        self.table = nn.Embedding(len(config.periods), config.width)
+
+    def embed(self, embedded: Tensor, packed: Packed) -> Tensor:
+        return embedded + self._at(packed.positions)
+
+    def vectors(self, count: int) -> Tensor:
+        return self._at(torch.arange(count, device=self.table.weight.device))
+
+    def _at(self, positions: Tensor) -> Tensor:
+        moduli, remainders = positions.new_tensor(self._periods).T
+        falls_on = torch.eq(positions[:, None] % moduli, remainders)
+        return falls_on.to(self.table.weight) @ self.table.weight
+
+
+_SCHEMES: dict[str, Callable[[Any], NoPositions]] = {
     "none": NoPositions,
     "learned": LearnedPositions,
+    "sinusoidal": SinusoidalPositions,
+    "rope": RotaryPositions,
+    "alibi": Alibi,
+    "hard_alibi": HardAlibi,
+    "t5": RelativeBuckets,
+    "randomized": RandomizedPositions,
 }
+
+
+def scheme_of(config: Config) -> NoPositions:
+    if isinstance(config, CompiledConfig) and config.pe == "periodic":
+        return PeriodicPositions(config)
+    require_choice("position scheme", config.pe, _SCHEMES)
+    return _SCHEMES[config.pe](config)

@@ -11,7 +11,7 @@ from lengthgen.core.files import write_atomically
 from lengthgen.core.settings import Record
 from lengthgen.core.storage import StoredFormat
 from lengthgen.model.config import ModelConfig
-from lengthgen.model.transformer import Transformer
+from lengthgen.model.transformer import Transformer, with_weights
 
 WEIGHTS_FILE = "model.safetensors"
 
@@ -25,6 +25,7 @@ MANIFEST = StoredFormat("model.json", _Manifest, version=1)
 
 
 def save_model(model: Transformer, directory: Path) -> None:
+    assert isinstance(model.config, ModelConfig)
     weights = safetensors.torch.save({name: t.cpu() for name, t in model.state_dict().items()})
     write_atomically(directory / WEIGHTS_FILE, weights)
     digest = hashlib.sha256(weights).hexdigest()
@@ -45,10 +46,8 @@ def load_model(directory: Path, device: torch.device) -> Transformer:
         raise LengthgenError(f"cannot read {path}: {error.strerror}") from None
     if hashlib.sha256(weights).hexdigest() != manifest.weights_sha256:
         raise LengthgenError(f"{path} was cut short or changed after it was saved")
-    with torch.device("meta"):
-        model = Transformer(manifest.config)
     try:
-        model.load_state_dict(safetensors.torch.load(weights), assign=True)
+        model = with_weights(manifest.config, safetensors.torch.load(weights))
     except RuntimeError:
         raise LengthgenError(f"{directory / MANIFEST.file_name} does not describe {path}") from None
-    return model.to(device).eval()
+    return model.to(device)

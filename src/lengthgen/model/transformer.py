@@ -1,4 +1,4 @@
-"""A decoder-only transformer in the manner of GPT-2: pre-norm, GELU, tied embeddings."""
+"""The decoder-only transformer that holds trained and compiled weights alike."""
 
 import math
 
@@ -6,90 +6,65 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lengthgen.core.errors import LengthgenError, require_choice
-from lengthgen.core.settings import ModelSettings
-from lengthgen.model.config import ModelConfig
+from lengthgen.core.errors import LengthgenError
+from lengthgen.model.attention import Attention, Matrix
+from lengthgen.model.cache import Cache
+from lengthgen.model.config import BlockShape, CompiledConfig, Config
+from lengthgen.model.forward_pass import ForwardPass, Tap
 from lengthgen.model.packing import Packed
-from lengthgen.model.positions import SCHEMES
+from lengthgen.model.positions import scheme_of
 
 _INITIAL_DEVIATION = 0.02
 
 
-class Attention(nn.Module):
-    def __init__(self, shape: ModelSettings) -> None:
-        super().__init__()
-        self.shape = shape
-        self.query = nn.Linear(shape.width, shape.width)
-        self.key = nn.Linear(shape.width, shape.width)
-        self.value = nn.Linear(shape.width, shape.width)
-        self.output = nn.Linear(shape.width, shape.width)
-
-    def forward(self, stream: Tensor, packed: Packed, *, read_only: bool) -> Tensor:
-        queries = self.query(stream.index_select(0, packed.read) if read_only else stream)
-        if self.shape.log_scaling:
-            queries = queries * (
-                packed.log_lengths[packed.read] if read_only else packed.log_lengths
-            )
-
-        sizes = [group.rows * group.length for group in packed.shapes]
-        query_sizes = [group.rows * group.reads for group in packed.shapes] if read_only else sizes
-        mixed = []
-        for group, *parts in zip(
-            packed.shapes,
-            queries.split(query_sizes),
-            self.key(stream).split(sizes),
-            self.value(stream).split(sizes),
-            strict=True,
-        ):
-            head_width = self.shape.width // self.shape.heads
-            query, key, value = (  # (rows, heads, columns, head width)
-                part.view(group.rows, -1, self.shape.heads, head_width).transpose(1, 2)
-                for part in parts
-            )
-            heads = functional.scaled_dot_product_attention(
-                query,
-                key,
-                value,
-                attn_mask=group.read_mask if read_only else None,
-                is_causal=not read_only,
-                dropout_p=self.shape.dropout if self.training else 0.0,
-            )
-            mixed.append(heads.transpose(1, 2).reshape(-1, self.shape.width))
-        result: Tensor = self.output(torch.cat(mixed))
-        return result
+def _norm(config: Config) -> nn.Module:
+    return nn.Identity() if isinstance(config, CompiledConfig) else nn.LayerNorm(config.width)
 
 
 class Block(nn.Module):
-    def __init__(self, shape: ModelSettings) -> None:
+    def __init__(self, config: Config, shape: BlockShape) -> None:
         super().__init__()
-        self.attention_norm = nn.LayerNorm(shape.width)
-        self.attention = Attention(shape)
-        self.mlp_norm = nn.LayerNorm(shape.width)
-        self.mlp_in = nn.Linear(shape.width, 4 * shape.width)
-        self.mlp_out = nn.Linear(4 * shape.width, shape.width)
-        self.dropout = nn.Dropout(shape.dropout)
+        self.shape = shape
+        self._compiled = isinstance(config, CompiledConfig)
+        linear = Matrix if self._compiled else nn.Linear
+        self.attention_norm = _norm(config)
+        self.attention = Attention(config, shape)
+        self.mlp_norm = _norm(config)
+        self.mlp_in = linear(config.width, shape.hidden)
+        self.mlp_out = linear(shape.hidden, config.width)
+        self.dropout = nn.Dropout(config.dropout)
 
-    def forward(self, stream: Tensor, packed: Packed, *, read_only: bool) -> Tensor:
-        """With `read_only`, compute just the tokens that are read: all that a last block needs."""
-        attended = self.attention(self.attention_norm(stream), packed, read_only=read_only)
-        if read_only:
-            stream = stream.index_select(0, packed.read)
-        stream = stream + self.dropout(attended)
-        hidden = functional.gelu(self.mlp_in(self.mlp_norm(stream)))
-        result: Tensor = stream + self.dropout(self.mlp_out(hidden))
-        return result
+    def forward(self, stream: Tensor, now: ForwardPass) -> Tensor:
+        if self.shape.heads:
+            normed = now.tapped("attention.input", self.attention_norm(stream))
+            attended = self.dropout(self.attention(normed, now))
+            stream = now.needed(stream) + attended
+        else:
+            stream = now.needed(stream)
+        stream = now.tapped("middle", stream)
+        hidden = now.tapped("mlp.pre", self.mlp_in(now.tapped("mlp.input", self.mlp_norm(stream))))
+        written = self.mlp_out(now.tapped("mlp.post", self._activated(hidden)))
+        return now.tapped("stream", stream + self.dropout(now.tapped("mlp.output", written)))
+
+    def _activated(self, hidden: Tensor) -> Tensor:
+        if not self._compiled:
+            return functional.gelu(hidden)
+        steps = self.shape.heaviside
+        return torch.cat([(hidden[:, :steps] > 0).to(hidden), hidden[:, steps:].relu()], 1)
 
 
 class Transformer(nn.Module):
-    def __init__(self, config: ModelConfig) -> None:
+    def __init__(self, config: Config) -> None:
         super().__init__()
-        require_choice("position scheme", config.pe, SCHEMES)
         self.config = config
-        self.embedding = nn.Embedding(len(config.vocabulary), config.shape.width)
-        self.positions = SCHEMES[config.pe](config)
-        self.dropout = nn.Dropout(config.shape.dropout)
-        self.blocks = nn.ModuleList(Block(config.shape) for _ in range(config.shape.layers))
-        self.final_norm = nn.LayerNorm(config.shape.width)
+        self.embedding = nn.Embedding(len(config.vocabulary), config.width)
+        self.positions = scheme_of(config)
+        self.dropout = nn.Dropout(config.dropout)
+        self.layers = [Block(config, shape) for shape in config.blocks]
+        self.blocks = nn.ModuleList(self.layers)  # registers them, but forgets their type
+        self.final_norm = _norm(config)
+        if isinstance(config, CompiledConfig):
+            self.unembedding = Matrix(config.width, len(config.outputs))
 
     def initialize(self, seed: int) -> None:
         """GPT-2's scheme, which starts the matrices that write to the stream smaller."""
@@ -102,12 +77,25 @@ class Transformer(nn.Module):
                 nn.init.normal_(module.weight, std=deviation, generator=generator)
             if isinstance(module, nn.Linear):
                 nn.init.zeros_(module.bias)
+        self.positions.initialize(generator)
 
     @property
     def device(self) -> torch.device:
         return self.embedding.weight.device
 
+    @property
+    def readout(self) -> Tensor:
+        """The matrix from the stream to the logits."""
+        compiled = isinstance(self.config, CompiledConfig)
+        return (self.unembedding if compiled else self.embedding).weight
+
     def require_positions(self, needed: int) -> None:
+        if isinstance(self.config, CompiledConfig) and needed > self.config.context:
+            raise LengthgenError(
+                f"this input has {needed - 1:,} tokens, and the weights are exact only up to "
+                f"{self.config.context - 1:,}",
+                "compile again with a larger `--max-length`",
+            )
         limit = self.positions.limit
         if limit is not None and needed > limit:
             raise LengthgenError(
@@ -115,10 +103,25 @@ class Transformer(nn.Module):
                 "use shorter inputs, or train with a larger `--test-length`",
             )
 
-    def forward(self, packed: Packed) -> Tensor:
-        """Logits at the tokens that are read, with shape (tokens read, vocabulary)."""
+    def forward(
+        self, packed: Packed, *, cache: Cache | None = None, tap: Tap | None = None
+    ) -> Tensor:
+        """Logits at the tokens that are read, with shape (tokens read, outputs)."""
         self.require_positions(packed.positions_needed)
-        stream = self.dropout(self.positions(self.embedding(packed.tokens), packed.positions))
-        for depth, block in enumerate(self.blocks, start=1):
-            stream = block(stream, packed, read_only=depth == len(self.blocks))
-        return functional.linear(self.final_norm(stream), self.embedding.weight)
+        now = ForwardPass(packed, self.positions, cache, tap)
+        stream = self.dropout(self.positions.embed(self.embedding(packed.tokens), packed))
+        stream = tap("embedding", stream) if tap else stream
+        for now.layer, block in enumerate(self.layers):
+            now.read_only = block is self.layers[-1]
+            stream = block(stream, now)
+        if cache:
+            cache.length += len(packed.shapes[0].columns)
+        logits = functional.linear(self.final_norm(stream), self.readout)
+        return tap("logits", logits) if tap else logits
+
+
+def with_weights(config: Config, weights: dict[str, Tensor]) -> Transformer:
+    with torch.device("meta"):
+        model = Transformer(config)
+    model.load_state_dict(weights, assign=True)
+    return model.eval()

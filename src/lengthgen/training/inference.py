@@ -1,45 +1,32 @@
 """A model's answers."""
 
 import numpy as np
-import torch
 
 from lengthgen.core.vocabulary import EOS, Ints
-from lengthgen.model.packing import Group, pack
+from lengthgen.model.forward_pass import Tap
+from lengthgen.model.generation import generate, likeliest_token
+from lengthgen.model.reading import logits_in_pieces
 from lengthgen.model.transformer import Transformer
 from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED, Batch, Labels
-
-_MAX_ACTIVATIONS = 2_000_000
-_MAX_ATTENTION_SCORES = 50_000_000
 
 
 def scored_columns(batch: Batch) -> Ints:
     return np.flatnonzero((batch.targets != UNSCORED).any(axis=0))
 
 
-@torch.inference_mode()
-def likeliest(model: Transformer, tokens: Ints, columns: Ints) -> Ints:
+def likeliest(model: Transformer, tokens: Ints, columns: Ints, tap: Tap | None = None) -> Ints:
     """The model's choice at the given columns of each row."""
-    shape, length = model.config.shape, tokens.shape[1]
-    rows = min(
-        _MAX_ACTIVATIONS // (length * shape.width),
-        _MAX_ATTENTION_SCORES // (length**2 * shape.heads),
-    )
-    parts = np.array_split(tokens, -(-len(tokens) // max(1, rows)))
-    chosen = [model(pack([Group(part, columns)], model.device)).argmax(dim=-1) for part in parts]
-    return torch.cat(chosen).view(len(tokens), len(columns)).cpu().numpy()
+    pieces = logits_in_pieces(model, tokens, columns, tap)
+    return np.concatenate([likeliest_token(each) for each in pieces])
 
 
-def answer(model: Transformer, task: Task, prompt: Ints, most: int) -> Ints:
+def answer(model: Transformer, task: Task, prompt: Ints, most: int, tap: Tap | None = None) -> Ints:
     """The model's labels for a prompt, or up to `most` tokens that it writes before `<eos>`."""
     tokens = task.layout.opening(prompt[None], task.vocabulary)
     if isinstance(task.layout, Labels):
         columns = np.arange(tokens.shape[1])[task.layout.scored_columns]
-        return likeliest(model, tokens, columns).ravel() if len(columns) else columns
-    start = tokens.shape[1]
-    for _ in range(most):
-        following = likeliest(model, tokens, np.array([tokens.shape[1] - 1]))
-        if following.item() == task.vocabulary[EOS]:
-            break
-        tokens = np.hstack([tokens, following])
-    return tokens[0, start:]
+        return likeliest(model, tokens, columns, tap).ravel() if len(columns) else columns
+    end = task.vocabulary[EOS]
+    (written,) = generate(model, tokens, most, [end], tap=tap)
+    return np.asarray(written[written != end])

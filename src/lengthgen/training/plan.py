@@ -8,7 +8,6 @@ from lengthgen.core.errors import LengthgenError, require_between, require_choic
 from lengthgen.core.options import (
     MAX_MODEL_LENGTH,
     POSITION_SCHEMES,
-    TRAINABLE_SCHEMES,
     ModelOptions,
     TrainingOptions,
 )
@@ -38,10 +37,6 @@ class Choices:
 
 def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
     require_choice("position scheme", pe, POSITION_SCHEMES)
-    if pe not in TRAINABLE_SCHEMES:
-        raise LengthgenError(
-            f"the model has no `{pe}` positions", f"choose from {', '.join(TRAINABLE_SCHEMES)}"
-        )
     require_choice("recipe", choices.recipe, RECIPES)
     if isinstance(task.layout, NextToken):
         raise LengthgenError(
@@ -67,6 +62,11 @@ def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
             **_given({"examples": choices.examples}),
         },
     )
+    if pe == "hard_alibi" and settings.model.windows == settings.model.heads:
+        raise LengthgenError(
+            "Hard-ALiBi needs heads with a window and at least one without",
+            "make `--model.heads` larger than `--model.windowed-heads`",
+        )
     for lengths in length_bins(train_length, test_length):
         task.require_testable(lengths)
     return settings

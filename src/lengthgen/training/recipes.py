@@ -53,12 +53,20 @@ def _key(task: TaskSpec) -> str:
     return task.name if task.format == "plain" else f"{task.name}:{task.format}"
 
 
+def _enough_heads(heads: int, pe: str) -> int:
+    """Hard-ALiBi gives half its heads a window, and only the second sees past its own token."""
+    return max(heads, 4) if pe == "hard_alibi" else heads
+
+
 def fast(task: TaskSpec, pe: str) -> Recipe:
     """Muon, a length curriculum and log-length scaling. It never stops early, because accuracy on
     long inputs goes on rising as the rate decays, well after short ones are perfect."""
     tuned = _FAST.get(_key(task), _Fast())
     model = ModelSettings(
-        layers=tuned.layers, heads=tuned.heads, width=tuned.width, log_scaling=tuned.log_scaling
+        layers=tuned.layers,
+        heads=_enough_heads(tuned.heads, pe),
+        width=tuned.width,
+        log_scaling=tuned.log_scaling,
     )
     training = TrainingSettings(
         steps=tuned.steps,
@@ -156,7 +164,7 @@ def paper(task: TaskSpec, pe: str) -> Recipe:
         chosen = without if pe == "none" else with_positions
     model = ModelSettings(
         layers=chosen.layers,
-        heads=chosen.heads,
+        heads=_enough_heads(chosen.heads, pe),
         width=chosen.width,
         log_scaling=False,
         dropout=chosen.dropout,

@@ -16,6 +16,7 @@ from lengthgen.core.seeds import Stream, integer_seed
 from lengthgen.core.settings import RunSettings
 from lengthgen.model.config import ModelConfig
 from lengthgen.model.packing import Group, pack
+from lengthgen.model.penalty import positional_penalty
 from lengthgen.model.store import save_model
 from lengthgen.model.transformer import Transformer
 from lengthgen.task.base import Task
@@ -117,9 +118,11 @@ def _train(
     on_step(done)
 
     for groups in data.steps(done, training.steps):
-        if settings.model.dropout:
+        if settings.model.dropout or settings.pe == "randomized":
             torch.manual_seed(integer_seed(Stream.DROPOUT, settings.seed, done))
         loss = batch_loss(model, data.as_fed(groups, done))
+        if training.positional_penalty:
+            loss = loss + training.positional_penalty * positional_penalty(model)
         loss.backward()  # type: ignore[no-untyped-call]
         optimizer.step(done)
         done += 1

@@ -11,6 +11,7 @@ from lengthgen.core.records import Score, TrainedModel, WordResult
 from lengthgen.core.settings import RunSettings, TaskSpec
 from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import shorten
+from lengthgen.model.config import ModelConfig
 from lengthgen.model.store import load_model
 from lengthgen.model.transformer import Transformer
 from lengthgen.task.base import Task
@@ -128,7 +129,12 @@ def _open(directory: Path, given: TaskLike | None) -> tuple[Transformer, Task, R
     settings = SETTINGS.read(directory)
     task = _task_of(settings.task, given)
     trained = (task.vocabulary.tokens, settings.model, settings.pe)
-    if (model.config.vocabulary, model.config.shape, model.config.pe) != trained:
+    config = model.config
+    if not isinstance(config, ModelConfig) or trained != (
+        config.vocabulary,
+        config.shape,
+        config.pe,
+    ):
         raise LengthgenError(f"the model in {directory} is not the one that its run.json describes")
     return model, task, settings
 
