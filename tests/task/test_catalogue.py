@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -13,6 +14,7 @@ from lengthgen.crasp import parse
 from lengthgen.task import catalogue
 from lengthgen.task.agreement import confirm_on_samples
 from lengthgen.task.resolve import build, resolve
+from lengthgen.theory.confirmation import confirm
 
 EVERY_FORMAT = [f"{name}:{each}" for name in catalogue.NAMES for each in catalogue.formats_of(name)]
 IN_TEST_ZHOU = ("count", "mode", "addition", "boolean_and")
@@ -67,6 +69,10 @@ def tomita_3(word):
     return not any(len(ones) % 2 and len(zeros) % 2 for ones, zeros in runs)
 
 
+def alternating(blocks):
+    return lambda word: word.startswith("a") and len(list(groupby(word))) == blocks
+
+
 MEMBERS = {
     "tomita_1": lambda word: "0" not in word,
     "tomita_2": lambda word: word == "10" * (len(word) // 2),
@@ -84,6 +90,7 @@ MEMBERS = {
     "012_star_0_2_star": lambda word: word.rstrip("2").endswith("0"),
     "dyck_1": nested_within(10**9, "l"),
     "anbncn": lambda word: word == "".join(letter * (len(word) // 3) for letter in "abc"),
+    **{f"l_{blocks}": alternating(blocks) for blocks in range(1, 13)},
 }
 
 # Huang et al. (2025): in C-RASP without positions, and with them.
@@ -121,7 +128,9 @@ def test_languages(name):
         assert (example.answer == ("accept",)) == MEMBERS[name]("".join(example.prompt))
 
 
-@pytest.mark.parametrize("name", ["tomita_4", "d_2", "ab_star_d_bc_star", "dyck_1", "anbncn"])
+@pytest.mark.parametrize(
+    "name", ["tomita_4", "d_2", "ab_star_d_bc_star", "dyck_1", "anbncn", "l_4"]
+)
 def test_next_symbol_sets_are_those_that_lead_on_to_a_member(name):
     letters = resolve(name).alphabet.tokens
     endings = words_up_to(letters, 6 if len(letters) < 4 else 2)
@@ -178,6 +187,27 @@ def test_verdicts_on_distinct_tokens_say_that_they_concern_the_extension():
 
 def test_theory_is_silent_on_other_position_schemes():
     assert lengthgen.predict("binary_majority", pe="rope").prediction == "unknown"
+
+
+def test_under_another_scheme_a_raspl_program_is_still_shown_with_its_assumptions(monkeypatch):
+    monkeypatch.setattr(type(resolve("count")), "assumptions", ("Numbers are tokens.",))
+    verdict = lengthgen.predict("count", pe="hard_alibi")
+    assert (verdict.prediction, verdict.basis) == ("unknown", "none")
+    assert verdict.assumptions == ("Numbers are tokens.",)
+    assert "A RASP-L program" in verdict.reason
+    assert "def count" in verdict.program
+
+
+@pytest.mark.parametrize("blocks", range(1, 13))
+def test_the_depth_hierarchy_has_exact_programs_of_the_right_depth(blocks):
+    cases = [("recognition", "end", blocks), ("next", "last", max(0, blocks - 2))]
+    for format, read_at, depth in [*cases, ("next", "end", max(1, blocks - 1))]:
+        task = resolve(f"l_{blocks}", format=format, read_at=read_at)
+        program = task.claim(positions=False).program
+        assert lengthgen.check(program).depth == depth
+        assert lengthgen.predict(task.name, read_at=read_at).prediction == "generalizes"
+        if format == "recognition" or read_at == "end":
+            assert confirm(program, task.language.labelling(format), at_marker=True)
 
 
 @pytest.mark.parametrize("damage", [("= Most", "> 0"), ('NEXT "0"', "Unused")])

@@ -21,7 +21,7 @@ PUBLISHED_LABELS = ROOT.parent / "shared" / "data" / "regular-languages.csv"
 
 
 def labelling(dfa, format="recognition"):
-    return RegularLanguage(dfa, "test").claim(format, "end", positions=False).labelling
+    return RegularLanguage(dfa, "test").labelling(format)
 
 
 def assert_program_is_exact(verdict, pattern, length=7):
@@ -182,22 +182,6 @@ def test_learned_positions_give_programs_with_what_they_need(pattern, needs):
     verdict = lengthgen.predict(regex=pattern, pe="learned")
     assert lengthgen.check(parse(verdict.program)).needs == needs
     assert_program_is_exact(verdict, pattern, 23 if "b" not in pattern else 7)
-
-
-def test_random_automata_with_positions_are_never_called_impossible():
-    decisions = [
-        decide(labelling(random_dfa(seed, 4)), reads_last_letter=False, positions=True)
-        for seed in range(60)
-    ]
-    assert not any(isinstance(each, Outside) for each in decisions)
-    programs = [each.program for each in decisions if isinstance(each, Inside)]
-    assert sum(bool(lengthgen.check(each).needs) for each in programs) >= 5
-
-
-def test_a_failed_search_with_positions_says_what_it_tried():
-    verdict = lengthgen.predict(regex="[012]*02*", pe="learned")
-    assert (verdict.prediction, verdict.basis) == ("unknown", "none")
-    assert "period 2" in verdict.reason
 
 
 @pytest.mark.parametrize(

@@ -65,10 +65,13 @@ class RegularLanguage(Language):
         # after the one before, and it may end. So one proof covers all three.
         if positions and self._with_positions:
             return self._with_positions
+        return Decidable(self.labelling(format))
+
+    def labelling(self, format: str) -> Labelling:
         dfa = self.dfa
         if format == "recognition":
             answers = [ACCEPT if accepting else REJECT for accepting in dfa.accepting]
-            return Decidable(Labelling(self.alphabet, dfa.table, answers, RECOGNITION_OUTPUTS))
+            return Labelling(self.alphabet, dfa.table, answers, RECOGNITION_OUTPUTS)
         labels = self.prefix_labels(format)
         table = [[target if target in dfa.live else ABSENT for target in row] for row in dfa.table]
-        return Decidable(Labelling(self.alphabet, table, labels.names, labels.outputs))
+        return Labelling(self.alphabet, table, labels.names, labels.outputs)

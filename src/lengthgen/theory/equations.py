@@ -32,11 +32,16 @@ class Equations:
     def value_of(self, variable: int) -> Form:
         return self._solved.get(variable, {variable: 1})
 
+    def reduced(self, form: Form) -> Form:
+        """The same sum in the free variables: empty if the equations make it zero."""
+        total: Form = {}
+        for variable, coefficient in form.items():
+            add_into(total, self.value_of(variable), coefficient)
+        return total
+
     def require_zero(self, form: Form) -> bool:
         """Add `form = 0`, and return whether that says anything new."""
-        reduced: Form = {}
-        for variable, coefficient in form.items():
-            add_into(reduced, self.value_of(variable), coefficient)
+        reduced = self.reduced(form)
         if not reduced:
             return False
         # A unit pivot avoids fractions; a late one leaves the first letters free, to count +1.

@@ -8,6 +8,14 @@ from lengthgen.crasp import Program
 from lengthgen.theory.confirmation import confirm
 from lengthgen.theory.construction import construct
 from lengthgen.theory.machine import Machine
+from lengthgen.theory.padding import (
+    MAX_ACTIONS,
+    MAX_EDGES,
+    MAX_PAD_LENGTH,
+    MAX_STEPS,
+    NoObstacle,
+    find_obstacle,
+)
 from lengthgen.theory.positions import Exhausted, Plan, search_contexts
 from lengthgen.theory.refinement import Region, refine
 from lengthgen.theory.witness import Witness, find_witness
@@ -42,8 +50,7 @@ def decide(
         at_letter = Machine.of(labelling, reads_last_letter=True)
         outcome = _without_positions(at_letter, explain=not positions)
     if not isinstance(outcome, Plan) and positions:
-        found = search_contexts(at_marker)
-        outcome = found if isinstance(found, Plan) else Undecided(_describe(found))
+        outcome = _with_positions(at_marker)
     if not isinstance(outcome, Plan):
         return outcome
 
@@ -70,10 +77,29 @@ def _without_positions(machine: Machine, *, explain: bool) -> Plan | Outside | U
     return Plan.without_positions(machine, regions)
 
 
+def _with_positions(machine: Machine) -> Plan | Outside | Undecided:
+    stuck = [region.states for region in _regions(machine) if region.stuck]
+    obstacle = find_obstacle(machine, stuck)
+    if isinstance(obstacle, Witness):
+        return Outside(obstacle)
+    found = search_contexts(machine, obstacle.period)
+    return found if isinstance(found, Plan) else Undecided(_describe(found, obstacle))
+
+
 def _regions(machine: Machine) -> list[Region]:
     return [refine(machine.table, dict.fromkeys(part)) for part in components(machine.table)]
 
 
-def _describe(search: Exhausted) -> str:
+def _describe(search: Exhausted, obstacle: NoObstacle) -> str:
     tried = ", ".join(f"{window} with period {m}" for m, window in search.widest_window.items())
-    return f"the search for a program tried look-back windows of up to {tried}, and found none"
+    against = (
+        "no witness exists of the kind that lengthgen knows, which suggests a larger program"
+        if obstacle.period
+        else f"the search for a witness stopped at a cap ({MAX_ACTIONS:,} state maps or "
+        f"{MAX_EDGES:,} edges in a component, pads of {MAX_PAD_LENGTH} letters, "
+        f"{MAX_STEPS:,} steps)"
+    )
+    return (
+        f"the search for a program tried look-back windows of up to {tried}, and found none; "
+        f"{against}"
+    )

@@ -15,6 +15,8 @@ from lengthgen.theory.refinement import Region, refine
 
 MAX_WINDOW = 6
 MAX_SMALL_PERIOD = 6
+MAX_WIDE_WINDOW = 24
+MAX_EDGES_WIDENED = 120_000
 _MAX_PRODUCT_EDGES = 6_000
 _MAX_EDGES_SEARCHED = 12_000
 
@@ -46,8 +48,11 @@ class Exhausted:
     """For each period tried, the widest window that was tried with it."""
 
 
-def search_contexts(machine: Machine) -> Plan | Exhausted:
-    """Try windows and periods from the smallest context up, within a fixed budget."""
+def search_contexts(machine: Machine, promising_period: int | None = None) -> Plan | Exhausted:
+    """Try windows and periods from the smallest context up, within a fixed budget.
+
+    If there is reason to expect a program with some period, that one gets far wider windows.
+    """
     parts = components(machine.table)
     letters = len(machine.table[0])
     periods = {*range(1, MAX_SMALL_PERIOD + 1), _loop_period(machine.table, parts)}
@@ -57,21 +62,54 @@ def search_contexts(machine: Machine) -> Plan | Exhausted:
     )
     tried: dict[int, int] = {}
     budget = _MAX_EDGES_SEARCHED
+    allowance = max(_MAX_PRODUCT_EDGES, 2 * letters * len(machine.table))
     for window, period in candidates:
         if budget <= 0 or tried.get(period, -1) != window - 1:
             continue
-        allowance = max(_MAX_PRODUCT_EDGES, 2 * letters * len(machine.table))
-        product = _multiply(machine.table, window, period, allowance // letters)
-        budget -= allowance if product is None else len(product[0]) * letters
-        if product is None:
-            continue
-        table, states, contexts = product
-        if regions := _resolve(table, states, contexts, parts):
-            answers = [machine.answers[state] for state in states]
-            multiplied = Machine(table, answers, machine.reads_last_letter)
-            return Plan(multiplied, regions, contexts, window, period)
-        tried[period] = window
+        plan, edges = _attempt(machine, parts, window, period, allowance)
+        if plan:
+            return plan
+        budget -= edges or allowance
+        if edges:
+            tried[period] = window
+    if promising_period and (plan := _widen(machine, parts, promising_period, tried)):
+        return plan
     return Exhausted(dict(sorted(tried.items())))
+
+
+def _widen(
+    machine: Machine, parts: Sequence[Sequence[int]], period: int, tried: dict[int, int]
+) -> Plan | None:
+    """The narrowest window that works with this period, with the least divisor that will do."""
+    budget = MAX_EDGES_WIDENED
+    for window in range(tried.get(period, -1) + 1, MAX_WIDE_WINDOW + 1):
+        plan, edges = _attempt(machine, parts, window, period, budget)
+        if plan:
+            divisors = (each for each in range(1, period) if period % each == 0)
+            simpler = (_attempt(machine, parts, window, each, edges)[0] for each in divisors)
+            return next(filter(None, simpler), plan)
+        if not edges:
+            break
+        budget -= edges
+        tried[period] = window
+    return None
+
+
+def _attempt(
+    machine: Machine, parts: Sequence[Sequence[int]], window: int, period: int, max_edges: int
+) -> tuple[Plan | None, int]:
+    """The plan if this context is enough, and the edges of the product, or 0 for too many."""
+    letters = len(machine.table[0])
+    product = _multiply(machine.table, window, period, max_edges // letters)
+    if product is None:
+        return None, 0
+    table, states, contexts = product
+    plan = None
+    if regions := _resolve(table, states, contexts, parts):
+        answers = [machine.answers[state] for state in states]
+        multiplied = Machine(table, answers, machine.reads_last_letter)
+        plan = Plan(multiplied, regions, contexts, window, period)
+    return plan, len(table) * letters
 
 
 def _loop_period(table: Table, parts: Sequence[Sequence[int]]) -> int:

@@ -1,24 +1,42 @@
 """Explains a no: two inputs that need different answers, and why counting confuses them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations, groupby, islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from lengthgen.automata.dfa import Labelling
-from lengthgen.automata.graph import Letters, follow, shortest_ways_to, shortest_words
-from lengthgen.core.vocabulary import EMPTY_WORD
+from lengthgen.automata.graph import (
+    ABSENT,
+    Letters,
+    Table,
+    follow,
+    shortest_ways_to,
+    shortest_words,
+)
+from lengthgen.core.vocabulary import EMPTY_WORD, Vocabulary
 from lengthgen.core.wording import listing
-from lengthgen.theory.equations import Equations
+from lengthgen.theory.equations import Equations, Form, add_into
 from lengthgen.theory.machine import Machine
 from lengthgen.theory.refinement import Label, Region
 
 _SEARCH_STEPS = 20_000
 _MAX_REARRANGED_LETTERS = 10
 _MAX_PAIRS = 200_000
-_MAX_LOOPS = 200
+_MAX_LOOPS_PRUNED = 300
 _LONGEST_SPELT_RUN = 12
+_RUNS = (
+    "however long the runs marked `+` are. The runs can outlast any look-back, and can all end at "
+    "the same position modulo any period, which leaves only counting."
+)
+
+
+class Piece(NamedTuple):
+    """A word, then a run of one or more copies of a pad."""
+
+    word: Letters
+    pad: Letters
 
 
 @dataclass(frozen=True)
@@ -34,45 +52,93 @@ class Witness:
     """The stuck region's states, as their shortest words, grouped as far as counting can."""
     loops: tuple[Letters, ...] = ()
     period: int = 1
+    pieces: tuple[Piece, ...] = ()
+    """What the letters past the end of the alphabet stand for, in a witness against positions."""
+
+    def made_of(self, pieces: Sequence[Piece]) -> "Witness":
+        return replace(self, pieces=tuple(pieces))
+
+    def words(self, letters: int, repeats: int = 1) -> tuple[Letters, Letters]:
+        """The two words, with `repeats` copies of the pad in each run."""
+        spellings = [(letter,) for letter in range(letters)]
+        padded = [*spellings, *(piece.word + piece.pad * repeats for piece in self.pieces)]
+        first, second = (
+            tuple(letter for each in self.prefix + middle + self.suffix for letter in padded[each])
+            for middle in (self.first, self.second)
+        )
+        return first, second
+
+    def labels(self, labelling: Labelling) -> tuple[str, str]:
+        """Of the two words. If they are no witness, that is a bug in the search, and raises."""
+        ends = {
+            tuple(follow(labelling.table, w) for w in self.words(len(labelling.alphabet), repeats))
+            for repeats in (1, 2, 3)
+        }
+        found = {(labelling.labels[first], labelling.labels[second]) for first, second in ends}
+        first, second = found.pop()
+        if found or first == second or any(ABSENT in pair for pair in ends):
+            raise AssertionError(f"bug in lengthgen: the DFA does not bear out {self}")
+        return first, second
 
     def explain(self, labelling: Labelling) -> str:
         def quote(word: Letters) -> str:
-            return f"`{_with_runs(labelling.alphabet.decode(word))}`"
+            return f"`{self._spell(word, labelling.alphabet)}`"
 
-        def answer(middle: Letters) -> str:
-            word = self.prefix + middle + self.suffix
-            label = labelling.labels[follow(labelling.table, word)]
+        def answer(middle: Letters, label: str) -> str:
+            word = quote(self.prefix + middle + self.suffix)
             if None in labelling.outputs:
-                held = label in labelling.outputs[None]
-                return f"{quote(word)} is {'accepted' if held else 'rejected'}"
-            return f"{quote(word)} has the label `{label}`"
+                return f"{word} is {'accepted' if label in labelling.outputs[None] else 'rejected'}"
+            return f"{word} has the label `{label}`"
 
+        answers = " but ".join(map(answer, (self.first, self.second), self.labels(labelling)))
+        if self.pieces:
+            return f"{answers}, {_RUNS} {self._cause(quote, 'pieces')}"
+        groups = ("{" + listing(map(quote, group), most=6) + "}" for group in self.groups)
+        return (
+            f"{answers}. {self._cause(quote, 'letters')} Counting narrows the state "
+            f"down only to one of these groups, each state named by a shortest word: "
+            f"{listing(groups, most=6)}."
+        )
+
+    def _cause(self, quote: Callable[[Letters], str], units: str) -> str:
         after = f"After {quote(self.prefix)}, " if self.prefix else "From the start, "
         if self.kind == "rearrangement":
-            cause = (
-                f"{after}{quote(self.first)} and {quote(self.second)} are the same letters in "
+            return (
+                f"{after}{quote(self.first)} and {quote(self.second)} are the same {units} in "
                 "another order, and nothing that can be counted separates them. Once the word has "
                 "gone round the automaton's loops often enough, a fixed program treats both alike."
             )
-        elif self.kind == "cycle":
-            cause = (
+        if self.kind == "cycle":
+            return (
                 f"{after}repeating {quote(self.loops[0])} cycles through {self.period} states, so "
                 f"the answer depends on the number of repeats modulo {self.period}. Comparing "
                 "counts cannot follow that: on a long enough run, every comparison stops changing."
             )
-        else:
-            loops = listing(map(quote, self.loops), most=6)
-            cause = (
-                "A count helps only if it returns to its value around every loop. "
-                f"{after}the loops {loops} force each such count to be the same after "
-                f"{quote(self.first)} as after {quote(self.second)}."
-            )
-        groups = ("{" + listing(map(quote, group), most=6) + "}" for group in self.groups)
+        loops = listing(map(quote, self.loops), most=6)
         return (
-            f"{answer(self.first)} but {answer(self.second)}. {cause} Counting narrows the state "
-            f"down only to one of these groups, each state named by a shortest word: "
-            f"{listing(groups, most=6)}."
+            "A count helps only if it returns to its value around every loop. "
+            f"{after}the loops {loops} force each such count to be the same after "
+            f"{quote(self.first)} as after {quote(self.second)}."
         )
+
+    def _spell(self, word: Letters, alphabet: Vocabulary) -> str:
+        def run(pad: Letters) -> str:
+            text = _with_runs(alphabet.decode(pad))
+            return f"{text}+" if len(text) == 1 and text.isalnum() else f"({text})+"
+
+        parts, plain = [], []
+        for letter in word:
+            if letter < len(alphabet):
+                plain.append(letter)
+                continue
+            piece = self.pieces[letter - len(alphabet)]
+            if plain := [*plain, *piece.word]:
+                parts.append(_with_runs(alphabet.decode(plain)))
+            parts.append(run(piece.pad))
+            plain = []
+        if plain or not parts:
+            parts.append(_with_runs(alphabet.decode(plain)))
+        return " ".join(parts)
 
 
 def _with_runs(tokens: Sequence[str]) -> str:
@@ -86,22 +152,37 @@ def _with_runs(tokens: Sequence[str]) -> str:
 
 def find_witness(machine: Machine, region: Region) -> Witness | None:
     """None only if inputs are restricted, and no suffix separates two states of one block."""
-    search = _Search(machine, region)
-    return search.rearrangement() or search.cycle() or search.loop_equations()
+    states = range(len(machine.table))
+    words = shortest_words(machine.table)
+    return WitnessSearch(machine, region, machine.table, states, words).witness()
 
 
-class _Search:
-    def __init__(self, machine: Machine, region: Region) -> None:
+class WitnessSearch:
+    """In a stuck region of `table`, whose states are these of the machine, reached by `words`."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        region: Region,
+        table: Table,
+        states: Sequence[int],
+        words: Mapping[int, Letters],
+    ) -> None:
         self._machine = machine
-        self._table = machine.table
+        self._table = table
+        self._states = states
         self._region = region
         self._blocks = region.blocks
-        self._words = shortest_words(machine.table)
+        self._words = words
         self._hopeless: set[tuple[int, int]] = set()
-        self._groups = tuple(tuple(self._words[s] for s in group) for group in region.groups())
+        self._groups = tuple(tuple(words[s] for s in group) for group in region.groups())
+
+    def witness(self) -> Witness | None:
+        return self.rearrangement() or self.cycle() or self.loop_equations()
 
     def _suffix(self, first: int, second: int) -> Letters | None:
-        return self._machine.separating_suffix(first, second, self._hopeless)
+        pair = self._states[first], self._states[second]
+        return self._machine.separating_suffix(*pair, self._hopeless)
 
     def _inner_edges(self, state: int) -> Iterator[tuple[int, int]]:
         return (
@@ -170,22 +251,44 @@ class _Search:
                 root = self._region.states[0]
                 paths = shortest_words(self._table, root, self._blocks)
                 words_apart = (self._words[root], paths[first], paths[second], suffix)
-                return Witness("loops", *words_apart, self._groups, self._independent_loops(paths))
+                gap = add_into(self._uses(paths[first]), self._uses(paths[second]), -1)
+                if not gap:
+                    return Witness("rearrangement", *words_apart, self._groups)
+                loops = _forcing(gap, {loop: self._uses(loop) for loop in self._loops(paths)})
+                return Witness("loops", *words_apart, self._groups, loops)
         return None
 
-    def _independent_loops(self, paths: dict[int, Letters]) -> tuple[Letters, ...]:
+    def _loops(self, paths: dict[int, Letters]) -> list[Letters]:
+        """One through each edge, the shortest first. Every other loop is a sum of these."""
         root = self._region.states[0]
         edges = [(s, a, target) for s in self._blocks for a, target in self._inner_edges(s)]
         ways_back = shortest_ways_to(self._table, [root], self._blocks)
         loops = {(*paths[source], letter, *ways_back[target]) for source, letter, target in edges}
+        return sorted(loops, key=lambda word: (len(word), word))
 
-        equations = Equations()
-        independent = []
-        for loop in sorted(loops, key=lambda word: (len(word), word))[:_MAX_LOOPS]:
-            state, uses = root, Counter[int]()
-            for letter in loop:
-                uses[self._blocks[state] * len(self._table[0]) + letter] += 1
-                state = self._table[state][letter]
-            if equations.require_zero(dict(uses)):
+    def _uses(self, word: Letters) -> Form:
+        """How often a word from the region's first state uses each label."""
+        state, uses = self._region.states[0], Counter[int]()
+        for letter in word:
+            uses[self._blocks[state] * len(self._table[0]) + letter] += 1
+            state = self._table[state][letter]
+        return dict(uses)
+
+
+def _forcing(gap: Form, loops: Mapping[Letters, Form]) -> tuple[Letters, ...]:
+    """Loops whose sums, if zero, make `gap` zero. Unless there are very many, none is to spare."""
+
+    def enough(candidates: Iterable[Letters]) -> list[Letters] | None:
+        equations, independent = Equations(), []
+        for loop in candidates:
+            if equations.require_zero(loops[loop]):
                 independent.append(loop)
-        return tuple(independent)
+                if not equations.reduced(gap):
+                    return independent
+        return None
+
+    needed = enough(loops)
+    assert needed, "states of one block have equal levels"
+    for spare in needed[::-1] if len(needed) <= _MAX_LOOPS_PRUNED else ():
+        needed = enough(loop for loop in needed if loop != spare) or needed
+    return tuple(needed)

@@ -34,6 +34,10 @@ _MEMBERS_ONLY = (
     "This format is trained on members of the language only. The proof is for a function on all "
     "words, and the verdict assumes that leaving the others out makes it no easier."
 )
+_UNREFEREED = (
+    "The literature leaves regular languages with positions open. This no rests on an unrefereed "
+    "argument, which pads words so that the procedure of Yang et al. (2026) applies."
+)
 _LOOKS_BACK = (
     " The program answers at the last letter. At the end marker, a model reads that answer by "
     "looking back one place."
@@ -132,7 +136,7 @@ class _Judge:
 
     def verdict(self, *, packed: bool) -> Verdict:
         if self._pe not in ("none", "learned"):
-            return self._unknown("The theory covers `none` and `learned` positions only.")
+            return self._outside_the_theory()
         verdict = self._on_claim(self._task.claim(positions=self._positions))
         if not (packed and verdict.basis == "program"):
             return verdict
@@ -142,6 +146,20 @@ class _Judge:
             "The task's C-RASP program is for one example in a context. Packed contexts also ask "
             "a model to ignore the earlier ones."
         )
+
+    def _outside_the_theory(self) -> Verdict:
+        reason = "The theory covers `none` and `learned` positions only."
+        if not isinstance(claim := self._task.claim(positions=True), claims.SolvedInRaspl):
+            return self._unknown(reason)
+        learned = _Judge(self._task, "learned", self._train_length)._on_raspl(claim.program)
+        if learned.basis != "raspl":
+            return self._unknown(reason)
+        update = {
+            "reason": f"{reason} {learned.reason}",
+            "program": learned.program,
+            "assumptions": self._task.assumptions,
+        }
+        return self._unknown(reason).model_copy(update=update)
 
     def _on_claim(self, claim: claims.Claim) -> Verdict:
         match claim:
@@ -176,6 +194,9 @@ class _Judge:
             case Inside(program, checked_on, valid_at_marker):
                 evidence = f"It matched the DFA on {checked_on}."
                 return self._by_program(program, evidence, valid_at_marker=valid_at_marker)
+            case Outside(witness) if self._positions:
+                reason = f"{self._no_program}, by an unrefereed argument of our own."
+                return self._fails("outside-crasp", reason, witness.explain(labelling), _UNREFEREED)
             case Outside(witness):
                 reason = f"{self._no_program}, by the decision procedure of Yang et al. (2026)."
                 return self._fails("outside-crasp", reason, witness.explain(labelling))
@@ -224,8 +245,8 @@ class _Judge:
         reason += _LOOKS_BACK * (self._at_marker and not valid_at_marker)
         return self._say("generalizes", "program", reason, program=str(program))
 
-    def _fails(self, basis: Basis, reason: str, witness: str) -> Verdict:
-        assumed = [_MEMBERS_ONLY] * self._task.members_only
+    def _fails(self, basis: Basis, reason: str, witness: str, *assumed: str) -> Verdict:
+        assumed += (_MEMBERS_ONLY,) * self._task.members_only
         return self._say("fails", basis, reason, assumed, witness=witness)
 
     def _unknown(self, reason: str) -> Verdict:
