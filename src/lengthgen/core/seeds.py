@@ -19,6 +19,8 @@ class Stream(IntEnum):
     CHECK = 7
     SEARCH = 8
     PACKING = 9
+    MACHINE = 10
+    WINDOWS = 11
 
 
 def generator(stream: Stream, *keys: int) -> np.random.Generator:

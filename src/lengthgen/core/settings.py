@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from lengthgen.core.options import MAX_MODEL_LENGTH, ReadAt
 from lengthgen.core.seeds import MAX_SEED
 
-TaskKind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python"]
+TaskKind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python", "machine"]
 
 _MAX_PARAMETERS = 2_000_000_000
 

@@ -44,6 +44,12 @@ class Task(ABC):
     raspl_program: Function | None = None
     raspl_codes: Mapping[str, int] = MappingProxyType({})
     """The numbers by which the program sees tokens, where not their places in the vocabulary."""
+    scores_final_answer = False
+    """Whether `final_answer` is scored on its own, on what a model writes unaided."""
+    newline: int | None = None
+    """In a Turing Program, the token between lines. Models see such a trace through a window."""
+    copies_by_ngrams = False
+    """Whether the answer is made by copying, which goes wrong where an n-gram repeats."""
 
     def __init__(
         self,
@@ -90,6 +96,18 @@ class Task(ABC):
     def is_right(self, chosen: Ints, targets: Ints) -> Bools:
         return np.equal(chosen, targets)
 
+    def final_answer(self, written: Ints) -> Ints:
+        """The part that counts, of the tokens before `<eos>`. They may be any tokens, or none."""
+        return written
+
+    def is_right_answer(self, found: Ints, right: Ints) -> bool:
+        """Whether a model's final answer passes for the right one."""
+        return np.array_equal(found, right)
+
+    def ngram_program(self, n: int) -> Function | None:
+        """A RASP program for the examples in which no line repeats an n-gram."""
+        return None
+
     def baseline(self, train_length: int) -> Baseline | None:
         """A learner to show beside the model in the stress tests."""
         return None
@@ -100,6 +118,10 @@ class Task(ABC):
     def longest_answer(self, length: int) -> int:
         """The most tokens that a model has to write after a prompt of this length."""
         return 0
+
+    def longest_line(self, length: int) -> int:
+        """The most tokens in the prompt or in one line of the answer, up to this length."""
+        return max(self.prompt_size(length), self.longest_answer(length))
 
     def mixture(self, lengths: range) -> dict[int, float]:
         """The probability of each length, when examples are drawn from this range."""

@@ -7,9 +7,13 @@ from typing import TypeAlias
 from lengthgen.core.settings import TaskSpec
 from lengthgen.task import algorithmic, depth_hierarchy, huang_languages, zhou
 from lengthgen.task.addition import Addition
+from lengthgen.task.arithmetic import ColumnAddition, Multiplication
 from lengthgen.task.base import Task
+from lengthgen.task.copy_letters import CopyLetters
 from lengthgen.task.counting import AnBnCn, Dyck1
 from lengthgen.task.language import Language
+from lengthgen.task.machines import of_random_machine
+from lengthgen.task.regression import Sgd
 
 _Maker: TypeAlias = Callable[[TaskSpec], Task]
 
@@ -35,8 +39,20 @@ ALGORITHMIC: dict[str, dict[str, _Maker]] = {
     },
     "count": {"plain": zhou.Count},
     "mode": dict.fromkeys(zhou.Mode.FORMATS, zhou.Mode),
-    "addition": dict.fromkeys(Addition.FORMATS, Addition),
+    "addition": {
+        **dict.fromkeys(Addition.FORMATS, Addition),
+        **dict.fromkeys(ColumnAddition.FORMATS, ColumnAddition),
+    },
     "boolean_and": {"plain": zhou.BooleanAnd},
+    "copy_letters": {"plain": CopyLetters},
+    **{
+        f"multiplication_{digits}": dict.fromkeys(
+            Multiplication.FORMATS, partial(Multiplication, digits=digits)
+        )
+        for digits in (1, 3)
+    },
+    "sgd": dict.fromkeys(Sgd.FORMATS, Sgd),
+    "random_machine": dict.fromkeys(("plain", "step", "turing"), of_random_machine),
 }
 
 LANGUAGES: dict[str, Callable[[], Language]] = {

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -16,14 +16,13 @@ from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.settings import TaskSpec
 from lengthgen.core.user_code import blame, blaming
-from lengthgen.core.vocabulary import EOS, MAX_TOKENS
+from lengthgen.core.vocabulary import EOS
 from lengthgen.core.wording import listing, shorten
 from lengthgen.raspl.graph import VALUE_LIMIT
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Open, SolvedInRaspl
 from lengthgen.task.layout import Continuation, Examples, padded
-
-Token: TypeAlias = int | str
+from lengthgen.turing.program import Token, checked_tokens
 
 _MAX_RETURNED = 1_000_000
 _MOST_LENGTHS_TRIED = 200
@@ -64,11 +63,8 @@ class CustomTask:
     separator: bool = True
 
     def __post_init__(self) -> None:
-        tokens = tuple(islice(self.tokens, MAX_TOKENS + 1)) if np.iterable(self.tokens) else ()
-        object.__setattr__(self, "tokens", tokens)
+        object.__setattr__(self, "tokens", checked_tokens(self.tokens))
         require_between("`train_length`", self.train_length, 1, MAX_MODEL_LENGTH - 1)
-        if not tokens or not all(isinstance(each, int | np.integer | str) for each in tokens):
-            raise LengthgenError("`tokens` must list the task's tokens, as ints or strings")
         for name in ("sample", "answer", "program")[: 3 if self.program else 2]:
             if not callable(getattr(self, name)):
                 raise LengthgenError(f"`{name}` must be a function")
@@ -102,7 +98,7 @@ class PythonTask(Task):
             )
         self.raspl_codes = dict(zip(names, numbers, strict=True))
         self._sizes = cache(self._estimate_sizes)
-        self.spec = spec.model_copy(update={"digest": self._digest()})
+        self.spec = spec.model_copy(update={"digest": digest_of(self)})
 
     def has_length(self, length: int) -> bool:
         return length > 0
@@ -111,14 +107,7 @@ class PythonTask(Task):
         sample = self.definition.sample
         prompts, answers = [], []
         for _ in range(count):
-            try:
-                prompt = sample(length, rng)
-            except Exception as cause:
-                error = blame(cause, sample, f"sampling at length {length}")
-                remedy = "if the task has no such length, lower `--test-length`"
-                raise SamplerFailedError(
-                    error.message, error.remedy or remedy, error.span
-                ) from cause
+            prompt = sampled(sample, length, rng)
             with blaming(sample, f"sampling at length {length}"):
                 prompts.append(self._encode(prompt, "`sample`"))
             answers.append(self.answer_to(prompts[-1]))
@@ -173,31 +162,45 @@ class PythonTask(Task):
     def longest_answer(self, length: int) -> int:
         return self._sizes(length)[1]
 
-    def _digest(self) -> str:
-        """Changes with the task's behaviour, so that an edited task never reuses old runs."""
-
-        def behaviour() -> bytes:
-            rng = generator(Stream.CHECK)
-            drawn = []
-            for length in _spaced(3 * self.train_length)[::-1]:
-                try:
-                    drawn.append([part.tolist() for part in self.draw(length, 6, rng, range(0))])
-                except SamplerFailedError:
-                    if length <= self.train_length:
-                        raise
-            return repr([self.alphabet.tokens, self.layout, drawn]).encode()
-
-        if (first := behaviour()) != behaviour():
-            raise LengthgenError(
-                "the task gave different examples for the same seed",
-                "draw all randomness from the `rng` that `sample` is given",
-            )
-        return hashlib.sha256(first).hexdigest()[:16]
-
     def claim(self, *, positions: bool) -> Claim:
         if self.raspl_program is None:
             return Open("The task has no program. Give it one in RASP-L to get a verdict.")
         return SolvedInRaspl(self.raspl_program)
+
+
+def sampled(
+    sample: Callable[[int, np.random.Generator], Iterable[Token]],
+    length: int,
+    rng: np.random.Generator,
+) -> Iterable[Token]:
+    try:
+        return sample(length, rng)
+    except Exception as cause:
+        error = blame(cause, sample, f"sampling at length {length}")
+        remedy = "if the task has no such length, lower `--test-length`"
+        raise SamplerFailedError(error.message, error.remedy or remedy, error.span) from cause
+
+
+def digest_of(task: Task) -> str:
+    """Changes with the task's behaviour, so that an edited task never reuses old runs."""
+
+    def behaviour() -> bytes:
+        rng = generator(Stream.CHECK)
+        drawn = []
+        for length in _spaced(3 * task.train_length)[::-1]:
+            try:
+                drawn.append([part.tolist() for part in task.draw(length, 6, rng, range(0))])
+            except SamplerFailedError:
+                if length <= task.train_length:
+                    raise
+        return repr([task.alphabet.tokens, task.layout, drawn]).encode()
+
+    if (first := behaviour()) != behaviour():
+        raise LengthgenError(
+            "the task gave different examples for the same seed",
+            "draw all randomness from the `rng` that `sample` is given",
+        )
+    return hashlib.sha256(first).hexdigest()[:16]
 
 
 def _spaced(longest: int) -> range:

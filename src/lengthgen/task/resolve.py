@@ -23,9 +23,15 @@ from lengthgen.task.custom import CustomTask, PythonTask
 from lengthgen.task.formats import in_format
 from lengthgen.task.from_program import language_of
 from lengthgen.task.language import Language
+from lengthgen.task.machines import MachineTask
 from lengthgen.task.regular import RegularLanguage
+from lengthgen.task.stepped import SteppedTask
+from lengthgen.turing import machine_file
+from lengthgen.turing.machine import Machine
+from lengthgen.turing.program import TuringProgram
 
-TaskLike: TypeAlias = str | os.PathLike[str] | crasp.Program | CustomTask
+_InPython: TypeAlias = CustomTask | TuringProgram
+TaskLike: TypeAlias = str | os.PathLike[str] | crasp.Program | Machine | _InPython
 
 _OWN_LANGUAGE_TRAIN_LENGTH = 20
 """At 50, a small model rarely fits a language outside C-RASP, and so cannot show that it fails."""
@@ -49,16 +55,20 @@ def resolve(
         require_choice("place to read at", read_at, get_args(ReadAt))
     if not isinstance(regex, str | None):
         raise LengthgenError(f"`regex` must be one string, not {shorten(repr(regex))}")
-    if not isinstance(task, str | os.PathLike | crasp.Program | CustomTask | None):
+    if not isinstance(task, str | os.PathLike | crasp.Program | Machine | _InPython | None):
         raise LengthgenError(
             f"{shorten(repr(task))} is not a task",
-            "give each name, path, `Program` or `CustomTask` as an argument of its own",
+            "give each name, path, program, machine or `CustomTask` as an argument of its own",
         )
     kind: TaskKind
     if task is None:
         kind, name, text = "regex", str(regex), None
     elif isinstance(task, CustomTask):
         kind, name, text = "python", getattr(task.answer, "__name__", "task"), None
+    elif isinstance(task, TuringProgram):
+        kind, name, text = "python", getattr(task.step, "__name__", "task"), None
+    elif isinstance(task, Machine):
+        kind, name, text = "machine", task.name, str(task)
     elif isinstance(task, crasp.Program):
         kind, name, text = "crasp", task.source.name if task.source else "<program>", str(task)
         if task.outputs != crasp.parse(text, name=name).outputs:
@@ -78,7 +88,7 @@ def resolve(
         read_at=read_at,
         inputs=inputs,
     )
-    return _python(spec, task) if isinstance(task, CustomTask) else build(spec)
+    return _python(spec, task) if isinstance(task, _InPython) else build(spec)
 
 
 def resolve_all(
@@ -97,6 +107,8 @@ def resolve_all(
     """
 
     def takes(task: TaskLike | None, option: str) -> bool:
+        if isinstance(task, Machine | TuringProgram):
+            return option == "format"
         if not isinstance(task, str | os.PathLike):
             return option != "inputs" and not isinstance(task, CustomTask)
         name, own_format = _split_format(os.fspath(task), None)
@@ -104,6 +116,8 @@ def resolve_all(
             return name in catalogue.ALGORITHMIC and inputs in resolve(task).inputs
         if option == "alphabet":
             return Path(name).suffix.lower() in crasp.SUFFIXES
+        if Path(name).suffix.lower() == machine_file.SUFFIX:
+            return option == "format" and not own_format
         is_language = name not in catalogue.ALGORITHMIC and not is_reference(name)
         return is_language and not (option == "format" and own_format)
 
@@ -147,12 +161,13 @@ def _look_up(name: str) -> tuple[TaskKind, str | None]:
         return "crasp", read_source(name, max_bytes=crasp.MAX_PROGRAM_BYTES).text
     if suffix in dfa_file.SUFFIXES:
         return "dfa", read_source(name, max_bytes=dfa_file.MAX_DFA_BYTES).text
+    if suffix == machine_file.SUFFIX:
+        return "machine", read_source(name, max_bytes=machine_file.MAX_MACHINE_BYTES).text
     if any(sign in name for sign in "*+|(["):
         remedy = "for a regular expression, use `--regex`"
     elif suffix:
-        remedy = (
-            f"a task's file ends in {', '.join(crasp.SUFFIXES + dfa_file.SUFFIXES)} or .py:name"
-        )
+        suffixes = (*crasp.SUFFIXES, *dfa_file.SUFFIXES, machine_file.SUFFIX)
+        remedy = f"a task's file ends in {', '.join(suffixes)} or .py:name"
     else:
         remedy = suggest(name, catalogue.NAMES, "`lengthgen tasks` lists the names")
     raise LengthgenError(f"unknown task `{shorten(name)}`", remedy)
@@ -167,6 +182,9 @@ def build(spec: TaskSpec) -> Task:
         if spec.name in catalogue.ALGORITHMIC:
             return _algorithmic(spec)
     _require_inputs(spec, {})
+    if spec.kind == "machine":
+        machine = machine_file.parse(spec.text or "", name=spec.name)
+        return MachineTask(_written_answer(spec, list(MachineTask.FORMATS)), machine)
     language = _language(spec)
     formats = catalogue.formats_of(spec.name) if spec.kind == "catalogue" else language.formats
     format = _chosen_format(spec, formats)
@@ -188,6 +206,9 @@ def _algorithmic(spec: TaskSpec) -> Task:
 
 
 def _python(spec: TaskSpec, definition: object) -> Task:
+    if isinstance(definition, TuringProgram):
+        _require_inputs(spec, {})
+        return SteppedTask(_written_answer(spec, list(SteppedTask.FORMATS)), definition)
     if not isinstance(definition, CustomTask):
         raise LengthgenError(
             f"`{spec.name}` is not a task",

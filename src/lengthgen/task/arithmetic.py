@@ -1,0 +1,117 @@
+"""Addition and multiplication in the formats of Hou et al. (2025)."""
+
+import string
+from abc import abstractmethod
+from collections.abc import Iterator
+from typing import ClassVar
+
+import numpy as np
+
+from lengthgen.core.settings import TaskSpec
+from lengthgen.core.vocabulary import Ints
+from lengthgen.task.claims import Claim
+from lengthgen.task.traces import MUST_COPY, REPEATS, LinedTask, plant_repeats
+from lengthgen.turing import arithmetic
+from lengthgen.turing.arithmetic import MARKED_DIGITS, USED_UP, Problem, Product, Sum
+
+_WITH_WORKING = {
+    "scratchpad": " First come the carry and the digit of each column.",
+    "turing": " A line for each column copies the digits that are left and the result so far.",
+}
+
+
+class _Arithmetic(LinedTask):
+    def __init__(self, spec: TaskSpec, summary: str, sign: str, marks: str = "") -> None:
+        extra = {"scratchpad": "(,)", "turing": f"(,){MARKED_DIGITS}{USED_UP}{marks}"}
+        super().__init__(spec, summary, string.digits + sign, extra.get(str(spec.format), ""))
+        self.scores_final_answer = spec.format in _WITH_WORKING
+
+    @abstractmethod
+    def _problem(self, length: int, rng: np.random.Generator) -> Problem: ...
+
+    @abstractmethod
+    def _largest(self, length: int) -> Problem: ...
+
+    def _lines(self, length: int, rng: np.random.Generator) -> Iterator[str]:
+        return self._worked(self._problem(length, rng))
+
+    def _widest(self, length: int) -> Iterator[str]:
+        return self._worked(self._largest(length))
+
+    def _worked(self, problem: Problem) -> Iterator[str]:
+        yield str(problem)
+        if self.spec.format == "turing":
+            yield from arithmetic.turing_lines(problem)
+        elif self.spec.format == "scratchpad":
+            yield from arithmetic.scratchpad_lines(problem)
+        else:
+            yield arithmetic.result(problem)
+
+    def claim(self, *, positions: bool) -> Claim:
+        return MUST_COPY
+
+
+class ColumnAddition(_Arithmetic):
+    """The length is the number of digits of both addends."""
+
+    FORMATS: ClassVar = {"direct": " Nothing is padded.", **_WITH_WORKING}
+    inputs: ClassVar = {
+        "unequal": "one addend has a uniform number of digits, up to the other's",
+        "hard_carry": "a carry chain through every column",
+        "nines": "99...9 + 1",
+        **REPEATS,
+    }
+
+    def __init__(self, spec: TaskSpec) -> None:
+        super().__init__(spec, "The sum of two decimal numbers.", "+")
+
+    def _largest(self, length: int) -> Sum:
+        return Sum("9" * length, "9" * length)
+
+    def _problem(self, length: int, rng: np.random.Generator) -> Sum:
+        if self.spec.inputs == "nines":
+            return Sum("9" * length, "1")
+        digits = rng.integers(10, size=(2, length))
+        if self.spec.inputs == "repeats":
+            for part in [digits.reshape(-1)] if rng.integers(2) else digits:
+                plant_repeats(part, rng)
+        elif self.spec.inputs == "hard_carry":
+            digits[0, [0, -1]] = rng.integers(1, 9, size=2)
+            digits[1] = 9 - digits[0]
+            digits[1, -1] += rng.integers(1, digits[0, -1] + 1)
+        addends = list(digits)
+        if self.spec.inputs == "unequal":
+            shorter = rng.integers(2)
+            addends[shorter] = addends[shorter][rng.integers(length) :]
+        return Sum(*(_number(each, rng) for each in addends))
+
+
+class Multiplication(_Arithmetic):
+    """The length is the number of digits of the multiplicand."""
+
+    FORMATS: ClassVar = {"plain": "", **_WITH_WORKING}
+    inputs: ClassVar = {"nines": "every digit is 9", **REPEATS}
+
+    def __init__(self, spec: TaskSpec, *, digits: int) -> None:
+        summary = f"The product of a decimal number and one of {digits} digit{'s' * (digits > 1)}."
+        super().__init__(spec, summary, "*", "~")
+        self._digits = digits
+
+    def _largest(self, length: int) -> Product:
+        return Product("9" * length, "9" * self._digits)
+
+    def _problem(self, length: int, rng: np.random.Generator) -> Product:
+        if self.spec.inputs == "nines":
+            return self._largest(length)
+        digits = rng.integers(10, size=length)
+        if self.spec.inputs == "repeats":
+            plant_repeats(digits, rng)
+        multiplier = rng.integers(10 ** (self._digits - 1), 10**self._digits)
+        return Product(_number(digits, rng), str(multiplier))
+
+
+def _number(digits: Ints, rng: np.random.Generator) -> str:
+    """The digits as text, with another in place of a leading 0."""
+    if len(digits) > 1 and digits[0] == 0:
+        digits[0] = rng.integers(1, 10)
+    return "".join(map(str, digits.tolist()))

@@ -1,0 +1,41 @@
+"""The copy task of Jelassi et al. (2024)."""
+
+import string
+from typing import ClassVar
+
+import numpy as np
+
+from lengthgen.core.settings import TaskSpec
+from lengthgen.raspl.tracing import Function
+from lengthgen.task.algorithmic import AlgorithmicTask
+from lengthgen.task.claims import Claim
+from lengthgen.task.layout import Examples
+from lengthgen.task.traces import ALL_INPUTS, MUST_COPY, REPEATS, plant_repeats
+from lengthgen.turing.copying import copy
+
+
+class CopyLetters(AlgorithmicTask):
+    usual_pe = "hard_alibi"
+    train_length = 30
+    copies_by_ngrams = True
+    assumptions = (ALL_INPUTS,)
+    inputs: ClassVar = REPEATS
+
+    def __init__(self, spec: TaskSpec) -> None:
+        super().__init__(spec, "A copy of a string over 26 letters.", string.ascii_lowercase)
+
+    def longest_answer(self, length: int) -> int:
+        return length
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        prompts = rng.integers(len(self.alphabet), size=(count, length))
+        for prompt in prompts if self.spec.inputs else ():
+            plant_repeats(prompt, rng)
+        return Examples(prompts, prompts)
+
+    def ngram_program(self, n: int) -> Function:
+        newline = len(self.alphabet)
+        return lambda x: copy(x, n, newline)
+
+    def claim(self, *, positions: bool) -> Claim:
+        return MUST_COPY

@@ -1,0 +1,153 @@
+"""What the tasks of Hou et al. (2025) share: answers made of lines, of which the last counts."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from itertools import islice
+from typing import ClassVar
+
+import numpy as np
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.seeds import Stream, generator
+from lengthgen.core.settings import TaskSpec
+from lengthgen.core.vocabulary import Ints
+from lengthgen.task.algorithmic import AlgorithmicTask
+from lengthgen.task.claims import Impossible
+from lengthgen.task.layout import UNSCORED, Examples, padded
+from lengthgen.turing.lines import MAX_TRACE_TOKENS, NEWLINE
+
+MAX_DRAWN_TOKENS = 50_000_000
+
+ALL_INPUTS = (
+    "The proof is for all inputs, those that repeat an n-gram included. Hou et al. (2025) assume "
+    "that no line does, and a model can be right on most random inputs without being right on all."
+)
+MUST_COPY = Impossible(
+    "theorem",
+    "In a Limit Transformer, O(log n) bits about the first half of an input determine everything "
+    "in the second half. On some prompts of n tokens, this answer repeats about n of them.",
+    "Huang et al. (2025), Theorem 12, which covers copying; the step to this task is our own",
+)
+
+REPEATS = {"repeats": "in half of the prompts, short stretches occur twice"}
+
+_SIZING_LENGTHS, _SIZING_EXAMPLES = 8, 16
+_SIZING_MARGIN = 1.25
+_REPEATED_SIZES = (2, 5)
+
+
+class LinedTask(AlgorithmicTask):
+    """The prompt is one line, and `|` stands between the lines of the answer."""
+
+    FORMATS: ClassVar[Mapping[str, str]]
+    """A remark on each format. The default comes first."""
+    usual_pe = "hard_alibi"
+    train_length = 12
+    scores_final_answer = True
+
+    def __init__(
+        self, spec: TaskSpec, summary: str, letters: Sequence[str], extra: Sequence[str] = ()
+    ) -> None:
+        super().__init__(spec, summary + self.FORMATS[str(spec.format)], letters, [*extra, NEWLINE])
+        self.summary = summary
+        if spec.kind != "catalogue":
+            is_default = spec.format == next(iter(self.FORMATS))
+            self.name = spec.name if is_default else f"{spec.name}:{spec.format}"
+        if spec.format == "turing":
+            self.newline = self.vocabulary[NEWLINE]
+        if spec.format in ("turing", "step"):
+            self.copies_by_ngrams = True
+            self.assumptions = (ALL_INPUTS,)
+        self._sizes = cache(self._measure_sizes)
+
+    @abstractmethod
+    def _lines(self, length: int, rng: np.random.Generator) -> Iterable[Sequence[str]]:
+        """A prompt, and then the lines of its answer."""
+
+    def _widest(self, length: int) -> Iterable[Sequence[str]] | None:
+        """The example that has the most and the longest lines, if that is known."""
+        return None
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        prompts, answers, longest = [], [], 0
+        for _ in range(count):
+            prompt, answer = self._encoded(self._lines(length, rng), length)
+            prompts.append(prompt)
+            answers.append(answer)
+            longest = max(longest, len(answer))
+            if longest * count > MAX_DRAWN_TOKENS:
+                raise LengthgenError(
+                    f"{count:,} traces of length {length:,} pass the limit of "
+                    f"{MAX_DRAWN_TOKENS:,} tokens",
+                    "draw fewer examples at a time, each time with another seed",
+                )
+        return Examples(padded(prompts), padded(answers))
+
+    def _encoded(self, lines: Iterable[Sequence[str]], length: int) -> tuple[Ints, Ints]:
+        lines = iter(lines)
+        prompt, answer = self.vocabulary.encode(next(lines)), list[str]()
+        for line in lines:
+            answer += line
+            answer.append(NEWLINE)
+            if len(answer) > MAX_TRACE_TOKENS:
+                raise LengthgenError(
+                    f"at length {length:,}, a trace of `{self.name}` passes the limit of "
+                    f"{MAX_TRACE_TOKENS:,} tokens",
+                    "use a smaller length",
+                )
+        return prompt, self.vocabulary.encode(answer[:-1])
+
+    def final_answer(self, written: Ints) -> Ints:
+        return lines_of(written, self.vocabulary[NEWLINE])[-1]
+
+    def require_testable(self, lengths: range) -> None:
+        super().require_testable(lengths)
+        self._sizes(lengths[-1])
+
+    def prompt_size(self, length: int) -> int:
+        return self._sizes(length)[0]
+
+    def longest_answer(self, length: int) -> int:
+        return self._sizes(length)[1]
+
+    def longest_line(self, length: int) -> int:
+        return self._sizes(length)[2]
+
+    def _measure_sizes(self, length: int) -> list[int]:
+        """The longest prompt, answer and line. Where they vary, an estimate with room to spare."""
+        length = max(1, length)
+        if (widest := self._widest(length)) is not None:
+            return self._sizes_of(widest, length)
+        rng = generator(Stream.CHECK, length)
+        sizes = np.array(
+            [
+                [self._sizes_of(self._lines(n, rng), n) for _ in range(_SIZING_EXAMPLES)]
+                for n in islice(range(length, 0, -1), _SIZING_LENGTHS)
+            ]
+        )
+        margins = np.where(np.ptp(sizes, axis=1).any(axis=0), _SIZING_MARGIN, 1)
+        return [math.ceil(each) for each in sizes.max(axis=(0, 1)) * margins]
+
+    def _sizes_of(self, lines: Iterable[Sequence[str]], length: int) -> list[int]:
+        prompt, answer = self._encoded(lines, length)
+        written = lines_of(answer, self.vocabulary[NEWLINE])
+        return [len(prompt), len(answer), max(len(prompt), *map(len, written))]
+
+
+def lines_of(tokens: Ints, newline: int | None) -> list[Ints]:
+    """The lines of an answer, without the newlines or any padding."""
+    tokens = tokens[tokens != UNSCORED]
+    first, *others = np.split(tokens, np.flatnonzero(tokens == newline))
+    return [first, *(line[1:] for line in others)]
+
+
+def plant_repeats(tokens: Ints, rng: np.random.Generator) -> Ints:
+    """Half of the time, copy one or two short stretches of the tokens to other places."""
+    shortest, longest = _REPEATED_SIZES[0], min(_REPEATED_SIZES[1], len(tokens) // 2)
+    for _ in range(rng.choice([0, 0, 1, 2]) if shortest <= longest else 0):
+        size = rng.integers(shortest, longest + 1)
+        source, target = rng.integers(len(tokens) - size + 1, size=2)
+        tokens[target : target + size] = tokens[source : source + size].copy()
+    return tokens
