@@ -73,6 +73,10 @@ class TrainingOptions(TypedDict, total=False):
         Train on full contexts, cut at random from a stream of examples.
     positional_penalty:
         Weight of the regularizer on products of position vectors. Huang et al. use 0.0001.
+    window:
+        For a Turing Program, the tokens that a model sees at once. With 0 it sees two lines.
+    inputs:
+        Another distribution of prompts, for training only. `usual` is that of the tests.
     """
 
     batch_size: int
@@ -85,3 +89,5 @@ class TrainingOptions(TypedDict, total=False):
     check_fit_every: int
     packed: bool
     positional_penalty: float
+    window: int
+    inputs: str

@@ -1,6 +1,8 @@
 """What the commands return. Each record is also the JSON object that `--json` prints."""
 
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
+
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 
 from lengthgen.core.options import ReadAt
 from lengthgen.core.settings import Record, RunSettings
@@ -86,6 +88,14 @@ class ProgramCheck(Record):
     look_back: int | None = None
 
 
+class _WithScratchpadScores(Record):
+    """A task without a scratchpad has no scores for one, not even empty ones in JSON or CSV."""
+
+    @model_serializer(mode="wrap")
+    def _without_absent_scores(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in serialize(self).items() if value is not None}
+
+
 class Score(Record):
     """One row of `results.csv`: a model's accuracy on one bin of lengths."""
 
@@ -112,7 +122,7 @@ class LengthCount(Record):
     correct: int
 
 
-class Bin(Record):
+class Bin(_WithScratchpadScores):
     """Everything measured on one range of lengths."""
 
     length_min: int
@@ -124,6 +134,10 @@ class Bin(Record):
     commonest_answer: float
     """The exact match of always giving the answer that is commonest in this bin."""
     mistakes: tuple[Mistake, ...]
+    step_accuracy: float | None = None
+    """For a Turing Program, the share of lines that are right, given the right ones before."""
+    final_answer: float | None = None
+    """For a scratchpad, the share of final answers that are right when the model writes unaided."""
 
     @property
     def examples(self) -> int:

@@ -73,6 +73,8 @@ class TrainingSettings(Record):
     check_fit_every: Annotated[int, Field(ge=0)]
     packed: bool = False
     positional_penalty: Annotated[float, Field(ge=0)] = 0.0
+    window: Annotated[int, Field(ge=0, le=100_000)] = 0
+    inputs: str | None = None
 
 
 class RunSettings(Record):

@@ -237,7 +237,11 @@ def _require_inputs(spec: TaskSpec, known: Collection[str]) -> None:
 
 def with_inputs(task: Task, inputs: str | None) -> Task:
     """The same task on another distribution of prompts."""
-    return task if inputs is None else build(task.spec.model_copy(update={"inputs": inputs}))
+    if inputs is None:
+        return task
+    spec = task.spec.model_copy(update={"inputs": inputs})
+    _require_inputs(spec, task.inputs)
+    return build(spec)
 
 
 def _chosen_format(spec: TaskSpec, formats: Sequence[str]) -> str:

@@ -15,7 +15,7 @@ from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import Ints
 from lengthgen.task.algorithmic import AlgorithmicTask
 from lengthgen.task.claims import Impossible
-from lengthgen.task.layout import UNSCORED, Examples, padded
+from lengthgen.task.layout import Examples, padded
 from lengthgen.turing.lines import MAX_TRACE_TOKENS, NEWLINE
 
 MAX_DRAWN_TOKENS = 50_000_000
@@ -100,7 +100,7 @@ class LinedTask(AlgorithmicTask):
         return prompt, self.vocabulary.encode(answer[:-1])
 
     def final_answer(self, written: Ints) -> Ints:
-        return lines_of(written, self.vocabulary[NEWLINE])[-1]
+        return _split(written, self.vocabulary[NEWLINE])[-1]
 
     def require_testable(self, lengths: range) -> None:
         super().require_testable(lengths)
@@ -132,13 +132,11 @@ class LinedTask(AlgorithmicTask):
 
     def _sizes_of(self, lines: Iterable[Sequence[str]], length: int) -> list[int]:
         prompt, answer = self._encoded(lines, length)
-        written = lines_of(answer, self.vocabulary[NEWLINE])
+        written = _split(answer, self.vocabulary[NEWLINE])
         return [len(prompt), len(answer), max(len(prompt), *map(len, written))]
 
 
-def lines_of(tokens: Ints, newline: int | None) -> list[Ints]:
-    """The lines of an answer, without the newlines or any padding."""
-    tokens = tokens[tokens != UNSCORED]
+def _split(tokens: Ints, newline: int) -> list[Ints]:
     first, *others = np.split(tokens, np.flatnonzero(tokens == newline))
     return [first, *(line[1:] for line in others)]
 

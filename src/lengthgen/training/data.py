@@ -11,9 +11,12 @@ from lengthgen.core.settings import RunSettings
 from lengthgen.core.vocabulary import Ints
 from lengthgen.task.base import Task
 from lengthgen.task.layout import Batch
+from lengthgen.task.resolve import with_inputs
 from lengthgen.training.contexts import pack_contexts
+from lengthgen.training.windows import context_size, training_windows
 
 _EXAMPLES_PER_CHUNK = 6_400
+_TRACE_TOKENS_PER_CHUNK = 5_000_000
 _CURRICULUM_START = 6
 
 
@@ -26,15 +29,20 @@ class TrainingData:
     """Examples are drawn a chunk of steps at a time, with one call to the task for each length."""
 
     def __init__(self, task: Task, settings: RunSettings) -> None:
-        self._task = task
+        training = settings.training
+        self._task = task = with_inputs(task, training.inputs)
         self._settings = settings
-        self._context = task.input_size(settings.test_length)
+        self._context = context_size(task, settings, settings.test_length)
         self._among = range(1, settings.train_length + 1)
         mixture = task.mixture(self._among)
         self._lengths = np.array(list(mixture))
-        self._cumulative = np.cumsum(list(mixture.values()))
-        training = settings.training
-        self._chunk_steps = max(1, _EXAMPLES_PER_CHUNK // training.batch_size)
+        weights, examples = np.array(list(mixture.values())), _EXAMPLES_PER_CHUNK
+        if task.newline is not None:
+            weights *= self._lengths  # a longer trace has more places to cut a window from
+            trace = task.input_size(settings.train_length)
+            examples = min(examples, _TRACE_TOKENS_PER_CHUNK // trace)
+        self._cumulative = np.cumsum(weights)
+        self._chunk_steps = max(1, examples // training.batch_size)
         groups = min(training.lengths_per_batch, training.batch_size)
         self._group_sizes = [
             len(rows) for rows in np.array_split(range(training.batch_size), groups)
@@ -73,8 +81,14 @@ class TrainingData:
         return ShiftedBatch(batch, rng.integers(room + 1, size=int(rows)))
 
     def as_fed(self, groups: list[ShiftedBatch], step: int) -> list[ShiftedBatch]:
-        """A step's examples as the model gets them: as they are, or packed into full contexts."""
-        if not self._settings.training.packed:
+        """A step's examples as the model gets them: whole, packed into contexts, or in windows."""
+        training = self._settings.training
+        if self._task.newline is not None:
+            rng = generator(Stream.WINDOWS, self._settings.seed, step)
+            traces, count = [group.batch for group in groups], len(self._group_sizes)
+            windows = training_windows(traces, self._task, training.window, count, rng)
+            return [self._shifted(each, rng) for each in windows]
+        if not training.packed:
             return groups
         rng = generator(Stream.PACKING, self._settings.seed, step)
         batch = pack_contexts([group.batch for group in groups], self._task, self._context, rng)

@@ -1,7 +1,8 @@
 """Accuracy on a range of lengths.
 
 The model is given the right answer so far at each step. Its choices are then all right exactly
-when greedy generation would be, so exact match costs one forward pass.
+when greedy generation would be, so exact match costs one forward pass. Only the final answer of a
+scratchpad with an error in it has to be generated.
 """
 
 from collections import Counter
@@ -15,13 +16,15 @@ from lengthgen.core.settings import RunSettings
 from lengthgen.core.vocabulary import Ints
 from lengthgen.model.transformer import Transformer
 from lengthgen.task.base import Task
-from lengthgen.task.layout import UNSCORED, Batch, Labels
+from lengthgen.task.layout import UNSCORED, Batch, Examples, Labels
 from lengthgen.task.resolve import with_inputs
 from lengthgen.training.inference import likeliest, scored_columns
 from lengthgen.training.plan import length_bins
+from lengthgen.training.scratchpads import choices_through_window, final_answers_right, steps_right
 
 _MISTAKES_KEPT = 3
 _EXAMPLES_PER_DRAW = 2_000
+_TRACE_TOKENS_PER_DRAW = 5_000_000
 
 
 def evaluate(
@@ -33,20 +36,32 @@ def evaluate(
     stream: Stream = Stream.TEST,
     trained_on: Iterable[Batch] = (),
 ) -> Bin:
-    examples = settings.examples
+    examples, window = settings.examples, settings.training.window
     rng = generator(stream, settings.seed, lengths.start, lengths.stop)
     tested, correct = Counter[int](), Counter[int]()
     inputs, answers = Counter[int](), Counter[bytes]()
-    tokens_right = tokens_scored = 0
+    tokens_right = tokens_scored = finals_right = 0
+    steps = np.zeros(2, np.int64)
     mistakes: list[Mistake] = []
-    for length, count in _allocate(task.mixture(lengths), examples, rng):
+    for length, count in _allocate(task, lengths, examples, rng):
         drawn = task.draw(length, count, rng, lengths)
         batch = task.layout.batch(drawn, task.vocabulary)
         columns = scored_columns(batch)
-        targets, chosen = batch.targets[:, columns], likeliest(model, batch.tokens, columns)
+        targets = batch.targets[:, columns]
+        if task.newline is None:
+            chosen = likeliest(model, batch.tokens, columns)
+        else:
+            chosen = choices_through_window(model, task, batch, window)[:, columns]
         scored = targets != UNSCORED
         right = scored & task.is_right(chosen, targets)
-        wrong_rows = np.flatnonzero((scored & ~right).any(axis=1))
+        wrong = scored & ~right
+        wrong_rows = np.flatnonzero(wrong.any(axis=1))
+        if task.newline is not None:
+            steps += steps_right(task, targets, wrong)
+        if task.scores_final_answer and len(wrong_rows):
+            failed = Examples(*(part[wrong_rows] for part in drawn))
+            first_errors = (wrong.argmax(axis=1) - scored.argmax(axis=1))[wrong_rows]
+            finals_right += final_answers_right(model, task, length, failed, first_errors, window)
 
         tested[length] += count
         correct[length] += count - len(wrong_rows)
@@ -63,6 +78,7 @@ def evaluate(
                 )
             )
 
+    finals_right += correct.total()
     return Bin(
         length_min=lengths.start,
         length_max=lengths[-1],
@@ -73,6 +89,8 @@ def evaluate(
         overlap=sum(inputs[each] for each in _also_in(inputs.keys(), trained_on)) / examples,
         commonest_answer=max(answers.values(), default=0) / examples,
         mistakes=tuple(mistakes),
+        step_accuracy=None if task.newline is None else steps[0] / steps[1],
+        final_answer=finals_right / examples if task.scores_final_answer else None,
     )
 
 
@@ -94,16 +112,19 @@ def stress_test(model: Transformer, task: Task, inputs: str, settings: RunSettin
 
 
 def _allocate(
-    mixture: dict[int, float], examples: int, rng: np.random.Generator
+    task: Task, among: range, examples: int, rng: np.random.Generator
 ) -> Iterator[tuple[int, int]]:
     """Exactly `examples`, shared among the lengths in proportion, in pieces that fit in memory."""
+    mixture, most = task.mixture(among), _EXAMPLES_PER_DRAW
+    if task.newline is not None:
+        most = max(1, min(most, _TRACE_TOKENS_PER_DRAW // task.input_size(among[-1])))
     # Rounding along the lengths in order would pick every k-th, and so one phase of `(aa)*`.
     lengths = rng.permutation(list(mixture)).tolist()
     ends = np.cumsum([mixture[length] for length in lengths])
     bounds = np.floor(np.append(0, ends / ends[-1]) * examples + rng.random()).astype(int)
     for length, count in sorted(zip(lengths, np.diff(bounds).tolist(), strict=True)):
-        for start in range(0, count, _EXAMPLES_PER_DRAW):
-            yield length, min(_EXAMPLES_PER_DRAW, count - start)
+        for start in range(0, count, most):
+            yield length, min(most, count - start)
 
 
 def _constant_answers(task: Task, targets: Ints) -> Iterator[bytes]:

@@ -15,7 +15,10 @@ from lengthgen.core.settings import RunSettings
 from lengthgen.core.storage import validated
 from lengthgen.task.base import Task
 from lengthgen.task.layout import NextToken
+from lengthgen.task.resolve import with_inputs
 from lengthgen.training.recipes import RECIPES
+from lengthgen.training.turing_recipes import turing_recipe
+from lengthgen.training.windows import require_room
 
 _TEST_TO_TRAIN_RATIO = 3
 _MAX_BINS = 10
@@ -38,14 +41,12 @@ class Choices:
 def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
     require_choice("position scheme", pe, POSITION_SCHEMES)
     require_choice("recipe", choices.recipe, RECIPES)
-    if isinstance(task.layout, NextToken):
-        raise LengthgenError(
-            f"the inputs `{task.spec.inputs}` are a test, and cannot be trained on",
-            "every run of this task is scored on them anyway",
-        )
+    _require_trainable(task)
     train_length, test_length = planned_lengths(task, choices.train_length, choices.test_length)
-    recipe = RECIPES[choices.recipe](task.spec, pe)
-    steps = _given({"steps": choices.steps})
+    recipe = turing_recipe(choices.recipe, task) or RECIPES[choices.recipe](task.spec, pe)
+    training = {**recipe.training.model_dump(), **(choices.training or {})}
+    if training["inputs"] == "usual":
+        training["inputs"] = None
     settings = validated(
         RunSettings,
         {
@@ -56,7 +57,7 @@ def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
             "test_length": test_length,
             "recipe": choices.recipe,
             "model": {**recipe.model.model_dump(), **(choices.model or {})},
-            "training": {**recipe.training.model_dump(), **(choices.training or {}), **steps},
+            "training": {**training, **_given({"steps": choices.steps})},
             "examples": recipe.examples,
             "threads": choices.threads,
             **_given({"examples": choices.examples}),
@@ -69,7 +70,22 @@ def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
         )
     for lengths in length_bins(train_length, test_length):
         task.require_testable(lengths)
+    _require_trainable(with_inputs(task, settings.training.inputs))
+    require_room(task, settings.training.window, test_length)
+    if settings.training.packed and task.newline is not None:
+        raise LengthgenError(
+            "a Turing Program trains on windows cut from one trace, not on packed contexts",
+            "leave out `--training.packed`; `--training.window` sets the size of a window",
+        )
     return settings
+
+
+def _require_trainable(task: Task) -> None:
+    if isinstance(task.layout, NextToken):
+        raise LengthgenError(
+            f"the inputs `{task.spec.inputs}` are a test, and cannot be trained on",
+            "every run of this task is scored on them anyway",
+        )
 
 
 def _given(values: Mapping[str, int | None]) -> dict[str, int]:

@@ -34,6 +34,7 @@ from lengthgen.training.hardware import pick_device, repeatable
 from lengthgen.training.inference import scored_columns
 from lengthgen.training.optimizer import Optimizer
 from lengthgen.training.plan import length_bins
+from lengthgen.training.windows import context_size
 
 _SECONDS_BETWEEN_CHECKPOINTS = 2.0
 _MAX_SHARE_SPENT_SAVING = 0.02
@@ -81,7 +82,7 @@ def new_model(task: Task, settings: RunSettings) -> Transformer:
     config = ModelConfig(
         shape=settings.model,
         pe=settings.pe,
-        context=task.input_size(settings.test_length),
+        context=context_size(task, settings, settings.test_length),
         vocabulary=task.vocabulary.tokens,
     )
     model = Transformer(config)

@@ -22,7 +22,9 @@ from lengthgen.training.evaluation import evaluate
 from lengthgen.training.hardware import pick_device, repeatable
 from lengthgen.training.inference import answer
 from lengthgen.training.plan import Choices, length_bins, plan_run
+from lengthgen.training.scratchpads import whole_trace
 from lengthgen.training.trainer import carry_out
+from lengthgen.training.windows import context_size, require_room
 from lengthgen.workflows.findings import scores
 from lengthgen.workflows.predict import verdict_on_run
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
@@ -93,8 +95,9 @@ def eval(
     )
     for each in bins:
         tested.require_testable(each)
+        require_room(tested, settings.training.window, each[-1])
         with located(f"length {each[-1]}"):
-            model.require_positions(tested.input_size(max(tested.mixture(each))))
+            model.require_positions(context_size(tested, settings, max(tested.mixture(each))))
     with repeatable(model.device, settings.threads):
         measured = [evaluate(model, tested, each, settings) for each in bins]
     return list(
@@ -114,7 +117,11 @@ def run_model(
                 tokens = tuple(map(str, task.alphabet.split(word)))
                 require_between("the length", len(tokens), 0, MAX_MODEL_LENGTH)
                 prompt = task.alphabet.encode(tokens)
-                said = task.vocabulary.decode(answer(model, task, prompt, most + 2 * len(prompt)))
+                said = task.vocabulary.decode(
+                    answer(model, task, prompt, most + 2 * len(prompt))
+                    if task.newline is None
+                    else whole_trace(model, task, prompt, settings)
+                )
             if task.spec.format == "recognition":
                 results.append(WordResult(word=tokens, accepted=said == (ACCEPT,)))
             else:
