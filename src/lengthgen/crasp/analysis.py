@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lengthgen.core.errors import LengthgenError
 from lengthgen.crasp import operators as op
 from lengthgen.crasp.expression import Expression
-from lengthgen.crasp.program import Program
+from lengthgen.crasp.program import Program, is_cr
 
 
 @dataclass(frozen=True)
@@ -86,8 +86,13 @@ def _bits(number: int) -> int:
 def warnings(program: Program) -> list[LengthgenError]:
     """Things that are legal but probably not meant."""
     needed = program.rules_needed()
-    return [
+    found = [
         LengthgenError(f"the output does not depend on `{name}`", "use it or remove it", rule.span)
         for name, rule in program.rules.items()
         if name not in needed
     ]
+    if program.source and is_cr(program.source):
+        from lengthgen.crasp.parser import grouping_warnings  # loads lark
+
+        found += grouping_warnings(program.source)
+    return found

@@ -119,7 +119,7 @@ class Rule:
     comment: str | None = None
     span: Span | None = None
     loose_body: Expression | None = None
-    """The body as read with `?` binding loosest, tried when `body` mixes up its sorts."""
+    """The body as read with `?`, and in `.cr` files `#`, binding loosely. Tried if sorts clash."""
 
 
 def too_deeply_nested(span: Span | None) -> LengthgenError:

@@ -6,8 +6,9 @@ from lark import Lark
 
 _SHARED = r"""
 start: _NL? (_line (_NL _line)* _NL?)?
-_line: alphabet | rule | next_rule
+_line: alphabet | rule | next_rule | imported
 alphabet: ALPHABET (STRING | BARE_TOKEN)*
+imported: _IMPORT NAME
 rule: NAME _ASSIGN expression
 next_rule: "NEXT" (NAME | INT | STRING) _ASSIGN expression
 
@@ -18,7 +19,10 @@ next_rule: "NEXT" (NAME | INT | STRING) _ASSIGN expression
 ?sum: product ((PLUS | MINUS) product)*
 ?product: signed (_TIMES signed)*
 ?signed: counted | MINUS signed -> minus
-?counted: atom | HASH argument -> count | WINDOW "(" INT ["," INT] ")" argument -> window
+?counted: atom
+        | HASH scope -> count
+        | HASH "[" NAME "]" scope -> guarded
+        | WINDOW "(" INT ["," INT] ")" argument -> window
 ?argument: counted | NOT argument -> negate
 ?atom: NAME -> name
      | STRING -> letter
@@ -47,6 +51,7 @@ MINUS: /[-\u2212]/
 _TIMES: "*"
 WINDOW: "#<"
 HASH: "#"
+_IMPORT: /#import\b/
 PERCENT: "%"
 OPEN: "("
 CLOSE: ")"
@@ -73,8 +78,20 @@ _LOOSE_CHOICE = r"""
 ?compared: sum | sum "if" expression "else" compared -> choose_if
 """
 
+_TIGHT_COUNT = """
+?scope: argument
+"""
+
+# As in `.cr` files: `# "a" && x` counts the whole formula.
+_LOOSE_COUNT = """
+?scope: scope_part | scope_part _OR scope -> disjunction
+?scope_part: scope_operand | scope_operand _AND scope_part -> conjunction
+?scope_operand: signed | NOT scope_operand -> negate
+"""
+
 
 @cache
-def parser(*, loose_choice: bool) -> Lark:
-    """Both readings of `?:` accept the same texts; the type checker picks between them."""
-    return Lark(_SHARED + (_LOOSE_CHOICE if loose_choice else _TIGHT_CHOICE), parser="lalr")
+def parser(*, loose_choice: bool, loose_count: bool = False) -> Lark:
+    """The readings accept the same texts; the type checker picks between them."""
+    choice = _LOOSE_CHOICE if loose_choice else _TIGHT_CHOICE
+    return Lark(_SHARED + choice + (_LOOSE_COUNT if loose_count else _TIGHT_COUNT), parser="lalr")

@@ -2,16 +2,19 @@
 
 import json
 import re
+from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lark import Token, Tree, UnexpectedCharacters, UnexpectedToken, v_args
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken, v_args
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.source import Source, Span
 from lengthgen.core.vocabulary import Vocabulary
+from lengthgen.crasp import dialect
 from lengthgen.crasp import operators as op
 from lengthgen.crasp.expression import (
     MAX_NESTING,
@@ -22,9 +25,10 @@ from lengthgen.crasp.expression import (
 )
 from lengthgen.crasp.grammar import parser
 from lengthgen.crasp.printer import next_rule_name
+from lengthgen.crasp.program import is_cr
 
 _MAX_DIGITS = 18
-_SPELLINGS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
+RELATION_SPELLINGS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
 
 
 @dataclass(frozen=True)
@@ -35,36 +39,47 @@ class _AlphabetLine:
 
 def parse_rules(source: Source) -> tuple[Vocabulary | None, list[Rule]]:
     """The alphabet, if the text declares one, and the rules in the order written."""
-    lines = _parse_lines(source, loose_choice=False)
+    dialect.refuse_unsupported(source)
+    tree = _parse_tree(source, parser(loose_choice=False))
+    reader = _TreeToRules(source, tree)
+    lines = [reader.read(line) for line in _lines(tree, "alphabet", "rule", "next_rule")]
     alphabets = [line for line in lines if isinstance(line, _AlphabetLine)]
     rules = [line for line in lines if isinstance(line, Rule)]
     if len(alphabets) > 1:
         raise LengthgenError(
             "the alphabet is declared twice", "list all letters on one line", alphabets[1].span
         )
-    if any(isinstance(part.operator, op.Choose) for rule in rules for part in rule.body.walk()):
-        loose = [line for line in _parse_lines(source, loose_choice=True) if isinstance(line, Rule)]
-        rules = [
-            replace(rule, loose_body=twin.body) for rule, twin in zip(rules, loose, strict=True)
-        ]
+    loose_count = is_cr(source) and any(map(_connects_a_count, rules))
+    if loose_count or any(map(_chooses, rules)):
+        tree = _parse_tree(source, parser(loose_choice=True, loose_count=loose_count))
+        reader = _TreeToRules(source, tree)
+        twins = _lines(tree, "rule", "next_rule")
+        rules = [reader.reread(rule, twin) for rule, twin in zip(rules, twins, strict=True)]
     return (alphabets[0].letters if alphabets else None), rules
 
 
-def _parse_lines(source: Source, *, loose_choice: bool) -> list[Rule | _AlphabetLine]:
-    try:
-        return _TreeToRules(source).transform(_parse_tree(source, loose_choice=loose_choice))
-    except VisitError as error:
-        raise error.orig_exc from None
+def grouping_warnings(source: Source) -> list[LengthgenError]:
+    """For a `.cr` file, the places that its own interpreter groups differently."""
+    found = dialect.other_groupings(source, _parse_tree(source, parser(loose_choice=False)))
+    return sorted(found, key=lambda warning: warning.span.start if warning.span else 0)
 
 
-def _parse_tree(source: Source, *, loose_choice: bool) -> Tree[Token]:
-    if directive := re.search(r"^[^\S\n]*(#import|#cstar)\b", source.text, re.MULTILINE):
-        raise LengthgenError(
-            f"`{directive[1]}` is not supported",
-            "write a periodic test as `%2=0`, and a look-back as `#<(1) a`",
-            Span(source, *directive.span(1)),
-        )
-    parsing = parser(loose_choice=loose_choice).parse_interactive(source.text)
+def _lines(tree: Tree[Token], *kinds: str) -> list[Tree[Token]]:
+    return [line for line in tree.children if isinstance(line, Tree) and line.data in kinds]
+
+
+def _chooses(rule: Rule) -> bool:
+    return any(isinstance(part.operator, op.Choose) for part in rule.body.walk())
+
+
+def _connects_a_count(rule: Rule) -> bool:
+    """As in `# "a" && x`, which makes sense only if `#` takes the whole formula."""
+    connectives = (part for part in rule.body.walk() if isinstance(part.operator, op.And | op.Or))
+    return any(isinstance(each.operator, op.Term) for part in connectives for each in part.operands)
+
+
+def _parse_tree(source: Source, grammar: Lark) -> Tree[Token]:
+    parsing = grammar.parse_interactive(source.text)
     open_brackets: list[Token] = []
     token = None
     try:
@@ -145,12 +160,39 @@ def _first_symbol(token: Token) -> str:
 
 
 @v_args(inline=True)
-class _TreeToRules(Transformer_NonRecursive[Token, list[Rule | _AlphabetLine]]):
+class _TreeToRules(Transformer_NonRecursive[Token, Rule | _AlphabetLine]):
     """One method for each rule of the grammar."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, tree: Tree[Token]) -> None:
         super().__init__(visit_tokens=False)
         self._source = source
+        self._imports = {str(line.children[0]) for line in _lines(tree, "imported")}
+        for line in _lines(tree, "imported"):
+            dialect.require_known(self._extent(*line.scan_values(bool)))
+        # A `.cr` file may assign to a name again. All values but the last are numbered: `x@1`.
+        assigned = _lines(tree, "rule") if is_cr(source) else []
+        self._assignments = Counter(str(line.children[0]) for line in assigned)
+        self._assigned: Counter[str] = Counter()
+
+    def read(self, line: Tree[Token]) -> Rule | _AlphabetLine:
+        """Lines must be read in order."""
+        try:
+            return self.transform(line)
+        except VisitError as error:
+            raise error.orig_exc from None
+        finally:
+            if line.data == "rule":
+                self._assigned[str(line.children[0])] += 1
+
+    def reread(self, rule: Rule, line: Tree[Token]) -> Rule:
+        """The rule with this line as its second reading, if that is an expression at all."""
+        with suppress(LengthgenError):
+            if isinstance(twin := self.read(line), Rule):
+                return replace(rule, loose_body=twin.body)
+        return rule
+
+    def _version(self, name: str, number: int) -> str:
+        return f"{name}@{number}" if 0 < number < self._assignments[name] else name
 
     def _extent(self, *parts: Token | Expression) -> Span:
         first, last = (
@@ -186,9 +228,6 @@ class _TreeToRules(Transformer_NonRecursive[Token, list[Rule | _AlphabetLine]]):
             )
         return int(digits)
 
-    def start(self, *lines: Rule | _AlphabetLine) -> list[Rule | _AlphabetLine]:
-        return list(lines)
-
     def alphabet(self, keyword: Token, *tokens: Token) -> _AlphabetLine:
         for token in tokens:
             if token.type == "BARE_TOKEN" and "," in token and len(token) > 1:
@@ -205,7 +244,9 @@ class _TreeToRules(Transformer_NonRecursive[Token, list[Rule | _AlphabetLine]]):
             raise LengthgenError(error.message, remedy, error.span or span) from None
 
     def rule(self, name: Token, body: Expression) -> Rule:
-        return Rule(str(name), body, span=self._extent(name))
+        return Rule(
+            self._version(str(name), self._assigned[name] + 1), body, span=self._extent(name)
+        )
 
     def next_rule(self, token: Token, body: Expression) -> Rule:
         predicted = self._token(token)
@@ -224,7 +265,9 @@ class _TreeToRules(Transformer_NonRecursive[Token, list[Rule | _AlphabetLine]]):
         # A chain such as `1 < x < 3` nests to the left, where the type checker explains it.
         chain: Expression = parts[0]
         for relation, right in zip(parts[1::2], parts[2::2], strict=True):
-            chain = self._node(op.Compare(_SPELLINGS.get(relation, str(relation))), chain, right)
+            chain = self._node(
+                op.Compare(RELATION_SPELLINGS.get(relation, str(relation))), chain, right
+            )
         return chain
 
     def choose(self, condition: Expression, then: Expression, otherwise: Expression) -> Expression:
@@ -262,11 +305,22 @@ class _TreeToRules(Transformer_NonRecursive[Token, list[Rule | _AlphabetLine]]):
     def count(self, sign: Token, operand: Expression) -> Expression:
         return self._node(op.Count(), sign, operand)
 
+    def guarded(self, sign: Token, guard: Token, of: Expression) -> Expression:
+        if guard not in dialect.LOOK_BACKS.keys() & self._imports:
+            raise LengthgenError(
+                f"`{guard[:40]}` is not an imported look-back",
+                f"`#import` one of {', '.join(dialect.LOOK_BACKS)}, or write `#<(1) a`",
+                self._extent(guard),
+            )
+        return self._node(op.Window(dialect.LOOK_BACKS[guard], dialect.LOOK_BACKS[guard]), sign, of)
+
     def window(self, sign: Token, near: Token, far: Token | None, of: Expression) -> Expression:
         return self._node(op.Window(self._number(near), self._number(far or near)), sign, of)
 
     def name(self, token: Token) -> Expression:
-        return self._node(op.Name(str(token)), token)
+        if token in dialect.POSITION_TESTS.keys() & self._imports and not self._assigned[token]:
+            return self._node(dialect.POSITION_TESTS[token], token)
+        return self._node(op.Name(self._version(str(token), self._assigned[token])), token)
 
     def letter(self, token: Token) -> Expression:
         return self._node(op.Letter(self._token(token)), token)

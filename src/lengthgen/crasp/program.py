@@ -17,6 +17,10 @@ MAX_PROGRAM_BYTES = 2 * MEGABYTE
 SUFFIXES = (".crasp", ".cr")
 
 
+def is_cr(source: Source) -> bool:
+    return source.name.lower().endswith(".cr")
+
+
 class Program:
     """A C-RASP program that has passed the type check. `str(program)` is its source text.
 
@@ -92,7 +96,7 @@ class Program:
         if predictors:
             return predictors
         last = next(reversed(list(self.rules)), None)
-        if last and self.source and self.source.name.lower().endswith(".cr"):
+        if last and self.source and is_cr(self.source):
             return (last,)
         for name in ("Out", "OUT", "out"):
             if name in self.rules:

@@ -1,0 +1,89 @@
+"""What the `.cr` files of `coli-saar/c-rasp` have beyond `.crasp` syntax."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from lark import Token, Tree
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.source import Source, Span
+from lengthgen.crasp import operators as op
+from lengthgen.crasp.program import is_cr
+
+# There an import names a Python function. These are the meanings of those that come with it.
+POSITION_TESTS = {"pos_even": op.Periodic(2, 0)}
+LOOK_BACKS = {"pred": 1, "pred4": 4, **{f"arity{back}": back for back in range(4)}}
+
+_OWN_SYNTAX = "write a periodic test as `%2=0`, and a look-back as `#<(1) a`"
+
+
+def refuse_unsupported(source: Source) -> None:
+    code = re.sub(r'"[^"\n]*"|//.*|/\*[\s\S]*?\*/', lambda text: " " * len(text[0]), source.text)
+    if found := re.search(r"^[^\S\n]*(#cstar)\b|\b(match)[^\S\n]*\(\s*\[", code, re.MULTILINE):
+        group = found.lastindex or 0
+        raise LengthgenError(
+            f"`{found[group]}` is not supported: it belongs to C*-RASP, whose alphabet is infinite",
+            "for a fixed set of objects, test each as a letter",
+            Span(source, *found.span(group)),
+        )
+    found = re.search(r"^[^\S\n]*(#import)\b", code, re.MULTILINE)
+    if found and not is_cr(source) and re.search(r"^\s*ALPHABET\s*:", code, re.MULTILINE):
+        raise LengthgenError(
+            "`#import` is not supported outside `.cr` files",
+            _OWN_SYNTAX,
+            Span(source, *found.span(1)),
+        )
+
+
+def require_known(name: Span) -> None:
+    if name.text not in POSITION_TESTS | LOOK_BACKS:
+        known = ", ".join(POSITION_TESTS | LOOK_BACKS)
+        raise LengthgenError(
+            f"`#import {name.text[:40]}` is not supported: imported code is never run",
+            f"the known imports are {known}; for another, {_OWN_SYNTAX}",
+            name,
+        )
+
+
+def other_groupings(source: Source, tree: Tree[Token]) -> Iterator[LengthgenError]:
+    """Warnings where the other interpreter reads the same text another way."""
+    for node in tree.iter_subtrees():
+        for part, example in _regrouped(node):
+            token = next(part.scan_values(lambda value: isinstance(value, Token)))
+            yield LengthgenError(
+                f"the interpreter of `.cr` files groups this differently: there, {example}",
+                "add brackets, so that both agree",
+                Span(source, token.start_pos or 0, token.end_pos or 0),
+            )
+
+
+def _regrouped(node: Tree[Token]) -> Iterator[tuple[Tree[Token], str]]:
+    parts = [child for child in node.children if isinstance(child, Tree)]
+    if node.data in ("conjunction", "disjunction"):
+        for part in parts[:-1]:
+            for edge in _right_edge(part):
+                if edge.data == "negate":
+                    yield edge, "`!x && y` is `!(x && y)`"
+                    break
+                if edge.data in ("count", "guarded") and edge is not part:
+                    yield edge, "`n < #x && y` is `n < #(x && y)` if `y` can be counted"
+                    break
+    if node.data == "sum":
+        for (sign, part), (following, _) in pairwise(
+            zip(node.children[1::2], parts[1:], strict=True)
+        ):
+            if sign != "+" and following == "+":
+                yield part, "`x - y + z` is `x - (y + z)`"
+        for part in parts[:-1]:
+            if part.data == "product":
+                yield part, "`2 * x + y` is `2 * (x + y)`"
+    if node.data == "choose_if" and parts[-1].data == "choose_if":
+        yield parts[-1], "a chain of `if` and `else` groups to the left"
+
+
+def _right_edge(node: Tree[Token]) -> Iterator[Tree[Token]]:
+    """The node, and those that end where it ends. A closing bracket stops the descent."""
+    yield node
+    while isinstance(last := node.children[-1], Tree):
+        yield (node := last)
