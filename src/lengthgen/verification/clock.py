@@ -9,7 +9,8 @@ class OutOfTimeError(Exception):
 
 class Clock:
     def __init__(self, seconds: float) -> None:
-        self._end = time.monotonic() + seconds
+        self.limit = seconds
+        self._end = self._deadline = time.monotonic() + seconds
 
     def seconds_left(self) -> float:
         """Raises `OutOfTimeError` if there are none."""
@@ -17,3 +18,7 @@ class Clock:
         if left <= 0:
             raise OutOfTimeError
         return left
+
+    def end_within(self, seconds: float) -> None:
+        """A later call may put the end off again, but never past the limit."""
+        self._end = min(self._deadline, time.monotonic() + seconds)

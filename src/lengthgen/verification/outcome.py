@@ -10,7 +10,15 @@ Runs: TypeAlias = tuple[tuple[str, int], ...]
 Answer: TypeAlias = bool | int | tuple[str, ...]
 """What one side says of a word: whether it accepts, its count, or the tokens that may follow."""
 Method: TypeAlias = Literal[
-    "normal-form", "short-words", "sampling", "automaton", "presburger", "blocks", "horn", "none"
+    "normal-form",
+    "short-words",
+    "sampling",
+    "automaton",
+    "presburger",
+    "blocks",
+    "invariant",
+    "horn",
+    "none",
 ]
 
 

@@ -1,16 +1,18 @@
 """Takes turns among the methods, with growing effort, until one settles the question."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-import numpy as np
-
-from lengthgen.automata.dfa import Dfa
-from lengthgen.crasp.interpreter import outputs
 from lengthgen.verification.alphabets import letters_of, reconcile
-from lengthgen.verification.automaton import AutomatonSearch
+from lengthgen.verification.automaton import search_automaton
 from lengthgen.verification.clock import Clock, OutOfTimeError
+from lengthgen.verification.normal_form import FALSE
 from lengthgen.verification.outcome import Outcome
-from lengthgen.verification.question import Question, Relation, Side
+from lengthgen.verification.question import Relation, Side, kind_of
+from lengthgen.verification.sampling import sample_words
+from lengthgen.verification.search import Search, Strategy, Turns
+
+_MOST_EFFORT = 2**20
 
 
 def compare(
@@ -29,23 +31,44 @@ def compare(
     """
     clock = Clock(seconds)
     letters = reconcile([letters_of(left), letters_of(right)], letters)
-    question = Question(left, right, relation, letters)
-    first, second = (
-        bool(
-            side.accepting[0]
-            if isinstance(side, Dfa)
-            else outputs(side, np.zeros((1, 0), int)).any()
-        )
-        for side in (left, right)
-    )
-    if empty_word and first != second and (first or relation == "equal"):
-        return Outcome("different", "short-words", (), (first, second), shortest=True)
-    search = AutomatonSearch(question)
     try:
-        if witness := search.advance(10**9, clock):
-            return Outcome("different", "automaton", witness, shortest=True)
+        search = Search((left, right), relation, letters, clock, shorten=shorten)
+        # A count has a value at each position, and so none on the empty word.
+        if empty_word and kind_of(left) != "count" and search.consider((), "short-words"):
+            return search.outcome()
     except OutOfTimeError:
-        pass
-    if search.exhausted:
-        return Outcome("equivalent", "automaton")
-    return Outcome("unknown", "none", agree_below=search.agree_below)
+        return Outcome("unknown", "none")
+    if search.question.goal == FALSE:
+        return Outcome("equivalent", "normal-form")
+    with suppress(OutOfTimeError):
+        for _ in _turns(search):
+            if search.settled:
+                break
+    return search.outcome()
+
+
+def _turns(search: Search) -> Turns:
+    active: list[Turns] = []
+    for strategy in _strategies():
+        active.append(strategy(search))
+        yield from _take_turns(active[-1:], active)
+    while active:
+        search.effort = min(2 * search.effort, _MOST_EFFORT)
+        yield from _take_turns(active[:], active)
+
+
+def _take_turns(methods: list[Turns], active: list[Turns]) -> Turns:
+    for method in methods:
+        if next(method, "ended"):
+            active.remove(method)
+        yield
+
+
+def _strategies() -> Iterator[Strategy]:
+    yield from (search_automaton, sample_words)
+    # Deferred, because most questions are settled before z3 would have loaded.
+    from lengthgen.verification import blocks, horn, mining, presburger
+
+    yield from (presburger.count_letters, blocks.search_blocks, blocks.decide_by_blocks)
+    yield from (blocks.search_sweeps, mining.mine_invariant)
+    yield from (blocks.search_patterns, horn.solve_horn_clauses)

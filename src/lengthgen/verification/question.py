@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import product
 from typing import Literal, TypeAlias, TypeVar
 
 from lengthgen.automata.dfa import Dfa
@@ -13,6 +14,8 @@ from lengthgen.verification.normal_form import FALSE, Graph, is_positive
 
 Side: TypeAlias = Program | Dfa
 Relation: TypeAlias = Literal["equal", "subset"]
+Cell: TypeAlias = tuple[int, int]
+"""The number of a letter, and a remainder of its position."""
 
 _Kind = TypeVar("_Kind")
 _KINDS = {"language": "a language", "next-token": "`NEXT` rules", "count": "a count"}
@@ -20,6 +23,14 @@ _KINDS = {"language": "a language", "next-token": "`NEXT` rules", "count": "a co
 
 def kind_of(side: Side) -> str:
     return side.kind if isinstance(side, Program) else "language"
+
+
+def require_same_kind(left: Side, right: Side) -> None:
+    if kind_of(left) != kind_of(right):
+        raise LengthgenError(
+            f"one side has {_KINDS[kind_of(left)]} and the other {_KINDS[kind_of(right)]}",
+            "both must give a truth value, both a count, or both have `NEXT` rules",
+        )
 
 
 class Circuit:
@@ -42,10 +53,13 @@ class Circuit:
         return {index: node for index in indices if isinstance(node := self.nodes[index], kind)}
 
     @cached_property
+    def tallies(self) -> list[n.Count | n.Window]:
+        return [*self.all(n.Count).values(), *self.all(n.Window).values()]
+
+    @cached_property
     def inner(self) -> list[int]:
         """The nodes under a `#`, whose values matter at every position and not just the last."""
-        tallies = [*self.all(n.Count).values(), *self.all(n.Window).values()]
-        return self.below(n.operands_of(tally)[0] for tally in tallies)
+        return self.below(tally.operand for tally in self.tallies)
 
     @cached_property
     def look_backs(self) -> dict[int, int]:
@@ -55,11 +69,31 @@ class Circuit:
             farthest[window.operand] = max(window.far, farthest.get(window.operand, 0))
         return farthest
 
+    @cached_property
+    def moduli(self) -> list[int]:
+        return sorted({test.modulus for test in self.all(n.Periodic).values()})
+
     def period(self, among: Iterable[int] | None = None) -> int:
         return math.lcm(*(test.modulus for test in self.all(n.Periodic, among).values()))
 
     def is_positive(self, among: Iterable[int] | None = None) -> bool:
         return all(is_positive(atom.terms, self.nodes) for atom in self.all(n.Atom, among).values())
+
+    def cells_of(self, letters: Sequence[str], period: int) -> dict[int, set[Cell]]:
+        """For each inner formula that depends only on the cell, those in which it holds."""
+        cells = set(product(range(len(letters)), range(period)))
+        where: dict[int, set[Cell]] = {}
+        for index in self.inner:
+            match self.nodes[index]:
+                case n.Letter(token):
+                    where[index] = {cell for cell in cells if letters[cell[0]] == token}
+                case n.Periodic(modulus, remainder) if period % modulus == 0:
+                    where[index] = {cell for cell in cells if cell[1] % modulus == remainder}
+                case n.Not(operand) if operand in where:
+                    where[index] = cells - where[operand]
+                case n.And(operands) if all(each in where for each in operands):
+                    where[index] = cells.intersection(*(where[each] for each in operands))
+        return where
 
     @property
     def counts_only(self) -> bool:
@@ -76,6 +110,7 @@ class Question(Circuit):
         super().__init__(graph, [self.goal])
         self.letters = self._representatives(letters)
         """One letter for each class of those that both sides treat alike."""
+        self.number_of = {letter: number for number, letter in enumerate(self.letters)}
 
     def _representatives(self, letters: Sequence[str]) -> list[str]:
         tested = {test.token for test in self.all(n.Letter).values()}
@@ -93,23 +128,19 @@ class Question(Circuit):
 
 
 def _goal(graph: Graph, left: Side, right: Side, relation: Relation) -> int:
-    if kind_of(left) != kind_of(right):
-        raise LengthgenError(
-            f"one side has {_KINDS[kind_of(left)]} and the other {_KINDS[kind_of(right)]}",
-            "compare like with like",
-        )
+    require_same_kind(left, right)
     if isinstance(left, Program) and isinstance(right, Program) and left.kind == "count":
         if relation == "subset":
             raise LengthgenError("a count is no set of words, so it has no subsets")
         return graph.comparison(graph.outputs_of(left)[0], "!=", graph.outputs_of(right)[0])
-    first, second = _formulas(graph, left), _formulas(graph, right)
+    first, second = formulas_of(graph, left), formulas_of(graph, right)
     pairs = [(first.get(key, FALSE), second.get(key, FALSE)) for key in first | second]
     if relation == "equal":
         pairs += [pair[::-1] for pair in pairs]
     return graph.any_of(graph.without(*pair) for pair in pairs)
 
 
-def _formulas(graph: Graph, side: Side) -> dict[str | None, int]:
+def formulas_of(graph: Graph, side: Side) -> dict[str | None, int]:
     """The formula of each `NEXT` token, or of `None` for a language."""
     if isinstance(side, Dfa):
         return {None: graph.add(n.Accepts(side))}

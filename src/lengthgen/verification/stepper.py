@@ -14,8 +14,6 @@ from lengthgen.verification.question import Question
 State: TypeAlias = tuple[int, ...]
 _Flags: TypeAlias = tuple[bool, ...]
 
-MAX_LOOK_BACK = 100_000
-
 
 class Stepper:
     """Python source is generated for the step, which is some 20 times faster than walking nodes.
@@ -23,30 +21,33 @@ class Stepper:
     The source holds only numbers and names of our own, never a user's text.
     """
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, *, exact: bool = False) -> None:
+        """With `exact`, the registers are the counts themselves, and nothing is forgotten."""
         self._question = question
         self._caps: dict[n.Terms, float] = {}
         self._register_of: dict[int, n.Terms] = {}
-        for index, atom in question.all(n.Atom).items():
+        for index, atom in {} if exact else question.all(n.Atom).items():
             self._plan_atom(index, atom)
-        for choice in question.all(n.Choice).values():
-            for index, _ in choice.then.terms + choice.otherwise.terms:
-                if isinstance(question.nodes[index], n.Count):
-                    self._caps[((index, 1),)] = math.inf
+        chosen = (each for node in question.all(n.Choice).values() for each in n.operands_of(node))
+        for index in question.all(n.Count, question.order if exact else chosen):
+            self._caps[((index, 1),)] = math.inf
         self._names = {terms: f"r{number}" for number, terms in enumerate(self._caps)}
         self._fields = [
             *self._names.values(),
-            *(f"past{formula}" for formula in question.look_backs),
+            *(f"phase{modulus}" for modulus in question.moduli),
             *(f"state{index}" for index in question.all(n.Accepts)),
-            "phase",
+            *(f"past{formula}" for formula in question.look_backs),
         ]
         self.start: State = (0,) * len(self._fields)
         self._step = self._compile()
+        self._forgets = not exact
         self._masks: dict[_Flags, _Flags | None] = {}
 
     def step(self, state: State, letter: int) -> tuple[bool, State | None]:
         """Whether the goal holds after the letter, and the next state, if it still can later."""
         holds, state, flags = self._step(state, letter)
+        if not self._forgets:
+            return holds, state
         if flags not in self._masks:
             self._masks[flags] = self._mask(flags)
         mask = self._masks[flags]
@@ -73,7 +74,7 @@ class Stepper:
     def _compile(self) -> Callable[[State, int], tuple[bool, State, _Flags]]:
         question = self._question
         scope: dict[str, Any] = {}
-        lines = [f"{', '.join(self._fields)}, = state"]
+        lines = [f"{_tuple(self._fields)} = state"]
         due: dict[int, list[n.Terms]] = {}
         for terms in self._caps:
             due.setdefault(terms[-1][0], []).append(terms)
@@ -92,7 +93,7 @@ class Stepper:
             lines += map(self._raised, due.get(index, ()))
         for formula, far in question.look_backs.items():
             lines.append(f"past{formula} = (past{formula} << 1 | v{formula}) & (1 << {far}) - 1")
-        lines.append(f"phase = (phase + 1) % {question.period():#x}")
+        lines += (f"phase{each} = (phase{each} + 1) % {each}" for each in question.moduli)
         flags = [f"{self._names[terms]} == {cap:#x}" for terms, cap in self._finite_caps()]
         flags += [f"sinks{index}.get(state{index})" for index in question.all(n.Accepts)]
         lines.append(f"return v{question.goal}, {_tuple(self._fields)}, {_tuple(flags)}")
@@ -111,9 +112,9 @@ class Stepper:
         """For a count, this is what the position adds to it."""
         match node:
             case n.Letter(token):
-                return f"letter == {self._question.letters.index(token)}"
+                return f"letter == {self._question.number_of[token]}"
             case n.Periodic(modulus, remainder):
-                return f"phase % {modulus} == {remainder}"
+                return f"phase{modulus} == {remainder}"
             case n.Not(operand):
                 return f"not v{operand}"
             case n.And(operands):
@@ -178,8 +179,8 @@ class Stepper:
                     read.update(self._names.get(((each, 1),), "") for each in n.operands_of(node))
                 case n.Window(operand):
                     read.add(f"past{operand}")
-                case n.Periodic():
-                    read.add("phase")
+                case n.Periodic(modulus):
+                    read.add(f"phase{modulus}")
         return read
 
 

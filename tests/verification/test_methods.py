@@ -1,0 +1,157 @@
+"""Each method alone, at a fixed effort, against brute force."""
+
+import random
+from collections import Counter
+from itertools import islice
+
+import numpy as np
+import pytest
+import z3
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from support.program_pairs import first_difference, program, random_pair
+from support.slow_crasp import programs
+
+from lengthgen.automata.regex import regex_to_dfa
+from lengthgen.crasp.interpreter import outputs
+from lengthgen.verification import blocks, compare, horn, mining, normal_form, presburger
+from lengthgen.verification.automaton import search_automaton
+from lengthgen.verification.clock import Clock
+from lengthgen.verification.outcome import length_of, merged, spell_out
+from lengthgen.verification.pieces import final_values
+from lengthgen.verification.replay import answer
+from lengthgen.verification.sampling import sample_words
+from lengthgen.verification.search import Search
+from lengthgen.verification.transitions import System
+
+AMPLE = 3600
+LONGEST = 10
+METHODS = [
+    search_automaton,
+    sample_words,
+    presburger.count_letters,
+    blocks.search_blocks,
+    blocks.decide_by_blocks,
+    blocks.search_patterns,
+    mining.mine_invariant,
+    horn.solve_horn_clauses,
+]
+KINDS = [{}, {"positive": True}, {"depth": 1}, {"positions": True}]
+
+
+def alone(method, left, right, relation="equal", effort=1, letters="ab"):
+    search = Search((left, right), relation, letters, Clock(AMPLE), shorten=True)
+    search.effort = effort
+    list(islice(method(search), 1))
+    return search.outcome()
+
+
+def assert_sound(outcome, first, longest=LONGEST):
+    """`first` is the length of a shortest witness, if that is at most `longest`."""
+    if first is not None:
+        assert outcome.verdict != "equivalent"
+        assert outcome.agree_below <= first
+    if outcome.witness is not None:
+        length = length_of(outcome.witness)
+        assert length >= (longest + 1 if first is None else first)
+        assert not outcome.shortest or first in (None, length)
+
+
+@pytest.mark.parametrize("method", METHODS, ids=lambda method: method.__name__)
+def test_no_method_is_ever_wrong(method):
+    verdicts = Counter()
+    for seed in range(24):
+        left, right = random_pair(seed, **KINDS[seed % 4])
+        relation = "subset" if seed % 3 == 0 else "equal"
+        outcome = alone(method, left, right, relation)
+        assert_sound(outcome, first_difference(left, right, LONGEST, relation=relation, shortest=1))
+        verdicts[outcome.verdict] += 1
+    assert verdicts["unknown"] <= 20
+
+
+@pytest.mark.parametrize(
+    ("method", "kind"),
+    [
+        (presburger.count_letters, {"depth": 1}),
+        (blocks.decide_by_blocks, {"positive": True}),
+        (search_automaton, {"positive": True, "positions": True}),
+    ],
+)
+def test_complete_methods_settle_their_fragments(method, kind):
+    for seed in range(100, 115):
+        left, right = random_pair(seed, **kind)
+        outcome = alone(method, left, right, effort=1000)
+        assert outcome.verdict == "equivalent" or outcome.shortest
+        assert_sound(outcome, first_difference(left, right, LONGEST, shortest=1))
+
+
+def test_comparisons_with_too_many_cases_keep_their_meaning(monkeypatch):
+    monkeypatch.setattr(normal_form, "MAX_CASES", 1)
+    left = program("#(max(#a, 2) - (b ? #b : 1) > min(#b, 3)) >= 2 & b")
+    right = program("#(max(#a, 3) - (b ? #b : 1) > min(#b, 3)) >= 2 & b")
+    first = first_difference(left, right, LONGEST)
+    for method in METHODS:
+        assert_sound(alone(method, left, right), first)
+    assert length_of(alone(search_automaton, left, right).witness) == first
+
+
+@pytest.mark.parametrize("method", [mining.mine_invariant, horn.solve_horn_clauses])
+@pytest.mark.parametrize(
+    "other", [regex_to_dfa("(ab)*"), program("#(a & %2=1 | b & #<(1) a = 0) = 0 & %2=1")]
+)
+def test_invariants_cover_automata_windows_and_periods(method, other):
+    counting = program("#(#a < #b | #a > #b + 1) = 0 & #a = #b")
+    assert alone(method, counting, other, effort=100).verdict == "equivalent"
+
+
+@pytest.mark.parametrize(
+    ("claim", "proves"),
+    [
+        (lambda a, b, n: n == a + b, True),
+        (lambda a, b, n: z3.And(n == a + b, n > 0), False),
+        (lambda a, b, n: z3.And(n == a + b, n < 5), False),
+        (lambda a, b, n: n >= a + b, False),
+    ],
+    ids=["right", "false at the start", "not kept", "too weak"],
+)
+def test_an_invariant_is_checked(claim, proves):
+    sides = program("#a > #b"), program("2 * #a > #true")
+    system = System(Search(sides, "equal", "ab", Clock(AMPLE), shorten=True))
+    assert system.is_proved_by(lambda state: claim(*system.constants(state))) is proves
+
+
+def test_a_false_witness_is_never_passed_on():
+    search = Search((program("#a > 1"), program("#a > 2")), "equal", "ab", Clock(9), shorten=True)
+    with pytest.raises(AssertionError, match="replay"):
+        search.found((("a", 1),), "blocks")
+
+
+@settings(max_examples=80)
+@given(programs(), st.lists(st.tuples(st.sampled_from("abc"), st.integers(1, 70)), max_size=5))
+def test_replay_on_runs_agrees_with_the_interpreter(source, runs):
+    word = source.alphabet.encode(spell_out(runs))[None]
+    for each in (source, source.answering_with("Last")):
+        assert final_values(each, merged(runs), Clock(AMPLE)) == [outputs(each, word)[0, -1, 0]]
+
+
+def test_replay_on_runs_handles_rare_periods_and_nested_crossings():
+    source = program("#(#(a & %1009=3) * 50 > #(#b > 2 * #<(7,900) a) | %2=1)")
+    runs = (("a", 2500), ("b", 1900), ("a", 3000), ("b", 7))
+    word = source.alphabet.encode(spell_out(runs))[None]
+    assert final_values(source, runs, Clock(AMPLE)) == [outputs(source, word)[0, -1, 0]]
+
+
+def test_automata_are_replayed_on_runs():
+    dfa, rng = regex_to_dfa("(aa(aaa)*b(bb)*)*a?"), random.Random(0)
+    for _ in range(200):
+        runs = merged((letter, rng.randint(0, 9)) for letter in "abab")
+        word = np.array([dfa.alphabet.encode(spell_out(runs))])
+        assert answer(dfa, runs, Clock(AMPLE)) == dfa.accepts(word)[0]
+    assert answer(dfa, (("a", 3 * 10**17 + 2), ("b", 10**17 + 1)), Clock(AMPLE))
+
+
+def test_the_portfolio_is_never_wrong():
+    for seed in range(200, 260):
+        left, right = random_pair(seed, letters="abc", **KINDS[seed % 4])
+        outcome = compare(left, right, seconds=0.1)
+        assert_sound(outcome, first_difference(left, right, 7), 7)
