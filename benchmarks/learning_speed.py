@@ -1,0 +1,133 @@
+"""`learn` on seven languages and on random programs, from 1,000 labelled words each.
+
+Usage: learning_speed.py [DATA_SEED ...]. The search was tuned on seeds from 100 up.
+"""
+
+import sys
+import time
+
+import numpy as np
+
+import lengthgen
+from lengthgen import crasp
+from lengthgen.crasp.analysis import measure
+from lengthgen.task.resolve import resolve
+
+WORDS, LONGEST = 1_000, 100
+RANDOM_PROGRAMS = 20
+SECONDS_ALLOWED = 10
+
+LANGUAGES = {
+    "majority": crasp.parse("ALPHABET: a b\nOut = #a > #b"),
+    "Dyck-1": crasp.parse("ALPHABET: a b\nOut = #(#a < #b) = 0 & #a = #b"),
+    "D_2": "(a(ab)*b)*",
+    "D_3": "(a(a(ab)*b)*b)*",
+    "(ab)*": "(ab)*",
+    "(aa)*": "(aa)*",
+    "a*b*": "a*b*",
+}
+
+
+def labelled_words(language: crasp.Program | str, seed: int) -> list[tuple[str, bool]]:
+    """Drawn as for training: half members, and most of the others one edit from a member."""
+    task = resolve(None, regex=language) if isinstance(language, str) else resolve(language)
+    rng, lengths = np.random.default_rng(seed), range(LONGEST + 1)
+    mixture = task.mixture(lengths)
+    counts = rng.multinomial(WORDS, list(mixture.values()))
+    drawn = [
+        task.decode(prompt, answer)
+        for length, count in zip(mixture, counts, strict=True)
+        if count
+        for prompt, answer in zip(*task.draw(length, count, rng, lengths), strict=True)
+    ]
+    return [("".join(each.prompt), each.answer == ("accept",)) for each in drawn]
+
+
+def random_words(rng: np.random.Generator, letters: str) -> list[str]:
+    shares = rng.dirichlet(np.full(len(letters), 4), size=WORDS)
+    return ["".join(rng.choice([*letters], rng.integers(LONGEST + 1), p=each)) for each in shares]
+
+
+def random_formula(rng: np.random.Generator, letters: str, depth: int) -> str:
+    """One or two tests, of which the first nests counts exactly `depth` deep."""
+
+    def test(depth: int) -> str:
+        if depth == 0:
+            return rng.choice([*letters])
+        left = f"#({random_formula(rng, letters, depth - 1) if depth > 1 else test(0)})"
+        right = rng.choice(
+            [f"{rng.integers(8)}", f"#({test(rng.integers(depth))})", f"#{test(0)} + {rng.integers(1, 4)}"]
+        )
+        factor = rng.choice(["", "2 * "], p=[0.8, 0.2])
+        return f"{factor}{left} {rng.choice(['<', '<=', '=', '>=', '>'])} {right}"
+
+    if rng.random() < 0.4:
+        return test(depth)
+    return f"{test(depth)} {rng.choice(['&', '|'])} {test(rng.integers(depth + 1))}"
+
+
+def random_problem(rng: np.random.Generator) -> tuple[crasp.Program, list[tuple[str, bool]]]:
+    """A depth-2 program that accepts 20% to 80% of its words, and not by their counts alone."""
+    while True:
+        letters = rng.choice(["ab", "abc"])
+        text = f"ALPHABET: {' '.join(letters)}\nOut = {random_formula(rng, letters, 2)}"
+        program, words = crasp.parse(text), random_words(rng, letters)
+        # A program of depth 1 sees only the counts and the last letter, which this keeps.
+        reordered = [word[-2::-1] + word[-1:] for word in words]
+        labels, others = (
+            np.array([result.accepted for result in lengthgen.run(program, each)])
+            for each in (words, reordered)
+        )
+        if 0.2 <= labels.mean() <= 0.8 and (labels != others).mean() >= 0.05:
+            return program, list(zip(words, labels.tolist(), strict=True))
+
+
+def timed_learn(examples: list[tuple[str, bool]]) -> tuple["lengthgen.Learned", float, str]:
+    start, start_of_cpu = time.perf_counter(), time.process_time()
+    learned = lengthgen.learn(examples)
+    seconds = time.perf_counter() - start
+    return learned, seconds, f"{seconds:4.1f} s ({time.process_time() - start_of_cpu:4.1f} CPU)"
+
+
+def language_is_learnt(name: str, seed: int) -> bool:
+    language = LANGUAGES[name]
+    learned, seconds, times = timed_learn(labelled_words(language, seed))
+    found = crasp.parse(learned.program)
+    if isinstance(language, str):
+        verdict = lengthgen.equiv(found, regex=language).verdict
+    else:
+        verdict = lengthgen.equiv(found, language).verdict
+    rules = "; ".join(learned.program.splitlines()[1:])
+    minimal = "minimal" if learned.minimal else ""
+    print(f"{name:9} {times}  {verdict:10}  size {learned.size:2} {minimal:7}  {rules}", flush=True)
+    return verdict == "equivalent" and seconds <= SECONDS_ALLOWED
+
+
+def program_is_fitted(rng: np.random.Generator) -> bool:
+    """Fitted by search: a program that lists exceptions does not count."""
+    program, examples = random_problem(rng)
+    learned, _, times = timed_learn(examples)
+    words, labels = zip(*examples, strict=True)
+    results = lengthgen.run(crasp.parse(learned.program), words)
+    fits = tuple(each.accepted for each in results) == labels
+    sizes = f"size {learned.size:3} for {measure(program).size:2}"
+    print(f"{times}  {sizes}  exceptions {learned.exceptions}  {str(program).splitlines()[1]}", flush=True)
+    return fits and not learned.exceptions
+
+
+def main() -> None:
+    missed = False
+    for seed in map(int, sys.argv[1:] or ["0"]):
+        learnt = sum(language_is_learnt(name, seed) for name in LANGUAGES)
+        rng = np.random.default_rng(seed)
+        fitted = sum(program_is_fitted(rng) for _ in range(RANDOM_PROGRAMS))
+        print(
+            f"seed {seed}: {learnt} of {len(LANGUAGES)} languages proved right within "
+            f"{SECONDS_ALLOWED} s; {fitted} of {RANDOM_PROGRAMS} random programs fitted\n"
+        )
+        missed |= learnt < len(LANGUAGES) or fitted < RANDOM_PROGRAMS
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()

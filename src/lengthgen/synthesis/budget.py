@@ -1,0 +1,29 @@
+"""How long a search may go on."""
+
+import math
+import time
+
+
+class OutOfBudgetError(Exception):
+    """The search has to stop, with whatever it has established."""
+
+
+class Budget:
+    """A limit on seconds, on work, or on both. Work is counted alike on every machine."""
+
+    def __init__(self, seconds: float = math.inf, work: float = math.inf) -> None:
+        self._deadline = time.monotonic() + seconds
+        self._work = work
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def share(self, fraction: float) -> "Budget":
+        """A budget for one phase, which ends after this fraction of the time that is left."""
+        return Budget(fraction * self.seconds_left)
+
+    def spend(self, work: int = 0) -> None:
+        self._work -= work
+        if self._work < 0 or self.seconds_left < 0:
+            raise OutOfBudgetError
