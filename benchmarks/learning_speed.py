@@ -56,7 +56,11 @@ def random_formula(rng: np.random.Generator, letters: str, depth: int) -> str:
             return rng.choice([*letters])
         left = f"#({random_formula(rng, letters, depth - 1) if depth > 1 else test(0)})"
         right = rng.choice(
-            [f"{rng.integers(8)}", f"#({test(rng.integers(depth))})", f"#{test(0)} + {rng.integers(1, 4)}"]
+            [
+                f"{rng.integers(8)}",
+                f"#({test(rng.integers(depth))})",
+                f"#{test(0)} + {rng.integers(1, 4)}",
+            ]
         )
         factor = rng.choice(["", "2 * "], p=[0.8, 0.2])
         return f"{factor}{left} {rng.choice(['<', '<=', '=', '>=', '>'])} {right}"
@@ -111,7 +115,10 @@ def program_is_fitted(rng: np.random.Generator) -> bool:
     results = lengthgen.run(crasp.parse(learned.program), words)
     fits = tuple(each.accepted for each in results) == labels
     sizes = f"size {learned.size:3} for {measure(program).size:2}"
-    print(f"{times}  {sizes}  exceptions {learned.exceptions}  {str(program).splitlines()[1]}", flush=True)
+    print(
+        f"{times}  {sizes}  exceptions {learned.exceptions}  {str(program).splitlines()[1]}",
+        flush=True,
+    )
     return fits and not learned.exceptions
 
 

@@ -196,6 +196,12 @@ class Finding(Record):
     summary: str
     command: str
     runs: tuple[RunResult, ...]
+    ideal_length: int | None = None
+    """The least training length at which the ideal learner is right, if that was found."""
+    ideal_program: str | None = None
+    """A smallest right program, if one was found."""
+    ideal_summary: str | None = None
+    """What is known of that length. None where the question does not arise."""
 
 
 class Study(Record):

@@ -19,9 +19,16 @@ class Budget:
     def seconds_left(self) -> float:
         return self._deadline - time.monotonic()
 
-    def share(self, fraction: float) -> "Budget":
+    @property
+    def is_out_of_work(self) -> bool:
+        return self._work < 0
+
+    def share(self, fraction: float, work: float = math.inf) -> "Budget":
         """A budget for one phase, which ends after this fraction of the time that is left."""
-        return Budget(fraction * self.seconds_left)
+        return Budget(fraction * self.seconds_left, work)
+
+    def cut_to(self, fraction: float) -> None:
+        self._deadline -= (1 - fraction) * max(0, self.seconds_left)
 
     def spend(self, work: int = 0) -> None:
         self._work -= work

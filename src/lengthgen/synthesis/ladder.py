@@ -1,17 +1,14 @@
 """Rules out one size of program after another, which is what proves a program minimal."""
 
-from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from collections.abc import Iterator
 
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.enumeration import fitting
 from lengthgen.synthesis.grammar import Grammar
-from lengthgen.synthesis.sample import Letters, Sample
+from lengthgen.synthesis.sample import Labelled, Letters, Sample
+from lengthgen.synthesis.teachers import Teacher
 from lengthgen.synthesis.trees import Tree
-
-Teacher: TypeAlias = Callable[[Tree], tuple[Letters, bool] | None]
-"""Gives a word that a program gets wrong, with its right label; or None if there is no such word."""
 
 _WRONG_BEFORE_RESTART = 1_000
 _WORK_OF_A_PROGRAM = 50_000
@@ -25,7 +22,7 @@ class Ladder:
 
     def __init__(self, grammar: Grammar, teacher: Teacher) -> None:
         self.size = 1
-        self.words: dict[Letters, bool] = {}
+        self.words: Labelled = {}
         self.refuted: dict[Letters, Tree] = {}
         """For each word, the program that it was added to rule out."""
         self._grammar, self._teacher = grammar, teacher
@@ -37,16 +34,16 @@ class Ladder:
         complete = False
         while not complete:
             complete, wrong = True, 0
-            added: dict[Letters, bool] = {}
+            added: Labelled = {}
             recent = Sample(self._alphabet, added)
             for tree in fitting(self._grammar, self.words, self.size, budget):
                 budget.spend(_WORK_OF_A_PROGRAM)
                 if tree in right:
                     continue
-                if recent.first_mistake(tree):
+                if recent.mistakes(tree, 1):
                     wrong += 1
-                elif mistake := self._teacher(tree):
-                    word, label = mistake
+                elif mistakes := self._teacher.mistakes(tree, budget):
+                    word, label = next(iter(mistakes.items()))
                     self.words[word] = added[word] = label
                     self.refuted[word] = tree
                     recent = Sample(self._alphabet, added)

@@ -5,18 +5,20 @@ stuck those words grow heavier, until mending them is worth more symbols.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 
 import numpy as np
 
-from lengthgen.core.vocabulary import Floats
+from lengthgen.core.vocabulary import Bools, Floats
 from lengthgen.crasp import operators as op
 from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.grammar import Grammar
+from lengthgen.synthesis.linear import Linear
 from lengthgen.synthesis.moves import Moves, small_changes
 from lengthgen.synthesis.pool import Evaluator, Pool, small_formulas
 from lengthgen.synthesis.sample import Sample
-from lengthgen.synthesis.trees import FALSE, TRUE, Tree, substituted
+from lengthgen.synthesis.trees import FALSE, TRUE, Tree, boolean_parts, substituted
 
 _PATIENCE = 60
 """Moves without a better program, after which a descent ends."""
@@ -25,7 +27,9 @@ _DESCENTS_TO_A_POOL = 6
 _GROWTH_OF_WEIGHTS = 1.12
 _SYMBOLS_FOR_A_MISTAKE = 8
 """About what it takes to make an exception of one word."""
-_MAX_SIZE = 400
+_SYMBOLS_FOR_A_COINCIDENCE = 4
+_TESTS_REMEMBERED = 10_000
+MAX_SIZE = 400
 
 
 class LocalSearch:
@@ -37,23 +41,24 @@ class LocalSearch:
         self._grammar, self._rng = grammar, rng
         self._evaluator = Evaluator(sample)
         self._labels = sample.labels
+        self._is_coincidence = lru_cache(_TESTS_REMEMBERED)(self._rests_on_zeros)
 
-    def fits(self, budget: Budget, *, smaller_than: float) -> Iterator[Tree]:
-        """Ever smaller programs that fit. Ends when several descents in a row find none."""
-        in_vain = 0
+    def fits(self, budget: Budget) -> Iterator[Tree]:
+        """Ever better programs that fit. Ends when several descents in a row find none."""
+        in_vain, best = 0, np.inf
         for descent in count():
             if descent % _DESCENTS_TO_A_POOL == 0:
                 found = [p for _, p in self.nearest.parts() if isinstance(p.operator, op.Compare)]
                 pool = Pool(self._evaluator, small_formulas(self._grammar, found), budget)
                 moves = Moves(self._evaluator, pool, self._rng)
-            in_vain += smaller_than < _MAX_SIZE
+            in_vain += 1
             for tree in self._descend(self._start(descent), moves, budget):
                 if self._merit(tree) < self._merit(self.nearest):
                     self.nearest = tree
-                if tree.size < smaller_than and not self._wrong(tree).any():
-                    in_vain, smaller_than = 0, tree.size
+                if self._size(tree) < best and not self._wrong(tree).any():
+                    in_vain, best = 0, self._size(tree)
                     yield tree
-            if in_vain > _DESCENTS_WITHOUT_GAIN * max(1, smaller_than / 20) ** 2:
+            if in_vain > _DESCENTS_WITHOUT_GAIN * max(1, best / 20) ** 2:
                 return
 
     def _start(self, descent: int) -> Tree:
@@ -69,7 +74,7 @@ class LocalSearch:
         weights = np.full(len(self._labels), 2 ** self._rng.uniform(-3, 0))
         best, stuck = np.inf, 0
         tree = self._polished(tree, weights, budget)
-        while stuck < _PATIENCE and tree.size < min(_MAX_SIZE, 2 * self.nearest.size + 30):
+        while stuck < _PATIENCE and tree.size < min(MAX_SIZE, 2 * self.nearest.size + 30):
             yield tree
             budget.spend()
             merit = self._merit(tree)
@@ -89,11 +94,28 @@ class LocalSearch:
                 return tree
             tree = chosen
 
-    def _wrong(self, tree: Tree) -> np.typing.NDArray[np.bool_]:
+    def _wrong(self, tree: Tree) -> Bools:
         return np.not_equal(self._evaluator.at_ends(tree), self._labels)
 
     def _cost(self, tree: Tree, weights: Floats) -> float:
-        return tree.size + float(weights @ self._wrong(tree))
+        return self._size(tree) + float(weights @ self._wrong(tree))
 
     def _merit(self, tree: Tree) -> int:
-        return tree.size + _SYMBOLS_FOR_A_MISTAKE * int(np.count_nonzero(self._wrong(tree)))
+        return self._size(tree) + _SYMBOLS_FOR_A_MISTAKE * int(self._wrong(tree).sum())
+
+    def _size(self, tree: Tree) -> int:
+        coincidences = sum(self._is_coincidence(part) for _, part in boolean_parts(tree))
+        return tree.size + _SYMBOLS_FOR_A_COINCIDENCE * coincidences
+
+    def _rests_on_zeros(self, test: Tree) -> bool:
+        """Whether it sets against others a count that is 0 on all words of one label.
+
+        `#Low = #High` is a symbol shorter than `#(Low | High) = 0`, and fits as well unless some
+        example happens to have as many of both. No example suggests that they can cancel.
+        """
+        if not isinstance(test.operator, op.Compare) or len(terms := Linear.of(test).terms) < 2:
+            return False
+        counts = map(self._evaluator.at_ends, terms)
+        return any(
+            not each[side].any() for each in counts for side in (self._labels, ~self._labels)
+        )

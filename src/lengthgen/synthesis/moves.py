@@ -47,7 +47,9 @@ class Moves:
 
     def propose(self, tree: Tree, weights: Floats) -> list[Tree]:
         """A few promising variants of the tree, all from one kind of change at one place."""
-        comparisons = [p for p, part in boolean_parts(tree) if isinstance(part.operator, op.Compare)]
+        comparisons = [
+            p for p, part in boolean_parts(tree) if isinstance(part.operator, op.Compare)
+        ]
         if comparisons and self.rng.random() < 0.6:
             path, join = self._pick(comparisons), None
             change = self._recounted if self.rng.random() < 0.6 else self._with_new_term
@@ -59,7 +61,9 @@ class Moves:
         labels, at_ends = self.evaluator.sample.labels, self.evaluator.at_ends
         held, failed = (at_ends(grafted(each)) == labels for each in (TRUE, FALSE))
         gains = weights * (held.astype(int) - failed)
-        return [grafted(test) for test in tests(gains, at_ends(tree) != labels)] if gains.any() else []
+        return (
+            [grafted(test) for test in tests(gains, at_ends(tree) != labels)] if gains.any() else []
+        )
 
     def _new_tests(self, gains: Floats, wrong: Values) -> Iterator[Tree]:
         """A formula of the pool as it is; or its count, alone or against a small count."""
@@ -80,7 +84,7 @@ class Moves:
         self, terms: Terms, weight: int, gains: Floats, wrong: Values
     ) -> Iterator[Tree]:
         def counts(words: Ints, formulas: Ints | slice) -> Values:
-            return self.pool.counts[words][:, formulas]
+            return self.pool.counts[:, formulas][words]
 
         return self._best(terms, weight, counts, count, gains, wrong)
 
@@ -94,10 +98,13 @@ class Moves:
         held, failed = (self.evaluator.bits(grafted(each))[:, None] for each in (TRUE, FALSE))
 
         def counts(words: Ints, formulas: Ints | slice) -> Values:
-            total = np.zeros((len(words), len(self.pool.sizes[formulas])), np.int32)
+            tried = self.pool.bits[:, formulas]
+            total = np.zeros((len(words), tried.shape[1]), np.int32)
             for start, blocks in self.evaluator.layers(words):
-                bits = self.pool.bits[blocks][:, formulas] & (held ^ failed)[blocks]
-                total[start:] += np.bitwise_count(bits ^ failed[blocks])
+                bits = tried[blocks]
+                bits &= (held ^ failed)[blocks]
+                bits ^= failed[blocks]
+                total[start:] += np.bitwise_count(bits)
             return total
 
         others = {each: weight for each, weight in terms.items() if each != term}

@@ -116,6 +116,9 @@ def small_formulas(grammar: Grammar, found: Iterable[Tree] = ()) -> Iterator[Tre
     few = [*tests[: 2 * _FORMULAS // (3 * len(letters))], *found, *map(negation, found)]
     for test, letter, connective in product(few, letters, (op.And(), op.Or())):
         yield joined(connective, letter, test)
+    leads = [Tree(op.Compare(">"), count(x), count(y)) for x, y in permutations(letters[:4], 2)]
+    for pair in combinations([*leads, *map(negation, leads)], 2):
+        yield from (joined(op.And(), *pair), joined(op.Or(), *pair))
 
 
 def _comparisons(counts: list[Tree]) -> Iterator[Tree]:

@@ -14,6 +14,7 @@ from lengthgen.synthesis.trees import Tree
 
 Letters: TypeAlias = tuple[int, ...]
 """A word, as the numbers of its letters."""
+Labelled: TypeAlias = dict[Letters, bool]
 CountType: TypeAlias = type[np.signedinteger[Any]]
 
 
@@ -56,10 +57,10 @@ class Sample:
             known[tree] = self.apply(tree.operator, operands)
         return known[tree]
 
-    def first_mistake(self, tree: Tree) -> tuple[Letters, bool] | None:
-        """A shortest word that the tree gets wrong, with its right label."""
-        wrong = np.flatnonzero(self.evaluate(tree)[self.ends] != self.labels)
-        return (self.words[wrong[0]], bool(self.labels[wrong[0]])) if len(wrong) else None
+    def mistakes(self, tree: Tree, most: int | None = None) -> Labelled:
+        """The words that the tree gets wrong, with their right labels, the shortest first."""
+        wrong = np.flatnonzero(self.evaluate(tree)[self.ends] != self.labels)[:most]
+        return {self.words[each]: bool(self.labels[each]) for each in wrong}
 
     def apply(self, operator: op.Operator, operands: Sequence[Values]) -> Values:
         match operator:

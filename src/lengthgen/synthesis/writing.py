@@ -24,8 +24,7 @@ def program_of(tree: Tree, alphabet: Vocabulary) -> Program:
             body = _expression(part.operator, [written(each) for each in part.operands])
             if part not in named:
                 return body
-            kind = "Test" if part.sort is op.Sort.TRUTH else "Count"
-            names[part] = builder.rule(f"{kind}{len(names) + 1}", body)
+            names[part] = builder.rule(_name(part, len(names) + 1), body)
         return names[part]
 
     builder.rule("Out", written(tree))
@@ -35,6 +34,13 @@ def program_of(tree: Tree, alphabet: Vocabulary) -> Program:
 def written_size(tree: Tree, alphabet: Vocabulary) -> int:
     """The size of `program_of`, without building it."""
     return _size(tree, _best_to_name(tree, alphabet))
+
+
+def _name(part: Tree, number: int) -> str:
+    match part.operator, *(each.operator for each in part.operands):
+        case op.Count(), op.Letter(token) if token.isascii() and token.isalnum():
+            return f"N_{token}"
+    return f"Test{number}" if part.sort is op.Sort.TRUTH else f"Count{number}"
 
 
 def _expression(operator: op.Operator, operands: list[Expression]) -> Expression:

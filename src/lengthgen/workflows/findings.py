@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from statistics import median
+from typing import NamedTuple
 
 from lengthgen.core.records import (
     FAILS_AT_MOST,
@@ -19,6 +20,15 @@ from lengthgen.core.settings import RunSettings
 from lengthgen.core.wording import enumerated, percent
 
 _MAX_NAMED_IN_ANSWER = 4
+
+
+class IdealLearner(NamedTuple):
+    length: int | None = None
+    program: str | None = None
+    summary: str | None = None
+
+
+_NOT_ASKED = IdealLearner()
 
 
 def scores(
@@ -40,7 +50,9 @@ def scores(
     )
 
 
-def finding(verdict: Verdict, runs: Sequence[RunResult], command: str) -> Finding:
+def finding(
+    verdict: Verdict, runs: Sequence[RunResult], command: str, ideal: IdealLearner = _NOT_ASKED
+) -> Finding:
     by_bin = zip(*(run.bins for run in runs), strict=True)
     medians = tuple(median(each.exact_match for each in bins) for bins in by_bin)
     outcome = _outcome(medians, runs)
@@ -53,6 +65,9 @@ def finding(verdict: Verdict, runs: Sequence[RunResult], command: str) -> Findin
         summary=_summary(outcome, medians, runs),
         command=command,
         runs=tuple(runs),
+        ideal_length=ideal.length,
+        ideal_program=ideal.program,
+        ideal_summary=ideal.summary,
     )
 
 

@@ -20,6 +20,7 @@ from lengthgen.training.plan import Choices, plan_run
 from lengthgen.workflows.arguments import position_schemes
 from lengthgen.workflows.commands import keep_sources, study_command
 from lengthgen.workflows.findings import answer, finding, scores
+from lengthgen.workflows.ideal_learner import ideal_learner
 from lengthgen.workflows.pool import train_all, usable_cores
 from lengthgen.workflows.predict import verdict_on_run
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
@@ -98,6 +99,7 @@ def study(
             verdict,
             [RESULT.read(run.directory(directory)) for run in cell],
             study_command([cell[0].task], [verdict.pe], seeds, own_choices[verdict.task], files),
+            ideal_learner(cell[0].task, cell[0].settings, verdict),
         )
         for verdict, cell in zip(verdicts, cells, strict=True)
     ]

@@ -1,1 +1,66 @@
 """The command that finds the smallest program."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import lengthgen
+from lengthgen.cli import learning_views
+from lengthgen.cli import parameters as p
+from lengthgen.cli.app import app
+from lengthgen.cli.terminal import complain, show, show_json
+
+
+@app.command(sort_key=14)
+def learn(
+    examples: Path | None = None,
+    /,
+    *,
+    out: Path | None = None,
+    target: str | None = None,
+    regex: p.Regex = None,
+    alphabet: p.Alphabet = None,
+    pe: str = "learned",
+    raspl: Annotated[bool, Parameter(show_default=False)] = False,
+    timeout: float = 8,
+    seed: int = 0,
+    json: p.Json = False,
+) -> None:
+    """Find the smallest program that fits examples, or that equals a target.
+
+    Parameters
+    ----------
+    examples:
+        A file with `+,word` or `-,word` on each line.
+    out:
+        The file to write the program to.
+    target:
+        In place of examples: a `.crasp` file, a DFA file or a language from `lengthgen tasks`.
+        Also finds the least training length at which the ideal learner identifies it.
+    pe:
+        With `none`, programs have no periodic tests or windows.
+    raspl:
+        Learn a RASP-L program, from lines such as `1 0 1 -> 0`.
+    timeout:
+        The most seconds to search for.
+    seed:
+        For the local search.
+    """
+    result = lengthgen.learn(
+        examples,
+        target=target,
+        regex=regex,
+        alphabet=alphabet,
+        pe=pe,
+        raspl=raspl,
+        timeout=timeout,
+        seed=seed,
+        out=out,
+    )
+    if json:
+        show_json([result])
+    else:
+        show(learning_views.learned(result))
+    if out is not None and result.program is None:
+        complain(f"Nothing was written to {out}.")

@@ -1,0 +1,116 @@
+"""The smallest program that a teacher accepts: enumeration from below, local search from above."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
+
+import numpy as np
+
+from lengthgen.core.vocabulary import Vocabulary
+from lengthgen.synthesis.budget import Budget, OutOfBudgetError
+from lengthgen.synthesis.grammar import Grammar
+from lengthgen.synthesis.ladder import Ladder
+from lengthgen.synthesis.linear import with_sums_gathered
+from lengthgen.synthesis.local_search import LocalSearch
+from lengthgen.synthesis.moves import small_changes
+from lengthgen.synthesis.sample import Labelled, Sample
+from lengthgen.synthesis.teachers import Teacher, UndecidedError
+from lengthgen.synthesis.trees import FALSE, Tree
+from lengthgen.synthesis.writing import written_size
+
+QUICK_WORK = 200_000_000
+"""Enough to rule out, or find, the programs of up to 9 symbols over two letters."""
+_COST_OF_THE_NEXT_SIZE = 4
+
+
+class Search:
+    """Each phase may be cut short by its budget, and leaves what it has found in the attributes."""
+
+    def __init__(self, grammar: Grammar, teacher: Teacher) -> None:
+        self.alphabet = Vocabulary(grammar.letters)
+        self.ladder = Ladder(grammar, teacher)
+        self.best: Tree | None = None
+        """A program that the teacher has accepted."""
+        self.nearest = FALSE
+        """The local search's best guess, right or not."""
+        self._grammar, self._teacher = grammar, teacher
+        self._seconds_of_last_size = 0.0
+
+    @property
+    def size(self) -> float:
+        return written_size(self.best, self.alphabet) if self.best else np.inf
+
+    @property
+    def minimal(self) -> bool:
+        return self.size <= self.ladder.size
+
+    def run(self, words: Labelled, rng: np.random.Generator, budget: Budget) -> None:
+        """`words` are what the local search starts from. The teacher adds to them."""
+        self.climb(budget.share(0.25, QUICK_WORK))
+        if not self.minimal:
+            with suppress(OutOfBudgetError):
+                self._search_locally(dict(words), rng, budget.share(0.95))
+        self.climb(budget)
+
+    def climb(self, budget: Budget) -> None:
+        """Rule out sizes until that of a right program, unless the next would take too long."""
+        with suppress(OutOfBudgetError):
+            while not self.minimal:
+                if _COST_OF_THE_NEXT_SIZE * self._seconds_of_last_size > budget.seconds_left:
+                    return
+                start = time.monotonic()
+                if right := next(self.ladder.right_programs(budget), None):
+                    self.best = right
+                self._seconds_of_last_size = time.monotonic() - start
+
+    def prune(self, tree: Tree, budget: Budget) -> None:
+        """From a right program, take away whatever leaves it right."""
+        self._accept(tree)
+        known: Labelled = {}
+        with suppress(OutOfBudgetError):
+            while smaller := next(self._right_among_smaller(tree, known, budget), None):
+                self._accept(tree := smaller)
+
+    def _right_among_smaller(self, tree: Tree, known: Labelled, budget: Budget) -> Iterator[Tree]:
+        operands = (each for each in tree.operands if each.sort is tree.sort)
+        smaller = dict.fromkeys(
+            t for t in chain(operands, small_changes(tree)) if t.size < tree.size
+        )
+        sample = Sample(self.alphabet, known)
+        for each in sorted(smaller, key=lambda each: each.size):
+            budget.spend()
+            if sample.mistakes(each, 1):
+                continue
+            with suppress(UndecidedError):
+                if not (mistakes := self._teacher.mistakes(each, budget.share(0.5))):
+                    yield each
+                known.update(mistakes)
+                sample = Sample(self.alphabet, known)
+
+    def _search_locally(self, words: Labelled, rng: np.random.Generator, budget: Budget) -> None:
+        had_a_program = False
+        while True:
+            local = LocalSearch(self._grammar, Sample(self.alphabet, words), rng, self.nearest)
+            try:
+                for tree in local.fits(budget):
+                    with suppress(UndecidedError):
+                        if mistakes := self._teacher.mistakes(tree, budget.share(0.5)):
+                            words.update(mistakes)
+                            break
+                        self._accept(tree, replacing=had_a_program)
+                        if self.minimal:
+                            return
+                        if not had_a_program:  # leave time for the proof
+                            budget.cut_to(0.55)
+                        had_a_program = True
+                else:
+                    return
+            finally:
+                self.nearest = local.nearest
+
+    def _accept(self, tree: Tree, *, replacing: bool = False) -> None:
+        forms = (tree, with_sums_gathered(tree))
+        tree = min(forms, key=lambda each: written_size(each, self.alphabet))
+        if replacing or written_size(tree, self.alphabet) < self.size:
+            self.best = tree

@@ -1,0 +1,85 @@
+"""What the ideal learner needs for a task, in words and as part of a study."""
+
+from lengthgen.automata.dfa import Dfa
+from lengthgen.core.records import Verdict
+from lengthgen.core.settings import RunSettings
+from lengthgen.core.wording import shorten
+from lengthgen.crasp import Program, parse
+from lengthgen.synthesis.budget import Budget
+from lengthgen.synthesis.grammar import Grammar
+from lengthgen.synthesis.ideal import IdealLength, ideal_length
+from lengthgen.synthesis.search import QUICK_WORK, Search
+from lengthgen.synthesis.teachers import Target
+from lengthgen.synthesis.trees import Tree, tree_of
+from lengthgen.synthesis.writing import program_of
+from lengthgen.task.base import Task
+from lengthgen.task.formats import Recognition
+from lengthgen.task.regular import RegularLanguage
+from lengthgen.workflows.findings import IdealLearner
+
+SCHEMES = ("none", "learned")
+_SECONDS_AT_MOST = 20
+"""A guard against the verifier. The search itself stops after a fixed amount of work."""
+
+
+def language_of(task: Task) -> Program | Dfa | None:
+    """The words that the task accepts, if that is all it asks."""
+    if not isinstance(task, Recognition):
+        return None
+    if isinstance(task.language, RegularLanguage):
+        return task.language.dfa
+    if task.spec.kind == "crasp":
+        return parse(task.spec.text or "", name=task.spec.name)
+    return getattr(task.claim(positions=True), "program", None)
+
+
+def _target(task: Task) -> Target | None:
+    if task.spec.kind == "catalogue" and task.spec.name == "binary_majority":
+        majority, no_tie = (parse(f"ALPHABET: 0 1\nOut = #1 {each} #0") for each in (">", "!="))
+        return Target(task.alphabet, majority, tree_of(no_tie))
+    language = language_of(task)
+    return Target(task.alphabet, language) if language else None
+
+
+def ideal_learner(task: Task, settings: RunSettings, verdict: Verdict) -> IdealLearner:
+    """Nothing, unless the task is a yes-or-no question with a C-RASP program."""
+    if verdict.basis != "program" or settings.pe not in SCHEMES or not (target := _target(task)):
+        return IdealLearner()
+    search = Search(Grammar(task.alphabet.tokens, settings.pe == "learned"), target)
+    budget = Budget(_SECONDS_AT_MOST, QUICK_WORK)
+    search.climb(budget)
+    if search.minimal:  # only the ties are left, which is worth more work
+        budget = Budget(_SECONDS_AT_MOST, 2 * QUICK_WORK)
+    length = ideal_length(search, target, budget)
+    summary = describe_length(length, search)
+    if not length.exact:
+        stop = "takes a longer search" if budget.is_out_of_work else "was not found in time"
+        summary += f" The exact length {stop}: try `lengthgen learn --target` with a `--timeout`."
+    if length.exact or length.at_least > settings.train_length:
+        summary += f" Training here went up to length {settings.train_length}"
+        summary += (
+            ", which is too short even for it." if length.at_least > settings.train_length else "."
+        )
+    program = str(program_of(search.best, search.alphabet)) if search.best else None
+    return IdealLearner(length.at_least if length.exact else None, program, summary)
+
+
+def describe_length(length: IdealLength, search: Search) -> str:
+    if length.exact:
+        text = (
+            f"The ideal learner is right once it has seen all words up to length {length.at_least}."
+        )
+    elif length.at_least:
+        text = f"The ideal learner needs all words up to length {length.at_least} at least."
+    else:
+        return "Nothing is known of the length that the ideal learner needs."
+    if length.rival and length.at_least:
+        tree, word = length.rival
+        rules = one_line(tree, search)
+        spelt = shorten(search.alphabet.spell(word))
+        text += f" On shorter ones `{rules}` fits and is no larger, but it is wrong on `{spelt}`."
+    return text
+
+
+def one_line(tree: Tree, search: Search) -> str:
+    return "; ".join(str(program_of(tree, search.alphabet)).splitlines()[1:])
