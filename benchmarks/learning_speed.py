@@ -11,6 +11,7 @@ import numpy as np
 import lengthgen
 from lengthgen import crasp
 from lengthgen.crasp.analysis import measure
+from lengthgen.crasp.interpreter import outputs
 from lengthgen.task.resolve import resolve
 
 WORDS, LONGEST = 1_000, 100
@@ -43,9 +44,11 @@ def labelled_words(language: crasp.Program | str, seed: int) -> list[tuple[str, 
     return [("".join(each.prompt), each.answer == ("accept",)) for each in drawn]
 
 
-def random_words(rng: np.random.Generator, letters: str) -> list[str]:
-    shares = rng.dirichlet(np.full(len(letters), 4), size=WORDS)
-    return ["".join(rng.choice([*letters], rng.integers(LONGEST + 1), p=each)) for each in shares]
+def random_words(rng: np.random.Generator, letters: int) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of letters, each with frequencies of its own, and the length at which to cut each."""
+    shares = rng.dirichlet(np.full(letters, 4), size=WORDS).cumsum(axis=1)
+    rows = (rng.random((WORDS, LONGEST, 1)) > shares[:, None, :-1]).sum(axis=2)
+    return rows, rng.integers(LONGEST + 1, size=WORDS)
 
 
 def random_formula(rng: np.random.Generator, letters: str, depth: int) -> str:
@@ -75,15 +78,16 @@ def random_problem(rng: np.random.Generator) -> tuple[crasp.Program, list[tuple[
     while True:
         letters = rng.choice(["ab", "abc"])
         text = f"ALPHABET: {' '.join(letters)}\nOut = {random_formula(rng, letters, 2)}"
-        program, words = crasp.parse(text), random_words(rng, letters)
+        program, (rows, lengths) = crasp.parse(text), random_words(rng, len(letters))
         # A program of depth 1 sees only the counts and the last letter, which this keeps.
-        reordered = [word[-2::-1] + word[-1:] for word in words]
+        places, last = np.arange(LONGEST), lengths[:, None] - 1
+        reordered = np.take_along_axis(rows, np.where(places < last, last - 1 - places, places), 1)
         labels, others = (
-            np.array([result.accepted for result in lengthgen.run(program, each)])
-            for each in (words, reordered)
+            outputs(program, each)[np.arange(WORDS), lengths, 0] for each in (rows, reordered)
         )
         if 0.2 <= labels.mean() <= 0.8 and (labels != others).mean() >= 0.05:
-            return program, list(zip(words, labels.tolist(), strict=True))
+            words = (row[:length] for row, length in zip(rows, lengths, strict=True))
+            return program, list(zip(map(program.alphabet.spell, words), labels, strict=True))
 
 
 def timed_learn(examples: list[tuple[str, bool]]) -> tuple["lengthgen.Learned", float, str]:
@@ -122,7 +126,7 @@ def program_is_fitted(rng: np.random.Generator) -> bool:
     return fits and not learned.exceptions
 
 
-def main() -> None:
+def main() -> int:
     missed = False
     for seed in map(int, sys.argv[1:] or ["0"]):
         learnt = sum(language_is_learnt(name, seed) for name in LANGUAGES)
@@ -133,8 +137,8 @@ def main() -> None:
             f"{SECONDS_ALLOWED} s; {fitted} of {RANDOM_PROGRAMS} random programs fitted\n"
         )
         missed |= learnt < len(LANGUAGES) or fitted < RANDOM_PROGRAMS
-    sys.exit(missed)
+    return int(missed)
 
 
 if __name__ == "__main__":
-    main()
+    raise SystemExit(main())

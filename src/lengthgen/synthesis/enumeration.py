@@ -135,7 +135,8 @@ class _Bank:
         before = len(classes)
         named = [rule for rule in self._rules if size == 1 and rule.kind[0] is sort]
         origins: list[tuple[Production | _Rule, Ints]] = []
-        for source in [*productions(self._grammar, kind), *named]:
+        sources: list[Production | _Rule] = [*productions(self._grammar, kind), *named]
+        for source in sources:
             numbers: list[int] = []
             for values in self._values(source):
                 rows = values.view(f"V{values.shape[1] * values.itemsize}").ravel().tolist()

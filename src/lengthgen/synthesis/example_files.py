@@ -3,7 +3,7 @@
 import csv
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -66,7 +66,7 @@ def _cells(line: str) -> list[str]:
     return [cell.strip() for cell in cells]
 
 
-def from_pairs(pairs: Iterable[object]) -> Iterator[Placed]:
+def from_pairs(pairs: Iterable[Any]) -> Iterator[Placed]:
     for number, pair in enumerate(pairs, start=1):
         match pair:
             case (str() | [*_] as word, bool() | np.bool_() | 0 | 1 as label):

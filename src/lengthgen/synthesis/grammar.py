@@ -12,6 +12,7 @@ from typing import NamedTuple, TypeAlias
 
 from lengthgen.crasp import operators as op
 from lengthgen.crasp.operators import Sort
+from lengthgen.synthesis.trees import CONNECTIVES
 
 Kind: TypeAlias = tuple[Sort, int]
 """A sort and a size."""
@@ -46,7 +47,7 @@ def _formulas(grammar: Grammar, size: int) -> Iterator[Production]:
     for left, right in _falling(size - 1, 2):
         for relation in _RELATIONS[: 4 if left == right else 6]:
             yield Production(op.Compare(relation), ((Sort.COUNT, left), (Sort.COUNT, right)))
-        for connective in (op.And(), op.Or()):
+        for connective in CONNECTIVES:
             yield Production(connective, ((Sort.TRUTH, right), (Sort.TRUTH, left)))
     yield Production(op.Not(), ((Sort.TRUTH, size - 1),))
     if grammar.positions:

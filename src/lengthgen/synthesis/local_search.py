@@ -104,8 +104,12 @@ class LocalSearch:
         return self._size(tree) + _SYMBOLS_FOR_A_MISTAKE * int(self._wrong(tree).sum())
 
     def _size(self, tree: Tree) -> int:
+        return tree.size + self.surcharge(tree)
+
+    def surcharge(self, tree: Tree) -> int:
+        """What the search adds to the size, for tests that seem to fit by coincidence."""
         coincidences = sum(self._is_coincidence(part) for _, part in boolean_parts(tree))
-        return tree.size + _SYMBOLS_FOR_A_COINCIDENCE * coincidences
+        return _SYMBOLS_FOR_A_COINCIDENCE * coincidences
 
     def _rests_on_zeros(self, test: Tree) -> bool:
         """Whether it sets against others a count that is 0 on all words of one label.

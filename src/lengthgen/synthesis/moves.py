@@ -1,7 +1,7 @@
 """Changes to a program, each the best of thousands that are scored in one pass over the words.
 
 A change is made at a test outside all counts. Each word has a *gain*: the weight that is won if the
-test holds on it rather than fails. The best bound for a sum of counts then follows from a histogram.
+test holds on it rather than fails. A histogram then gives the best bound for a sum of counts.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -17,6 +17,7 @@ from lengthgen.crasp.interpreter import Values
 from lengthgen.synthesis.linear import Linear, Terms
 from lengthgen.synthesis.pool import Evaluator, Pool
 from lengthgen.synthesis.trees import (
+    CONNECTIVES,
     FALSE,
     TRUE,
     Path,
@@ -33,7 +34,7 @@ _Sums: TypeAlias = Callable[[Ints, Ints | slice], Values]
 """From words and formulas of the pool to the value of a sum, with shape (words, formulas)."""
 
 _RELATIONS = (">=", "<", "=", "!=")
-_JOINS = (None, op.And(), op.Or())
+_JOINS = (None, *CONNECTIVES)
 _WORDS_AT_FIRST = 96
 _FINALISTS = 40
 _PROPOSALS = 3
@@ -149,7 +150,7 @@ class Moves:
         return words, 1 / np.minimum(1, chances[words])
 
     def _pick(self, choices: Sequence[_Choice]) -> _Choice:
-        return choices[self.rng.integers(len(choices))]
+        return choices[int(self.rng.integers(len(choices)))]
 
 
 def _grafted(tree: Tree, path: Path, join: op.And | op.Or | None, new: Tree) -> Tree:

@@ -12,7 +12,7 @@ from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.linear import Linear, Terms
 from lengthgen.synthesis.sample import Sample, pointwise
-from lengthgen.synthesis.trees import TRUE, Tree, count, joined, negation
+from lengthgen.synthesis.trees import CONNECTIVES, TRUE, Tree, count, joined, negation
 
 _FORMULAS = 3_000
 _SUMS_OF_A_KIND = 100
@@ -114,11 +114,11 @@ def small_formulas(grammar: Grammar, found: Iterable[Tree] = ()) -> Iterator[Tre
     yield from (TRUE, *tests)
     tests.sort(key=lambda each: each.size)
     few = [*tests[: 2 * _FORMULAS // (3 * len(letters))], *found, *map(negation, found)]
-    for test, letter, connective in product(few, letters, (op.And(), op.Or())):
+    for test, letter, connective in product(few, letters, CONNECTIVES):
         yield joined(connective, letter, test)
     leads = [Tree(op.Compare(">"), count(x), count(y)) for x, y in permutations(letters[:4], 2)]
     for pair in combinations([*leads, *map(negation, leads)], 2):
-        yield from (joined(op.And(), *pair), joined(op.Or(), *pair))
+        yield from (joined(connective, *pair) for connective in CONNECTIVES)
 
 
 def _comparisons(counts: list[Tree]) -> Iterator[Tree]:

@@ -67,7 +67,8 @@ def _programs(
         for lines in next_lines(sequences, constants, np.arange(len(ends)), ends):
             budget.spend()
             yield from (
-                [lines.text(n)] for n in np.flatnonzero((lines.values == wanted).all(axis=1))
+                [lines.text(n)]
+                for n in np.flatnonzero((lines.values == wanted).all(axis=1)).tolist()
             )
         return
     rows, places = np.nonzero(np.arange(ends.max() + 1) <= ends[:, None])

@@ -69,17 +69,17 @@ class Sample:
             case op.Truth(holds):
                 return np.full(self.columns, holds)
             case op.Periodic(modulus, remainder):
-                return np.equal((self._column - self._start - 1) % modulus, remainder)
+                return np.asarray((self._column - self._start - 1) % modulus == remainder)
             case op.Constant(value):
                 return np.full(self.columns, value, self.counts)
             case op.Count():
                 # The total may overflow from word to word: differences within one stay right.
                 total = operands[0].cumsum(axis=-1, dtype=self.counts)
-                return np.subtract(total, total.take(self._start, axis=-1))
+                return np.asarray(total - total.take(self._start, axis=-1))
             case op.Window(near, far):
                 total = operands[0].cumsum(axis=-1, dtype=self.counts)
                 last, before = (np.maximum(self._column - n, self._start) for n in (near, far + 1))
-                return np.subtract(total.take(last, axis=-1), total.take(before, axis=-1))
+                return np.asarray(total.take(last, axis=-1) - total.take(before, axis=-1))
         return pointwise(operator, operands)
 
 

@@ -36,6 +36,7 @@ class Search:
         """The local search's best guess, right or not."""
         self._grammar, self._teacher = grammar, teacher
         self._seconds_of_last_size = 0.0
+        self._surcharge = 0
 
     @property
     def size(self) -> float:
@@ -50,7 +51,7 @@ class Search:
         self.climb(budget.share(0.25, QUICK_WORK))
         if not self.minimal:
             with suppress(OutOfBudgetError):
-                self._search_locally(dict(words), rng, budget.share(0.95))
+                self._search_locally(dict(words), rng, budget.share(0.5 if self.best else 0.95))
         self.climb(budget)
 
     def climb(self, budget: Budget) -> None:
@@ -89,7 +90,7 @@ class Search:
                 sample = Sample(self.alphabet, known)
 
     def _search_locally(self, words: Labelled, rng: np.random.Generator, budget: Budget) -> None:
-        had_a_program = False
+        time_is_kept = False
         while True:
             local = LocalSearch(self._grammar, Sample(self.alphabet, words), rng, self.nearest)
             try:
@@ -98,19 +99,19 @@ class Search:
                         if mistakes := self._teacher.mistakes(tree, budget.share(0.5)):
                             words.update(mistakes)
                             break
-                        self._accept(tree, replacing=had_a_program)
+                        self._accept(tree, local.surcharge(tree))
                         if self.minimal:
                             return
-                        if not had_a_program:  # leave time for the proof
+                        if not time_is_kept:  # for the proof
                             budget.cut_to(0.55)
-                        had_a_program = True
+                        time_is_kept = True
                 else:
                     return
             finally:
                 self.nearest = local.nearest
 
-    def _accept(self, tree: Tree, *, replacing: bool = False) -> None:
+    def _accept(self, tree: Tree, surcharge: int = 0) -> None:
         forms = (tree, with_sums_gathered(tree))
         tree = min(forms, key=lambda each: written_size(each, self.alphabet))
-        if replacing or written_size(tree, self.alphabet) < self.size:
-            self.best = tree
+        if written_size(tree, self.alphabet) + surcharge < self.size + self._surcharge:
+            self.best, self._surcharge = tree, surcharge

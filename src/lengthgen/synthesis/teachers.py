@@ -15,7 +15,7 @@ from lengthgen.synthesis.budget import Budget, OutOfBudgetError
 from lengthgen.synthesis.sample import Labelled, Letters, Sample
 from lengthgen.synthesis.trees import TRUE, Tree, joined
 from lengthgen.synthesis.writing import program_of
-from lengthgen.verification import compare, spell_out
+from lengthgen.verification import Outcome, compare, spell_out
 
 MAX_WITNESS = 10_000
 _MISTAKES_AT_ONCE = 100
@@ -31,14 +31,14 @@ class UndecidedError(OutOfBudgetError):
 
 class Teacher(Protocol):
     def mistakes(self, tree: Tree, budget: Budget) -> Labelled:
-        """Some words that the program gets wrong, the shortest first. None means that it is right."""
+        """Some words that the program gets wrong, the shortest first; none if it is right."""
 
 
 class Examples:
     def __init__(self, alphabet: Vocabulary, labelled: Mapping[Letters, bool]) -> None:
         # Most wrong programs fail on a short word, and then the long ones need not be looked at.
         words = sorted(labelled, key=len)
-        self._batches = []
+        self._batches: list[Sample] = []
         while words:
             size = _FIRST_BATCH * 4 ** len(self._batches)
             self._batches.append(Sample(alphabet, {word: labelled[word] for word in words[:size]}))
@@ -73,12 +73,7 @@ class Target:
         tree = joined(op.And(), self._domain, tree)
         if found := self._sample.mistakes(tree, _MISTAKES_AT_ONCE):
             return found
-        outcome = compare(
-            program_of(tree, self.alphabet),
-            self._language,
-            seconds=max(_LEAST_SECONDS_TO_COMPARE, budget.seconds_left / 2),
-            letters=self.alphabet.tokens,
-        )
+        outcome = self.compare(program_of(tree, self.alphabet), budget)
         if outcome.verdict == "equivalent":
             return {}
         if outcome.witness is None or sum(n for _, n in outcome.witness) > MAX_WITNESS:
@@ -88,6 +83,10 @@ class Target:
         if not outcome.shortest:
             self.maybe_not_shortest.add(word)
         return {word: bool(self._accepts(numbers[None])[0])}
+
+    def compare(self, program: Program, budget: Budget) -> Outcome:
+        seconds = max(_LEAST_SECONDS_TO_COMPARE, budget.seconds_left / 2)
+        return compare(program, self._language, seconds=seconds, letters=self.alphabet.tokens)
 
     def _accepts(self, words: Ints) -> Bools:
         if isinstance(self._language, Dfa):

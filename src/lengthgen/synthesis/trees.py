@@ -64,6 +64,7 @@ def symbols(operator: op.Operator, arity: int) -> int:
 
 
 TRUE, FALSE = Tree(op.Truth(True)), Tree(op.Truth(False))
+CONNECTIVES: tuple[op.And | op.Or, ...] = (op.And(), op.Or())
 
 
 def count(formula: Tree) -> Tree:

@@ -173,8 +173,8 @@ def _with_tie(found: Learned, search: Search, budget: Budget) -> Learned:
                 if tie != search.best and (words := answer.mistakes(tie, budget.share(0.2))):
                     word = next(iter(words))
                     remark = (
-                        f" The examples do not decide between it and `{one_line(tie, search)}`, which "
-                        f"is as small and differs on `{shorten(search.alphabet.spell(word))}`."
+                        f" The examples do not decide between it and `{one_line(tie, search)}`, "
+                        f"which is as small and differs on `{shorten(search.alphabet.spell(word))}`."
                     )
                     return _with_rival(found, search, (tie, word), remark)
     return found
@@ -208,12 +208,14 @@ def _from_target(
         Search(Grammar(task.alphabet.tokens, pe == "learned"), teacher),
         Budget(timeout),
     )
+    if known and known is not language and teacher.compare(known, budget).verdict != "equivalent":
+        known = None  # a verdict's program need not be right on the empty word
     if known and (tree := tree_of(known)).size <= MAX_SIZE and _is_over(known, task):
         search.prune(tree, budget.share(0.25))
     search.run(_some_of(teacher.short_words | _drawn(task, rng), rng), rng, budget)
     length = ideal_length(search, teacher, budget)
 
-    programs = [known, search.best and program_of(search.best, task.alphabet)]
+    programs = [program_of(search.best, task.alphabet) if search.best else None, known]
     program = min(filter(None, programs), key=lambda each: measure(each).size, default=None)
     found = _result(
         program,
