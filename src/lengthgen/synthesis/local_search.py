@@ -5,7 +5,6 @@ stuck those words grow heavier, until mending them is worth more symbols.
 """
 
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import count
 
 import numpy as np
@@ -14,11 +13,11 @@ from lengthgen.core.vocabulary import Bools, Floats
 from lengthgen.crasp import operators as op
 from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.grammar import Grammar
-from lengthgen.synthesis.linear import Linear
 from lengthgen.synthesis.moves import Moves, small_changes
+from lengthgen.synthesis.plausibility import Plausibility
 from lengthgen.synthesis.pool import Evaluator, Pool, small_formulas
 from lengthgen.synthesis.sample import Sample
-from lengthgen.synthesis.trees import FALSE, TRUE, Tree, boolean_parts, substituted
+from lengthgen.synthesis.trees import FALSE, TRUE, Tree, substituted
 
 _PATIENCE = 60
 """Moves without a better program, after which a descent ends."""
@@ -27,8 +26,6 @@ _DESCENTS_TO_A_POOL = 6
 _GROWTH_OF_WEIGHTS = 1.12
 _SYMBOLS_FOR_A_MISTAKE = 8
 """About what it takes to make an exception of one word."""
-_SYMBOLS_FOR_A_COINCIDENCE = 4
-_TESTS_REMEMBERED = 10_000
 MAX_SIZE = 400
 
 
@@ -41,11 +38,12 @@ class LocalSearch:
         self._grammar, self._rng = grammar, rng
         self._evaluator = Evaluator(sample)
         self._labels = sample.labels
-        self._is_coincidence = lru_cache(_TESTS_REMEMBERED)(self._rests_on_zeros)
+        self.plausibility = Plausibility(self._evaluator, rng)
 
     def fits(self, budget: Budget) -> Iterator[Tree]:
-        """Ever better programs that fit. Ends when several descents in a row find none."""
+        """Programs that fit. Ends when several descents in a row find no smaller one."""
         in_vain, best = 0, np.inf
+        seen: set[Tree] = set()
         for descent in count():
             if descent % _DESCENTS_TO_A_POOL == 0:
                 found = [p for _, p in self.nearest.parts() if isinstance(p.operator, op.Compare)]
@@ -55,8 +53,10 @@ class LocalSearch:
             for tree in self._descend(self._start(descent), moves, budget):
                 if self._merit(tree) < self._merit(self.nearest):
                     self.nearest = tree
-                if self._size(tree) < best and not self._wrong(tree).any():
-                    in_vain, best = 0, self._size(tree)
+                if tree not in seen and not self._wrong(tree).any():
+                    seen.add(tree)
+                    if tree.size < best:
+                        in_vain, best = 0, tree.size
                     yield tree
             if in_vain > _DESCENTS_WITHOUT_GAIN * max(1, best / 20) ** 2:
                 return
@@ -104,22 +104,4 @@ class LocalSearch:
         return self._size(tree) + _SYMBOLS_FOR_A_MISTAKE * int(self._wrong(tree).sum())
 
     def _size(self, tree: Tree) -> int:
-        return tree.size + self.surcharge(tree)
-
-    def surcharge(self, tree: Tree) -> int:
-        """What the search adds to the size, for tests that seem to fit by coincidence."""
-        coincidences = sum(self._is_coincidence(part) for _, part in boolean_parts(tree))
-        return _SYMBOLS_FOR_A_COINCIDENCE * coincidences
-
-    def _rests_on_zeros(self, test: Tree) -> bool:
-        """Whether it sets against others a count that is 0 on all words of one label.
-
-        `#Low = #High` is a symbol shorter than `#(Low | High) = 0`, and fits as well unless some
-        example happens to have as many of both. No example suggests that they can cancel.
-        """
-        if not isinstance(test.operator, op.Compare) or len(terms := Linear.of(test).terms) < 2:
-            return False
-        counts = map(self._evaluator.at_ends, terms)
-        return any(
-            not each[side].any() for each in counts for side in (self._labels, ~self._labels)
-        )
+        return tree.size + self.plausibility.coincidences(tree)

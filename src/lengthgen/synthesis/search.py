@@ -15,7 +15,7 @@ from lengthgen.synthesis.linear import with_sums_gathered
 from lengthgen.synthesis.local_search import LocalSearch
 from lengthgen.synthesis.moves import small_changes
 from lengthgen.synthesis.sample import Labelled, Sample
-from lengthgen.synthesis.teachers import Teacher, UndecidedError
+from lengthgen.synthesis.teachers import Examples, Teacher, UndecidedError
 from lengthgen.synthesis.trees import FALSE, Tree
 from lengthgen.synthesis.writing import written_size
 
@@ -31,12 +31,14 @@ class Search:
         self.alphabet = Vocabulary(grammar.letters)
         self.ladder = Ladder(grammar, teacher)
         self.best: Tree | None = None
-        """A program that the teacher has accepted."""
+        """The smallest program that the teacher has accepted."""
+        self.likeliest: Tree | None = None
+        """From examples, the accepted program that seems to owe the least to luck."""
         self.nearest = FALSE
         """The local search's best guess, right or not."""
         self._grammar, self._teacher = grammar, teacher
         self._seconds_of_last_size = 0.0
-        self._surcharge = 0
+        self._guesses = isinstance(teacher, Examples)
 
     @property
     def size(self) -> float:
@@ -90,28 +92,43 @@ class Search:
                 sample = Sample(self.alphabet, known)
 
     def _search_locally(self, words: Labelled, rng: np.random.Generator, budget: Budget) -> None:
-        time_is_kept = False
-        while True:
+        while not self.minimal:
             local = LocalSearch(self._grammar, Sample(self.alphabet, words), rng, self.nearest)
             try:
-                for tree in local.fits(budget):
-                    with suppress(UndecidedError):
-                        if mistakes := self._teacher.mistakes(tree, budget.share(0.5)):
-                            words.update(mistakes)
-                            break
-                        self._accept(tree, local.surcharge(tree))
-                        if self.minimal:
-                            return
-                        if not time_is_kept:  # for the proof
-                            budget.cut_to(0.55)
-                        time_is_kept = True
-                else:
-                    return
+                mistakes = self._until_mistaken(local, budget)
             finally:
                 self.nearest = local.nearest
+            if not mistakes:
+                return
+            words.update(mistakes)
 
-    def _accept(self, tree: Tree, surcharge: int = 0) -> None:
+    def _until_mistaken(self, local: LocalSearch, budget: Budget) -> Labelled:
+        """Takes the search's programs, until the teacher shows that its words were too few."""
+
+        def cost(tree: Tree) -> float:
+            return written_size(tree, self.alphabet) + local.plausibility.surcharge(tree)
+
+        for tree in map(self._shortest_form, local.fits(budget)):
+            is_likelier = self._guesses and (
+                not self.likeliest or cost(tree) < cost(self.likeliest)
+            )
+            if not is_likelier and written_size(tree, self.alphabet) >= self.size:
+                continue
+            with suppress(UndecidedError):
+                if mistakes := self._teacher.mistakes(tree, budget.share(0.5)):
+                    return mistakes
+                if self.best is None:
+                    budget.cut_to(0.5)  # leaves time for the proof
+                self._accept(tree)
+                self.likeliest = tree if is_likelier else self.likeliest
+            if self.minimal:
+                break
+        return {}
+
+    def _shortest_form(self, tree: Tree) -> Tree:
         forms = (tree, with_sums_gathered(tree))
-        tree = min(forms, key=lambda each: written_size(each, self.alphabet))
-        if written_size(tree, self.alphabet) + surcharge < self.size + self._surcharge:
-            self.best, self._surcharge = tree, surcharge
+        return min(forms, key=lambda each: written_size(each, self.alphabet))
+
+    def _accept(self, tree: Tree) -> None:
+        if written_size(tree := self._shortest_form(tree), self.alphabet) < self.size:
+            self.best = tree

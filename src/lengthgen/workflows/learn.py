@@ -29,7 +29,7 @@ from lengthgen.synthesis.sample import Labelled, Letters, Sample
 from lengthgen.synthesis.search import Search
 from lengthgen.synthesis.teachers import Examples, Target, UndecidedError
 from lengthgen.synthesis.trees import Tree, tree_of
-from lengthgen.synthesis.writing import program_of
+from lengthgen.synthesis.writing import program_of, written_size
 from lengthgen.task.formats import Recognition
 from lengthgen.task.resolve import TaskLike, resolve
 from lengthgen.workflows.ideal_learner import SCHEMES, describe_length, language_of, one_line
@@ -144,8 +144,9 @@ def _from_examples(
 
     fits = f"fits all {len(labelled):,} distinct examples"
     if search.best is not None:
-        found = _result(program_of(search.best, letters), search, fits)
-        return _with_tie(found, search, budget.share(0.5)) if search.minimal else found
+        chosen = search.best if search.minimal else search.likeliest or search.best
+        found = _result(program_of(chosen, letters), search, fits)
+        return _with_other_fit(found, chosen, search, budget.share(0.5))
     mistakes = Sample(letters, labelled).mistakes(search.nearest)
     if len(mistakes) > MAX_EXCEPTIONS:
         return _result(None, search, fits)
@@ -163,20 +164,21 @@ def _some_of(labelled: Labelled, rng: np.random.Generator) -> Labelled:
     return {words[each]: labelled[words[each]] for each in kept}
 
 
-def _with_tie(found: Learned, search: Search, budget: Budget) -> Learned:
-    """Adds a program that is as small and fits as well, but differs, if one turns up."""
+def _with_other_fit(found: Learned, chosen: Tree, search: Search, budget: Budget) -> Learned:
+    """Adds a program that is no larger and fits as well, but differs, if one turns up."""
     assert search.best is not None
-    answer = Target(search.alphabet, program_of(search.best, search.alphabet))
+    answer = Target(search.alphabet, program_of(chosen, search.alphabet))
+    others = search.ladder.right_programs(budget) if search.minimal else [search.best]
     with suppress(OutOfBudgetError):
-        for tie in islice(search.ladder.right_programs(budget), _TIES_COMPARED):
+        for other in islice(others, _TIES_COMPARED):
             with suppress(UndecidedError):
-                if tie != search.best and (words := answer.mistakes(tie, budget.share(0.2))):
-                    word = next(iter(words))
+                if other != chosen and (words := answer.mistakes(other, budget.share(0.2))):
+                    word, size = next(iter(words)), written_size(other, search.alphabet)
                     remark = (
-                        f" The examples do not decide between it and `{one_line(tie, search)}`, "
-                        f"which is as small and differs on `{shorten(search.alphabet.spell(word))}`."
+                        f" The examples do not decide between it and `{one_line(other, search)}`, "
+                        f"of size {size}, which differs on `{shorten(search.alphabet.spell(word))}`."
                     )
-                    return _with_rival(found, search, (tie, word), remark)
+                    return _with_rival(found, search, (other, word), remark)
     return found
 
 
