@@ -51,7 +51,7 @@ class Plausibility:
         """Grows with the random words that get the rarer answer.
 
         If two programs fit and one accepts many more words, the examples would hardly all lie in
-        the narrower language unless that were the true one. Near an even split this decides nothing.
+        the narrower language unless that were the true one. Near an even split this is flat.
         """
         accepted = int(self._random.evaluate(tree)[self._random.ends].sum())
         rarer = min(accepted, len(self._random.words) - accepted)

@@ -1,11 +1,13 @@
 """What the ideal learner needs for a task, in words and as part of a study."""
 
 from lengthgen.automata.dfa import Dfa
+from lengthgen.core.errors import LengthgenError
 from lengthgen.core.records import Verdict
 from lengthgen.core.settings import RunSettings
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import Program, parse
 from lengthgen.synthesis.budget import Budget
+from lengthgen.synthesis.example_files import MAX_LETTERS
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.ideal import IdealLength, ideal_length
 from lengthgen.synthesis.search import QUICK_WORK, Search
@@ -43,8 +45,15 @@ def _target(task: Task) -> Target | None:
 
 def ideal_learner(task: Task, settings: RunSettings, verdict: Verdict) -> IdealLearner:
     """Nothing, unless the task is a yes-or-no question with a C-RASP program."""
-    if verdict.basis != "program" or settings.pe not in SCHEMES or not (target := _target(task)):
+    if verdict.basis != "program" or settings.pe not in SCHEMES or len(task.alphabet) > MAX_LETTERS:
         return IdealLearner()
+    try:
+        return _search(task, target, settings) if (target := _target(task)) else IdealLearner()
+    except LengthgenError as error:  # a limit of the verifier must not cost the study its report
+        return IdealLearner(summary=f"The ideal learner could not be followed: {error.message}.")
+
+
+def _search(task: Task, target: Target, settings: RunSettings) -> IdealLearner:
     search = Search(Grammar(task.alphabet.tokens, settings.pe == "learned"), target)
     budget = Budget(_SECONDS_AT_MOST, QUICK_WORK)
     search.climb(budget)
@@ -55,11 +64,12 @@ def ideal_learner(task: Task, settings: RunSettings, verdict: Verdict) -> IdealL
     if not length.exact:
         stop = "takes a longer search" if budget.is_out_of_work else "was not found in time"
         summary += f" The exact length {stop}: try `lengthgen learn --target` with a `--timeout`."
-    if length.exact or length.at_least > settings.train_length:
-        summary += f" Training here went up to length {settings.train_length}"
+    if length.at_least > settings.train_length:
         summary += (
-            ", which is too short even for it." if length.at_least > settings.train_length else "."
+            f" Training here stopped at length {settings.train_length}, too short even for it."
         )
+    elif length.exact:
+        summary += f" Training here went up to length {settings.train_length}."
     program = str(program_of(search.best, search.alphabet)) if search.best else None
     return IdealLearner(length.at_least if length.exact else None, program, summary)
 

@@ -176,7 +176,7 @@ def _with_other_fit(found: Learned, chosen: Tree, search: Search, budget: Budget
                     word, size = next(iter(words)), written_size(other, search.alphabet)
                     remark = (
                         f" The examples do not decide between it and `{one_line(other, search)}`, "
-                        f"of size {size}, which differs on `{shorten(search.alphabet.spell(word))}`."
+                        f"of size {size}: they differ on `{shorten(search.alphabet.spell(word))}`."
                     )
                     return _with_rival(found, search, (other, word), remark)
     return found
