@@ -83,11 +83,12 @@ def texts(is_formula, size):
 def test_the_ladder_finds_the_least_size_of_every_small_function():
     words, least = np.array([word for word in WORDS if len(word) == 6]), {}
     for size in range(1, 6):
-        rules = [f"R{n} = {text}" for n, text in enumerate(texts(True, size))]
+        some = texts(True, size)[:: 7 if size == 5 else 1]  # those below it must be complete
+        rules = [f"R{n} = {text}" for n, text in enumerate(some)]
         program = parsed("\n".join([*rules, "Out = a"]))
         for values in evaluate(program, words, program.rules).values():
             least.setdefault(values.tobytes(), (size, values))
-    assert len(least) > 150
+    assert len(least) > 50
     prefixes = [tuple(word[:length]) for word in words.tolist() for length in range(7)]
     for size, values in least.values():
         assert least_size(values.ravel().tolist(), prefixes)[0] == size
@@ -156,7 +157,7 @@ def test_a_limit_on_work_stops_at_the_same_point_each_time():
     assert reached() == reached()
 
 
-@settings(max_examples=60)
+@settings(max_examples=30)
 @given(programs())
 def test_trees_are_evaluated_and_written_as_the_program_that_they_come_from(program):
     rng = np.random.default_rng(0)

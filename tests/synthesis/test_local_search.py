@@ -77,13 +77,12 @@ def test_a_shared_sum_is_named():
     assert (tree(D_2).size, written_size(with_sums_gathered(tree(D_2)), AB)) == (23, 20)
 
 
-@pytest.mark.parametrize("text", [D_2, "#(#a > #b + 1) > #(b & #a > 3) | a"])
+@pytest.mark.parametrize("text", [D_2, "#(#a > #b + 1) > #b + 2 | a"])
 def test_it_fits_programs_too_large_to_enumerate(text):
     words = [*product((0, 1), repeat=8), *random_words([*range(40)] * 8), (0,) * 40 + (1,) * 40]
     sample = labelled_by(text, words)
-    found = next(LocalSearch(GRAMMAR, sample, np.random.default_rng(0)).fits(Budget()))
-    assert not sample.mistakes(found)
-    assert found.size < 3 * tree(text).size
+    fits = LocalSearch(GRAMMAR, sample, np.random.default_rng(0)).fits(Budget())
+    assert not sample.mistakes(next(each for each in fits if each.size <= tree(text).size))
 
 
 @pytest.mark.parametrize(
