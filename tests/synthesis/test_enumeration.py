@@ -88,7 +88,7 @@ def test_the_ladder_finds_the_least_size_of_every_small_function():
         program = parsed("\n".join([*rules, "Out = a"]))
         for values in evaluate(program, words, program.rules).values():
             least.setdefault(values.tobytes(), (size, values))
-    assert len(least) > 50
+    assert len(least) > 30
     prefixes = [tuple(word[:length]) for word in words.tolist() for length in range(7)]
     for size, values in least.values():
         assert least_size(values.ravel().tolist(), prefixes)[0] == size

@@ -174,8 +174,8 @@ def test_the_ideal_learner_is_right_from_that_length_and_not_before(regex):
 
 
 def test_a_tie_that_differs_only_on_long_words_sets_the_length():
-    # `#a > 15` is as small as `#a > 14`, so neither is known to be right before 15 letters.
-    assert learn(target=program("Out = #a > 14")).length == 15
+    # `#a = 15` is as small as `#a > 14`, and no word of under 16 letters tells them apart.
+    assert learn(target=program("Out = #a > 14")).length == 16
 
 
 def test_an_undecided_comparison_proves_nothing(monkeypatch):

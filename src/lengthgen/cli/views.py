@@ -134,4 +134,10 @@ def study(result: records.Study) -> str:
         curve = "  ".join(f"{b.length_min}-{b.length_max}: {percent(share)}" for b, share in by_bin)
         theory = finding.verdict
         rows.append((shorten(theory.task), theory.pe, theory.prediction, finding.outcome, curve))
-    return f"{paragraph(result.answer)}\n\n{table(rows, left=5)}\n\nReport: {result.report}"
+    ideal = (
+        paragraph(f"{shorten(each.verdict.task)} (pe {each.verdict.pe}): {each.ideal_summary}")
+        for each in result.findings
+        if each.ideal_summary
+    )
+    parts = [paragraph(result.answer), table(rows, left=5), *ideal, f"Report: {result.report}"]
+    return "\n\n".join(parts)
