@@ -17,7 +17,6 @@ from lengthgen.theory.machine import Machine
 from lengthgen.theory.membership import Inside, Outside, decide
 from lengthgen.theory.positions import Plan, search_contexts
 
-PERIOD_AGAINST_A_NO = 12
 
 
 def starred_unions(alphabet: str, longest: int) -> Iterator[tuple[str, str]]:
@@ -37,7 +36,7 @@ def outcome(pattern: str, alphabet: str) -> tuple[str, float]:
     if not isinstance(decided, Outside):
         return "yes" if isinstance(decided, Inside) else "unknown", seconds
     decided.witness.labels(labelling)
-    found = search_contexts(Machine.of(labelling, reads_last_letter=False), PERIOD_AGAINST_A_NO)
+    found = search_contexts(Machine.of(labelling, reads_last_letter=False))
     return "both" if isinstance(found, Plan) else "no", seconds
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from typing import TypeAlias
 
 from lengthgen.core.settings import TaskSpec
-from lengthgen.task import algorithmic, depth_hierarchy, huang_languages, zhou
+from lengthgen.task import algorithmic, depth_hierarchy, hinted, huang_languages, zhou
 from lengthgen.task.addition import Addition
 from lengthgen.task.arithmetic import ColumnAddition, Multiplication
 from lengthgen.task.base import Task
@@ -23,13 +23,16 @@ ALGORITHMIC: dict[str, dict[str, _Maker]] = {
     "majority": {"plain": algorithmic.Majority},
     "sort": {"plain": algorithmic.Sort},
     "copy_unique": {"plain": partial(algorithmic.Induction, stride=1, size=150)},
-    "copy_repeat": {"plain": algorithmic.CopyWithRepeats},
+    "copy_repeat": {
+        "plain": algorithmic.CopyWithRepeats,
+        "hints": partial(hinted.HintedCopy, plain=algorithmic.CopyWithRepeats),
+    },
     "parity": {
         "plain": algorithmic.Parity,
         "scratchpad": zhou.ParityScratchpad,
         "scratchpad_hard": zhou.ParityBySum,
     },
-    "binary_addition": {"plain": algorithmic.BinaryAddition},
+    "binary_addition": {"plain": algorithmic.BinaryAddition, "hints_carry": hinted.HintedBinarySum},
     **{
         f"induction_stride{stride}_max{size}": {
             "plain": partial(algorithmic.Induction, stride=stride, size=size)
@@ -41,10 +44,11 @@ ALGORITHMIC: dict[str, dict[str, _Maker]] = {
     "mode": dict.fromkeys(zhou.Mode.FORMATS, zhou.Mode),
     "addition": {
         **dict.fromkeys(Addition.FORMATS, Addition),
+        "hints_carry": hinted.HintedDecimalSum,
         **dict.fromkeys(ColumnAddition.FORMATS, ColumnAddition),
     },
     "boolean_and": {"plain": zhou.BooleanAnd},
-    "copy_letters": {"plain": CopyLetters},
+    "copy_letters": {"plain": CopyLetters, "hints": partial(hinted.HintedCopy, plain=CopyLetters)},
     **{
         f"multiplication_{digits}": dict.fromkeys(
             Multiplication.FORMATS, partial(Multiplication, digits=digits)

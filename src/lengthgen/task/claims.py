@@ -18,6 +18,8 @@ class Solved:
 @dataclass(frozen=True)
 class SolvedInRaspl:
     program: Function
+    source: str | None = None
+    """What to show, if the program is made for this task and so has no file of its own."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The tasks that a language offers: recognition, and a label for each prefix of a member."""
+"""The tasks that a language offers: recognition, a label for each prefix, and a scratchpad."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -14,6 +14,8 @@ from lengthgen.task.claims import Claim
 from lengthgen.task.edits import edited, first_that_passes, resized
 from lengthgen.task.language import ACCEPT, RECOGNITION_OUTPUTS, REJECT, Language
 from lengthgen.task.layout import Examples, Labels
+from lengthgen.task.regular import RegularLanguage
+from lengthgen.task.state_scratchpad import StateScratchpad
 
 _NEAR_MISS_SHARE = 0.75
 _NEAR_MISS_TRIES = 6
@@ -153,5 +155,9 @@ class PrefixLabelling(_LanguageTask):
 
 
 def in_format(spec: TaskSpec, name: str, language: Language) -> Task:
+    if spec.format == "scratchpad":
+        assert isinstance(language, RegularLanguage)
+        plain = Recognition(spec.model_copy(update={"format": "recognition"}), spec.name, language)
+        return StateScratchpad(spec, plain, language)
     kind = Recognition if spec.format == "recognition" else PrefixLabelling
     return kind(spec, name, language)

@@ -16,8 +16,12 @@ def hint_slices(vocabulary: Vocabulary, size: int, count: int, rng: np.random.Ge
 
 
 def rising_hints(vocabulary: Vocabulary, size: int, count: int, rng: np.random.Generator) -> Ints:
+    return vocabulary[HINTS[0]] + rising_numbers(size, count, rng)
+
+
+def rising_numbers(size: int, count: int, rng: np.random.Generator) -> Ints:
     """Hints in order but with gaps, so that short inputs also show how distant hints compare."""
     spans = rng.integers(size, len(HINTS) + 1, size=(count, 1))
     draws = np.where(np.arange(len(HINTS)) < spans, rng.random((count, len(HINTS))), np.inf)
     chosen = np.sort(draws.argsort(axis=1)[:, :size], axis=1)
-    return np.asarray(vocabulary[HINTS[0]] + rng.integers(len(HINTS) - spans + 1) + chosen)
+    return np.asarray(rng.integers(len(HINTS) - spans + 1) + chosen)

@@ -20,7 +20,7 @@ from lengthgen.task.language import (
 
 
 class RegularLanguage(Language):
-    formats = ("recognition", "state", "next")
+    formats = ("recognition", "state", "next", "scratchpad")
 
     def __init__(
         self, dfa: Dfa, description: str, with_positions: Impossible | None = None

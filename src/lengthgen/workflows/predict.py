@@ -151,7 +151,7 @@ class _Judge:
         reason = "The theory covers `none` and `learned` positions only."
         if not isinstance(claim := self._task.claim(positions=True), claims.SolvedInRaspl):
             return self._unknown(reason)
-        learned = _Judge(self._task, "learned", self._train_length)._on_raspl(claim.program)
+        learned = _Judge(self._task, "learned", self._train_length)._on_claim(claim)
         if learned.basis != "raspl":
             return self._unknown(reason)
         update = {
@@ -170,8 +170,8 @@ class _Judge:
                 shape = measure(program)
                 plain = not (shape.tests_current_letter or shape.needs)
                 return self._by_program(program, evidence, valid_at_marker=plain)
-            case claims.SolvedInRaspl(function):
-                return self._on_raspl(function)
+            case claims.SolvedInRaspl(function, source):
+                return self._on_raspl(function, source)
             case claims.NoRasplProgram(argument):
                 if not self._positions:
                     return self._unknown("The RASP-L conjecture covers `learned` positions only.")
@@ -205,7 +205,7 @@ class _Judge:
             case other:
                 assert_never(other)
 
-    def _on_raspl(self, function: Function) -> Verdict:
+    def _on_raspl(self, function: Function, source: str | None = None) -> Verdict:
         task, graph = self._task, trace(function)
         compared = compare(graph, task, self._train_length)
         if isinstance(compared, Difference):
@@ -234,7 +234,8 @@ class _Judge:
             else fault.error.message
             for fault in faults
         )
-        source = task.spec.text or _source_of(function, whole_file=not isinstance(task, PythonTask))
+        source = source or task.spec.text
+        source = source or _source_of(function, whole_file=not isinstance(task, PythonTask))
         return self._say(
             "generalizes", "raspl", reason, [_CONJECTURE], program=source, warnings=bends
         )
