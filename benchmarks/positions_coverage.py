@@ -18,7 +18,6 @@ from lengthgen.theory.membership import Inside, Outside, decide
 from lengthgen.theory.positions import Plan, search_contexts
 
 
-
 def starred_unions(alphabet: str, longest: int) -> Iterator[tuple[str, str]]:
     sizes = range(1, longest + 1)
     words = ["".join(word) for size in sizes for word in product(alphabet, repeat=size)]

@@ -18,8 +18,12 @@ from lengthgen.theory.confirmation import confirm
 
 EVERY_FORMAT = [f"{name}:{each}" for name in catalogue.NAMES for each in catalogue.formats_of(name)]
 IN_TEST_ZHOU = ("count", "mode", "addition", "boolean_and")
+IN_TESTS_TURING = ("copy_letters", "multiplication_1", "multiplication_3", "sgd", "random_machine")
 HUANG_FORMATS = [
-    name for name in EVERY_FORMAT if not name.startswith((*IN_TEST_ZHOU, "parity:scratch"))
+    name
+    for name in EVERY_FORMAT
+    if not name.startswith((*IN_TEST_ZHOU, *IN_TESTS_TURING))
+    and not re.search(":(scratchpad|hints)", name)
 ]
 
 
@@ -107,7 +111,8 @@ ONLY_WITH_POSITIONS = ["copy_unique", "tomita_4", "aa_star", "aaaa_star", "abab_
 
 
 def test_every_task_has_a_definition_here():
-    assert [task.name for task in lengthgen.tasks()] == [*ANSWERS, *IN_TEST_ZHOU, *MEMBERS]
+    names = [task.name for task in lengthgen.tasks()]
+    assert names == [*ANSWERS, *IN_TEST_ZHOU, *IN_TESTS_TURING, *MEMBERS]
 
 
 @pytest.mark.parametrize("name", ANSWERS)

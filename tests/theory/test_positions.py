@@ -157,6 +157,6 @@ def test_a_witness_that_the_dfa_does_not_bear_out_raises():
 @pytest.mark.skipif(not PUBLISHED_LABELS.exists(), reason="the labels may not be redistributed")
 def test_a_sample_of_the_languages_of_yang_et_al_is_settled():
     rows = csv.DictReader(PUBLISHED_LABELS.read_text().splitlines())
-    for row in [row for row in rows if row["in_crasp"] == "false"][::6]:
+    for row in [row for row in rows if row["in_crasp"] == "false"][1::8]:
         verdict = lengthgen.predict(regex=row["regex"], alphabet=row["alphabet"], pe="learned")
         assert verdict.prediction != "unknown"

@@ -1,4 +1,4 @@
-"""A format that rewrites the examples of another with index hints, so that the two are comparable."""
+"""A format that adds index hints to the examples of another, so that the two can be compared."""
 
 from abc import abstractmethod
 from collections.abc import Sequence

@@ -81,7 +81,16 @@ class Count(AlgorithmicTask):
         return SolvedInRaspl(count)
 
 
-class Mode(AlgorithmicTask):
+class _EndsInItsAnswer(AlgorithmicTask):
+    """Any tokens before the last are a scratchpad."""
+
+    scores_final_answer = True
+
+    def final_answer(self, written: Ints) -> Ints:
+        return written[-1:]
+
+
+class Mode(_EndsInItsAnswer):
     usual_pe = "learned"
     train_length = 20
     _SYMBOLS_PER_EXAMPLE = 5
@@ -98,6 +107,7 @@ class Mode(AlgorithmicTask):
         super().__init__(
             spec, summary + self.FORMATS[str(spec.format)], string.ascii_letters, extra
         )
+        self.scores_final_answer = not self._plain
         self.raspl_program = mode if self._plain else None
 
     def longest_answer(self, length: int) -> int:
@@ -137,7 +147,7 @@ class Mode(AlgorithmicTask):
         )
 
 
-class ParityScratchpad(AlgorithmicTask):
+class ParityScratchpad(_EndsInItsAnswer):
     usual_pe = "learned"
     train_length = 16
     longest = len(HINTS)
@@ -175,7 +185,7 @@ class ParityScratchpad(AlgorithmicTask):
         return SolvedInRaspl(parity_scratchpad)
 
 
-class ParityBySum(AlgorithmicTask):
+class ParityBySum(_EndsInItsAnswer):
     usual_pe = "learned"
     train_length = ParityScratchpad.train_length
 
