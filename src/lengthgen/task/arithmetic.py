@@ -3,15 +3,17 @@
 import string
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
 from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import Ints
+from lengthgen.raspl import Seq
 from lengthgen.task.claims import Claim
 from lengthgen.task.traces import MUST_COPY, REPEATS, LinedTask, plant_repeats
-from lengthgen.turing import arithmetic
+from lengthgen.turing import adding, arithmetic
 from lengthgen.turing.arithmetic import MARKED_DIGITS, USED_UP, Problem, Product, Sum
 
 _WITH_WORKING = {
@@ -64,6 +66,10 @@ class ColumnAddition(_Arithmetic):
 
     def __init__(self, spec: TaskSpec) -> None:
         super().__init__(spec, "The sum of two decimal numbers.", "+")
+        self.raspl_codes = {token: number for number, token in enumerate(adding.TOKENS)}
+
+    def ngram_program(self, n: int) -> partial[Seq] | None:
+        return partial(adding.add, n=n) if self.newline else None
 
     def _largest(self, length: int) -> Sum:
         return Sum("9" * length, "9" * length)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from types import MappingProxyType
 from typing import ClassVar, NamedTuple
 
@@ -11,6 +12,7 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.records import Example
 from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints, Vocabulary
+from lengthgen.raspl import Seq
 from lengthgen.raspl.tracing import Function
 from lengthgen.task.claims import Claim
 from lengthgen.task.layout import UNSCORED, Batch, Examples, Layout
@@ -104,7 +106,7 @@ class Task(ABC):
         """Whether a model's final answer passes for the right one."""
         return np.array_equal(found, right)
 
-    def ngram_program(self, n: int) -> Function | None:
+    def ngram_program(self, n: int) -> partial[Seq] | None:
         """A RASP program for the examples in which no line repeats an n-gram."""
         return None
 

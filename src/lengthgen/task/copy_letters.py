@@ -1,12 +1,13 @@
 """The copy task of Jelassi et al. (2024)."""
 
 import string
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
 
 from lengthgen.core.settings import TaskSpec
-from lengthgen.raspl.tracing import Function
+from lengthgen.raspl import Seq
 from lengthgen.task.algorithmic import AlgorithmicTask
 from lengthgen.task.claims import Claim
 from lengthgen.task.layout import Examples
@@ -33,9 +34,8 @@ class CopyLetters(AlgorithmicTask):
             plant_repeats(prompt, rng)
         return Examples(prompts, prompts)
 
-    def ngram_program(self, n: int) -> Function:
-        newline = len(self.alphabet)
-        return lambda x: copy(x, n, newline)
+    def ngram_program(self, n: int) -> partial[Seq]:
+        return partial(copy, n=n, newline=len(self.alphabet))
 
     def claim(self, *, positions: bool) -> Claim:
         return MUST_COPY

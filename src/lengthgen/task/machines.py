@@ -1,6 +1,7 @@
 """A Turing machine as a task."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import islice
 from typing import ClassVar
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.settings import TaskSpec
-from lengthgen.raspl.tracing import Function
+from lengthgen.raspl import Seq
 from lengthgen.task.claims import Claim, Open
 from lengthgen.task.traces import MUST_COPY, LinedTask
 from lengthgen.turing.copying import run_machine
@@ -84,14 +85,15 @@ class MachineTask(LinedTask):
             return limit * (self.longest_line(length) + 1) - 1
         return super().longest_answer(length)
 
-    def ngram_program(self, n: int) -> Function:
+    def ngram_program(self, n: int) -> partial[Seq]:
         tables = tables_of(self._machine)
         if self.spec.format == "step":  # the answer ends with any line that holds the head
             heads = range(len(self._machine.symbols), tables.newline)
             tables = tables._replace(halted=frozenset(heads))
-        return lambda x: run_machine(x, n, tables)
+        return partial(run_machine, n=n, machine=tables)
 
     def claim(self, *, positions: bool) -> Claim:
+        self.require_testable(range(1, self.train_length + 1))  # raises if its runs go wrong
         if self.copies_by_ngrams and len(self._machine.input) > 1:
             return MUST_COPY
         return Open("No program is known for all inputs, and no proof against one.")

@@ -27,6 +27,7 @@ from lengthgen.task.resolve import TaskLike, resolve, resolve_all
 from lengthgen.theory.membership import Inside, Outside, Undecided, decide
 from lengthgen.training.plan import planned_lengths
 from lengthgen.workflows.arguments import position_schemes
+from lengthgen.workflows.ngram_verdicts import assuming_distinct_ngrams
 
 MAX_REGEX_FILE_BYTES = 10 * MEGABYTE
 
@@ -112,6 +113,8 @@ def verdict_for(
     require_choice("position scheme", pe, POSITION_SCHEMES)
     train_length, test_length = planned_lengths(task, train_length, test_length)
     verdict = _Judge(task, pe, train_length).verdict(packed=packed)
+    if task.copies_by_ngrams:
+        return assuming_distinct_ngrams(verdict, task, train_length, test_length)
     if not (verdict.basis == "raspl" or task.usual_pe == "learned"):
         return verdict
     warnings = (*diversity_warnings(task, train_length, test_length), *verdict.warnings)
