@@ -131,6 +131,7 @@ def test_programs_without_an_alphabet_meet_foreign_letters():
         (["dyk_1", "d_2"], {}, "dyck_1"),
         (["sort", "d_2"], {}, "no C-RASP program"),
         (["missing.crasp", "d_2"], {}, "cannot read missing"),
+        ([], {"regex": [".*", "[ab]*"]}, "--alphabet"),
         (["d_2"], {"regex": "(a"}, "regex"),
     ],
 )

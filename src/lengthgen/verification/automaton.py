@@ -3,7 +3,7 @@
 from collections import deque
 
 from lengthgen.verification.outcome import Runs, merged
-from lengthgen.verification.search import MAX_RUNS, Search, Turns
+from lengthgen.verification.search import Search, Turns
 from lengthgen.verification.stepper import State, Stepper
 
 MAX_LOOK_BACK = 100_000
@@ -34,9 +34,7 @@ def search_automaton(search: Search) -> Turns:
             search.clock.seconds_left()
             holds, following = stepper.step(state, letter)
             if holds:
-                witness = _word(way_to, state, letter, question.letters)
-                if len(witness) <= MAX_RUNS:
-                    search.found(witness, "short-words")
+                search.found(_word(way_to, state, letter, question.letters), "short-words")
                 return
             if following is not None and following not in way_to:
                 way_to[following] = state, letter

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -39,7 +38,9 @@ def resolve_sides(
         raise LengthgenError(f"`regex` must be a string or a list of them: {shorten(repr(regex))}")
     named = [each for each in given if each is not None]
     sides = [_load(each) for each in named]
-    mentioned = [*map(letters_of, sides), *map(_letters_of_regex, patterns)]
+    mentioned = [letters_of(side) for side in sides]
+    is_fixed = alphabet is not None or any(each.closed for each in mentioned)
+    mentioned += [_letters_of_regex(pattern, is_fixed=is_fixed) for pattern in patterns]
     chosen = None if alphabet is None else Vocabulary(split_alphabet(alphabet)).tokens
     letters = reconcile(mentioned, chosen)
     for pattern, own in zip(patterns, mentioned[len(sides) :], strict=True):
@@ -48,10 +49,13 @@ def resolve_sides(
     return Sides((*map(_name, named), *patterns), tuple(sides), letters, takes_any)
 
 
-def _letters_of_regex(pattern: str) -> Letters:
-    # A pattern with `.` or `[^a]` takes its letters from elsewhere. Other faults show up later.
-    with suppress(LengthgenError):
+def _letters_of_regex(pattern: str, *, is_fixed: bool) -> Letters:
+    try:
         return Letters(regex_to_dfa(pattern).alphabet.tokens, closed=False)
+    except LengthgenError:
+        # `.` and `[^a]` need an alphabet from elsewhere. If there is one, real faults show later.
+        if not is_fixed:
+            raise
     return Letters((), closed=False)
 
 
