@@ -105,7 +105,7 @@ def test_the_tight_family_meets_the_bound(bits, depth):
     ("text", "holds"),
     [
         ("X·Y = 6 with X + Y = 5", lambda x, y: x * y == 6 and x + y == 5),
-        ("X² = 4Y² and X > 0", lambda x, y: x == 2 * y > 0),
+        ("X² = 4Y² AND X > 0", lambda x, y: x == 2 * y > 0),
         ("(X - Y)^3 != -1; 0 < X <= 2\nY ≥ 2", lambda x, y: y != x + 1 and 0 < x <= 2 <= y),
         ("-x1**2 + 2*3y = 2^3 - 6", lambda x, y: 6 * y - x * x == 2),
         ("XY = 0", lambda x, y: x * y == 0),
@@ -143,6 +143,9 @@ def test_the_product_gadget_accepts_only_products():
         ("", "ends too soon"),
         ("X = 1.5", "1:6: this does not fit"),
         ("X / 2 = 1", "does not fit"),
+        ("X = 1 or X = 2", "1:7: `or` has no meaning"),
+        ("2sqrt(X) = 4", "`sqrt` has no meaning"),
+        ("X MOD 2 = 1", "`MOD` has no meaning"),
         ("X^Y = 8", "does not fit"),
         ("X = 1 000", "does not fit"),
         ("X^65 = 1", "at most 64"),

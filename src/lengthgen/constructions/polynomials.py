@@ -1,5 +1,6 @@
 """Systems of polynomial equations and inequalities, read from text and multiplied out."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
@@ -33,7 +34,7 @@ product: (number | power) (_TIMES (number | power) | power)*
 ?atom: UNKNOWN -> unknown | "(" sum ")"
 ?exponent: ("^" | "**") INT | SUPERSCRIPT
 
-_SEPARATOR.2: /[,;\n&∧]|\b(and|with)\b/
+_SEPARATOR.2: /[,;\n&∧]|\b(and|with|where)\b/i
 UNKNOWN: /[A-Za-z][0-9]*/
 INT: /[0-9]+/
 SUPERSCRIPT: /[⁰¹²³⁴⁵⁶⁷⁸⁹]+/
@@ -42,6 +43,12 @@ SIGN: /[-+\u2212]/
 _TIMES: /\*(?!\*)|[·\u00d7\u22c5]/
 %ignore /[^\S\n]+/
 """
+# These would otherwise be read as products of unknowns: `X or Y` as X * o * r * Y.
+_WORDS = re.compile(
+    r"(?<![a-z])(x?or|not|if|then|for|in|is|such|mod|div|abs|min|max|gcd|lcm|sqrt|exp|log|ln"
+    r"|sin|cos|tan|pi)(?![a-z])",
+    re.IGNORECASE,
+)
 _DIGITS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
 
 
@@ -58,6 +65,12 @@ def parse_system(text: str) -> tuple[tuple[str, ...], list[Constraint]]:
     if not isinstance(text, str) or len(text) > MAX_CHARACTERS:
         raise LengthgenError(f"the equations must be a text of up to {MAX_CHARACTERS:,} characters")
     source = Source("<equations>", normalize_text(text))
+    if word := _WORDS.search(source.text):
+        raise LengthgenError(
+            f"`{word[0]}` has no meaning in a system of polynomial equations",
+            f"if it is a product of unknowns, write `{'*'.join(word[0])}`",
+            Span(source, *word.span()),
+        )
     try:
         tree = _parser().parse(source.text)
     except UnexpectedInput as error:
