@@ -64,6 +64,8 @@ def test_no_shortest_witness_is_longer_than_the_bound(kind):
         ("#(a & %7=0) >= 9", "false"),
         ("#(a & %5=0) > #b + 9", "false"),
         ("#(b & #a >= 40) > 3 * #a", "false"),
+        ("#a >= 40 * #<(0,1) b & #<(0,1) b = 2", "false"),
+        ("#(#<(1) a > #<(2) a) > 20 & #a < #b", "false"),
     ],
 )
 def test_long_witnesses_are_within_the_bound(left, right):

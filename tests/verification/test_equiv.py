@@ -2,6 +2,7 @@ import json
 import multiprocessing
 import runpy
 import threading
+from itertools import pairwise
 
 import pytest
 from support.program_pairs import program
@@ -43,6 +44,17 @@ def test_counts_past_64_bits_are_replayed_exactly():
     huge = "999999999999999999"
     result = equiv(program(f"{huge} * #a > {huge} * 20 + #b"), program("#a > 21"), **AMPLE)
     assert (result.witness, result.answers) == ((("a", 21),), (True, False))
+
+
+def test_numbers_too_long_to_print_are_refused():
+    huge = "999999999999999999"
+    rules = "".join(f"N{k + 1} = {huge} * N{k}\n" for k in range(300))
+    with pytest.raises(LengthgenError, match="more than 100 digits"):
+        equiv(parse(f"ALPHABET: a\nN0 = 1\n{rules}Out = #a >= N300"), relation="empty")
+    letters = [f"x{k}" for k in range(48)]
+    chain = (f"#{x} = {' * '.join([huge] * 5)} * #{y}" for x, y in pairwise(letters))
+    with pytest.raises(LengthgenError, match="10\\^4000 letters"):
+        equiv(program(" & ".join([*chain, "#x47 = 1"]), letters), relation="empty", **AMPLE)
 
 
 def test_a_time_out_says_what_was_searched_and_leaves_nothing_running():
@@ -133,6 +145,7 @@ def test_programs_without_an_alphabet_meet_foreign_letters():
         (["missing.crasp", "d_2"], {}, "cannot read missing"),
         ([], {"regex": [".*", "[ab]*"]}, "--alphabet"),
         (["d_2"], {"regex": "(a"}, "regex"),
+        (["d_2"], {"regex": 5}, "must be a string"),
     ],
 )
 def test_bad_input_is_refused(sides, options, message):

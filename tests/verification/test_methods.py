@@ -1,5 +1,6 @@
 """Each method alone, at a fixed effort, against brute force."""
 
+import os
 import random
 from collections import Counter
 from itertools import islice
@@ -13,10 +14,13 @@ from support.program_pairs import first_difference, program, random_pair
 from support.slow_crasp import programs
 
 from lengthgen.automata.regex import regex_to_dfa
+from lengthgen.crasp.analysis import measure
 from lengthgen.crasp.interpreter import outputs
 from lengthgen.verification import blocks, compare, horn, mining, normal_form, presburger
 from lengthgen.verification.automaton import search_automaton
+from lengthgen.verification.bounds import against_all, against_rival, fragment_of
 from lengthgen.verification.clock import Clock
+from lengthgen.verification.lengths import Length
 from lengthgen.verification.outcome import length_of, merged, spell_out
 from lengthgen.verification.pieces import final_values
 from lengthgen.verification.replay import answer
@@ -32,11 +36,22 @@ METHODS = [
     presburger.count_letters,
     blocks.search_blocks,
     blocks.decide_by_blocks,
+    blocks.search_sweeps,
     blocks.search_patterns,
     mining.mine_invariant,
     horn.solve_horn_clauses,
 ]
-KINDS = [{}, {"positive": True}, {"depth": 1}, {"positions": True}]
+KINDS = [
+    {},
+    {"positive": True},
+    {"depth": 1},
+    {"positions": True},
+    {"depth": 1, "positions": True},
+    {"positive": True, "positions": True},
+    {"depth": 3},
+]
+REGEXES = [".{0,15}", ".*[^a]|.*a.*", "(..)*|.*a.*", ".*a.{0,2}|b*", "[^b]*(b[^b]*){0,9}"]
+PAIRS = int(os.environ.get("LENGTHGEN_RANDOM_PAIRS", "28"))
 
 
 def alone(method, left, right, relation="equal", effort=1, letters="ab"):
@@ -57,16 +72,41 @@ def assert_sound(outcome, first, longest=LONGEST):
         assert not outcome.shortest or first in (None, length)
 
 
-@pytest.mark.parametrize("method", METHODS, ids=lambda method: method.__name__)
-def test_no_method_is_ever_wrong(method):
-    verdicts = Counter()
-    for seed in range(24):
-        left, right = random_pair(seed, **KINDS[seed % 4])
-        relation = "subset" if seed % 3 == 0 else "equal"
-        outcome = alone(method, left, right, relation)
-        assert_sound(outcome, first_difference(left, right, LONGEST, relation=relation, shortest=1))
-        verdicts[outcome.verdict] += 1
-    assert verdicts["unknown"] <= 20
+def random_question(seed):
+    """Two sides, their letters and a relation. Large constants put witnesses past brute force."""
+    rng = random.Random(seed)
+    letters = rng.choice(["ab", "ab", "abc", "abcd"])
+    options = {"largest": rng.choice([3, 3, 8, 40]), **KINDS[seed % len(KINDS)]}
+    left, right = random_pair(seed, letters=letters, **options)
+    if rng.random() < 0.15:
+        return left, regex_to_dfa(rng.choice(REGEXES), list(letters)), letters, "subset"
+    return left, right, letters, rng.choice(["equal", "equal", "subset"])
+
+
+def test_no_method_or_bound_is_ever_wrong():
+    """Each is held to brute force, and to the replayed witnesses of the others."""
+    settled, kinds = Counter(), Counter()
+    for seed in range(PAIRS):
+        left, right, letters, relation = random_question(seed)
+        longest = {2: 13, 3: 8, 4: 6}[len(letters)]
+        first = first_difference(left, right, longest, relation=relation, shortest=1)
+        outcomes = [alone(method, left, right, relation, letters=letters) for method in METHODS]
+        lengths = [length_of(each.witness) for each in outcomes if each.witness]
+        best = min(lengths, default=None) if first is None else first
+        for method, outcome in zip(METHODS, outcomes, strict=True):
+            assert_sound(outcome, best, longest)
+            settled[method] += outcome.verdict != "unknown"
+        if relation == "equal" and best:
+            floor = first or max(each.agree_below for each in outcomes)
+            limits = [against_rival(left, right, letters)]
+            if fragment_of(left) == fragment_of(right):
+                limits.append(against_all(max(left, right, key=lambda p: measure(p).size), 4))
+            assert all(Length.of(floor) <= each.length for each in limits if each.length), seed
+        proved = any(each.verdict == "equivalent" for each in outcomes)
+        kinds["short" if first else "long" if best else "proved" if proved else "open"] += 1
+    print(kinds, {method.__name__: count for method, count in settled.items()})  # noqa: T201
+    assert min(settled.values()) > 0
+    assert min(kinds["short"], kinds["long"], kinds["proved"]) > 0
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def _stride(question: Question) -> int:
 
 def search_blocks(search: Search) -> Turns:
     """Blocks of any one letter each, in growing numbers."""
-    return _grow(search, [Pattern(_stride(search.question))], "runs")
+    return _grow(search, [Pattern(_stride(search.question))], "blocks of one letter")
 
 
 def search_sweeps(search: Search) -> Turns:
@@ -87,7 +87,8 @@ def _grow(search: Search, unit: list[Pattern], what: str) -> Turns:
                     BlockWord(search, unit * due[: place + 3][-1]).find()
                 break
             sizes.remove(size)
-            search.searched[what] = f"every word of up to {size} {what}, however long"
+            # Not every word of so many runs: a run takes a new block where a comparison flips.
+            search.searched[what] = f"words of up to {size} {what}, however long"
             if search.settled:
                 break
         yield

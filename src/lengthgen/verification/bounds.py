@@ -46,13 +46,18 @@ class _Programs(Circuit):
         super().__init__(graph, [f for side in sides for f in formulas_of(graph, side).values()])
 
     def caps(self, among: Iterable[int] | None = None) -> dict[int, int]:
-        """For each count, the value past which none of these positive comparisons can tell."""
+        """For each count, the value past which none of these saturating comparisons can tell."""
         caps: dict[int, int] = {}
         for atom in self.all(n.Atom, among).values():
+            enough = self.saturation(atom)
             for index, weight in atom.terms:
                 if isinstance(self.nodes[index], n.Count):
-                    caps[index] = max(-(-atom.threshold // weight), caps.get(index, 0))
+                    assert enough is not None
+                    caps[index] = max(-(-enough // weight), caps.get(index, 0))
         return caps
+
+    def saturates(self, among: Iterable[int] | None = None) -> bool:
+        return all(self.saturation(atom) is not None for atom in self.all(n.Atom, among).values())
 
     def states(self, among: Iterable[int] | None = None) -> tuple[int, int]:
         """A factor, and a power of 2, whose product is the size of the saturating automaton."""
@@ -67,9 +72,7 @@ class _Programs(Circuit):
     def classes(self, letters: Sequence[str]) -> list[str]:
         """The letters that are tested, and one of the others."""
         tested = {test.token for test in self.all(n.Letter).values()}
-        return [each for each in letters if each in tested] + [
-            each for each in letters if each not in tested
-        ][:1]
+        return list({each in tested and each: each for each in letters}.values())
 
     def is_flat(self) -> bool:
         return not self.all(n.Count, self.inner)
@@ -108,11 +111,11 @@ def against_rival(left: Side, right: Side, letters: Sequence[str]) -> Guarantee:
     both = _Programs([left, right])
     size = max(measure(side).size for side in (left, right) if isinstance(side, Program))
     found = []
-    if both.is_positive():
+    if both.saturates():
         found.append(_saturating_pair(both))
     if both.counts_only and both.is_flat():
         found.append(_flat_pair(both, both.classes(letters), size))
-    if not found and both.is_positive(both.inner):
+    if not found and (both.is_flat() or both.saturates(both.inner)):
         found.append(_paths(both.state_bits(both.inner), len(letters), size))
     if not found:
         return no_computable_bound("Here a counted formula compares one count with another")

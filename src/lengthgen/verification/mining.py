@@ -36,7 +36,7 @@ class _TooCoarseError(Exception):
 def mine_invariant(search: Search) -> Turns:
     if not has_system(search) or len(search.question.all(n.Count)) > _MOST_COUNTS:
         return
-    search.searched["mining"] = "invariants made of simple facts, none of them strong enough"
+    search.searched["mining"] = "invariants made of simple facts, which gave no proof"
     miner, work = _Miner(search), 0
     try:
         while (miner.fresh or miner.unchecked) and search.ceiling is None:

@@ -1,7 +1,7 @@
 """A comparison of two sides, as the question whether one formula holds after some word."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import product
 from typing import Literal, TypeAlias, TypeVar
@@ -16,6 +16,9 @@ Side: TypeAlias = Program | Dfa
 Relation: TypeAlias = Literal["equal", "subset"]
 Cell: TypeAlias = tuple[int, int]
 """The number of a letter, and a remainder of its position."""
+
+MAX_DIGITS = 100
+"""Of a number that rules build from others. Python refuses to print those of thousands."""
 
 _Kind = TypeVar("_Kind")
 _KINDS = {"language": "a language", "next-token": "`NEXT` rules", "count": "a count"}
@@ -79,6 +82,17 @@ class Circuit:
     def is_positive(self, among: Iterable[int] | None = None) -> bool:
         return all(is_positive(atom.terms, self.nodes) for atom in self.all(n.Atom, among).values())
 
+    def saturation(self, atom: n.Atom) -> int | None:
+        """The weighted sum of its counts from which it holds for good, if there is one."""
+        enough = atom.threshold
+        for index, weight in atom.terms:
+            node = self.nodes[index]
+            if isinstance(node, n.Window):
+                enough -= min(weight, 0) * (node.far - node.near + 1)
+            elif isinstance(node, n.Choice) or weight < 0:
+                return None
+        return enough
+
     def cells_of(self, letters: Sequence[str], period: int) -> dict[int, set[Cell]]:
         """For each inner formula that depends only on the cell, those in which it holds."""
         cells = set(product(range(len(letters)), range(period)))
@@ -108,6 +122,11 @@ class Question(Circuit):
         graph = Graph(letters)
         self.goal = _goal(graph, left, right, relation)
         super().__init__(graph, [self.goal])
+        if any(abs(number) >= 10**MAX_DIGITS for node in self.nodes for number in _numbers(node)):
+            raise LengthgenError(
+                f"multiplied out, the rules have a number of more than {MAX_DIGITS} digits",
+                "use smaller constants",
+            )
         self.letters = self._representatives(letters)
         """One letter for each class of those that both sides treat alike."""
         self.number_of = {letter: number for number, letter in enumerate(self.letters)}
@@ -125,6 +144,13 @@ class Question(Circuit):
         """The automaton's transitions on the letters of this question."""
         columns = [dfa.alphabet[letter] for letter in self.letters]
         return [[row[column] for column in columns] for row in dfa.table]
+
+
+def _numbers(node: n.Node) -> Iterator[int]:
+    sums = [n.Linear(node.terms, node.threshold)] if isinstance(node, n.Atom) else []
+    for each in [node.then, node.otherwise] if isinstance(node, n.Choice) else sums:
+        yield each.constant
+        yield from (weight for _, weight in each.terms)
 
 
 def _goal(graph: Graph, left: Side, right: Side, relation: Relation) -> int:

@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import z3
 
+from lengthgen.core.errors import LengthgenError
 from lengthgen.verification.search import Search
 from lengthgen.verification.smt import Script
 
@@ -13,6 +14,7 @@ Model: TypeAlias = Callable[[str], int]
 
 _STEPS_PER_EFFORT = 100_000
 _LARGEST_SETTING = 2**32 - 1
+_MOST_DIGITS = 4000
 
 
 def check(solver: z3.Solver, search: Search, *, share: float = 1) -> bool | None:
@@ -87,6 +89,12 @@ def _reader(model: Any) -> Model:
     def value(name: str) -> int:
         if name.isdigit():
             return int(name)
-        return int(model.eval(z3.Int(name, model.ctx), model_completion=True).as_long())
+        digits = model.eval(z3.Int(name, model.ctx), model_completion=True).as_string()
+        if len(digits) > _MOST_DIGITS:
+            raise LengthgenError(
+                f"the search came to words of more than 10^{_MOST_DIGITS} letters",
+                "use smaller constants",
+            )
+        return int(digits)
 
     return value

@@ -58,18 +58,11 @@ class Stepper:
     def _plan_atom(self, index: int, atom: n.Atom) -> None:
         nodes = self._question.nodes
         counts = tuple(term for term in atom.terms if isinstance(nodes[term[0]], n.Count))
-        if not counts:
-            return
-        enough: float = atom.threshold
-        for term, weight in atom.terms:
-            node = nodes[term]
-            if isinstance(node, n.Window):
-                enough -= min(weight, 0) * (node.far - node.near + 1)
-            elif isinstance(node, n.Choice) or weight < 0:
-                enough = math.inf
-                break
-        self._register_of[index] = counts
-        self._caps[counts] = max(enough, self._caps.get(counts, 0))
+        if counts:
+            enough = self._question.saturation(atom)
+            cap = math.inf if enough is None else enough
+            self._register_of[index] = counts
+            self._caps[counts] = max(cap, self._caps.get(counts, 0))
 
     def _compile(self) -> Callable[[State, int], tuple[bool, State, _Flags]]:
         question = self._question

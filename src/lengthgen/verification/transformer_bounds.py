@@ -32,10 +32,11 @@ def for_transformer(
         formula = f"the lesser of {formula} and binom(r L + s, s), for s = {letters:,} letters"
     return Guarantee(
         Length.of(length),
-        "With rounding inside attention too, sums overflow after r terms, so a head sees only the "
-        f"first few positions of each kind. For L layers of width D and H heads the bound is "
-        f"{formula}, with |F| = 2^{bits} numbers and r = 2^{bits - 1}.",
-        "Henry et al. (arXiv:2610.35715), Lemma 3.1; the values of |F| and r are our own",
+        "With rounding inside attention too, and positive and negative terms summed apart, a sum "
+        "saturates after r terms, so a head sees only the first r positions of each kind. For L "
+        f"layers of width D and H heads the bound is {formula}, with |F| = 2^{bits} numbers and "
+        f"r = 2^{bits - 1}.",
+        "after Henry et al. (arXiv:2610.35715); the values of |F| and r are our own",
     )
 
 

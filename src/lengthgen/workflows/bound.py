@@ -11,7 +11,7 @@ from lengthgen.crasp.analysis import measure
 from lengthgen.verification import bounds
 from lengthgen.verification.question import Side, kind_of, require_same_kind
 from lengthgen.verification.transformer_bounds import for_transformer
-from lengthgen.workflows.sides import SideLike, resolve_sides
+from lengthgen.workflows.sides import SideLike, given_sides, resolve_sides
 
 
 class Bound(Record):
@@ -38,7 +38,7 @@ def bound(
     a: SideLike | None = None,
     b: SideLike | None = None,
     *,
-    regex: str | Sequence[str] = (),
+    regex: str | Sequence[str] | None = None,
     alphabet: Word | None = None,
     layers: int | None = None,
     heads: int | None = None,
@@ -56,7 +56,8 @@ def bound(
     >>> bound(parse('Out = #"a" >= 1000'), parse('Out = #"a" >= 1001')).bound
     1002
     """
-    count = (a is not None) + (b is not None) + (1 if isinstance(regex, str) else len(regex))
+    named, patterns = given_sides(a, b, regex)
+    count = len(named) + len(patterns)
     has_shape = exact_sums or any(each is not None for each in (layers, heads, width, bits))
     if not count and layers is not None and width is not None and bits is not None:
         letters = None if alphabet is None else len(Vocabulary(split_alphabet(alphabet))) or None
@@ -75,7 +76,7 @@ def bound(
             "give either a program and perhaps one rival, or the shape of a transformer",
             "a shape is `--layers`, `--width` and `--bits`, and perhaps `--heads`",
         )
-    given = resolve_sides([a, b], regex, alphabet)
+    given = resolve_sides(named, patterns, alphabet)
     target, *rivals = given.sides
     if kind_of(target) == "count":
         raise LengthgenError(

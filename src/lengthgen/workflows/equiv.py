@@ -12,7 +12,7 @@ from lengthgen.core.vocabulary import Word
 from lengthgen.verification import compare
 from lengthgen.verification.outcome import Answer, Method, Outcome, Runs, length_of
 from lengthgen.verification.question import Side, kind_of
-from lengthgen.workflows.sides import SideLike, resolve_sides
+from lengthgen.workflows.sides import SideLike, given_sides, resolve_sides
 
 Relation = Literal["equal", "subset", "superset", "empty"]
 
@@ -51,7 +51,7 @@ def equiv(
     a: SideLike | None = None,
     b: SideLike | None = None,
     *,
-    regex: str | Sequence[str] = (),
+    regex: str | Sequence[str] | None = None,
     relation: Relation = "equal",
     alphabet: Word | None = None,
     ignore_empty: bool = False,
@@ -74,13 +74,14 @@ def equiv(
         or not 0 < timeout < math.inf
     ):
         raise LengthgenError(f"timeout must be a positive number of seconds, not {timeout!r}")
-    count = (a is not None) + (b is not None) + (1 if isinstance(regex, str) else len(regex))
+    named, patterns = given_sides(a, b, regex)
+    count = len(named) + len(patterns)
     if count != (1 if relation == "empty" else 2):
         raise LengthgenError(
             f"`{relation}` takes {'one side' if relation == 'empty' else 'two sides'}, not {count}",
             "a side is a file, a name or a `--regex`; `--relation empty` takes one, the others two",
         )
-    given = resolve_sides([a, b], regex, alphabet)
+    given = resolve_sides(named, patterns, alphabet)
     order = -1 if relation == "superset" else 1
     left, right = given.sides[::order] if count == 2 else _against_nothing(*given.sides)
     outcome = compare(

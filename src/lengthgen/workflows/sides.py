@@ -29,14 +29,20 @@ class Sides:
     """No alphabet was declared or chosen, so the last letter stands for all not mentioned."""
 
 
+def given_sides(
+    a: SideLike | None, b: SideLike | None, regex: str | Sequence[str] | None
+) -> tuple[list[SideLike], list[str]]:
+    """The files, names and programs that were given, and the regexes."""
+    patterns = [] if regex is None else [regex] if isinstance(regex, str) else regex
+    if not isinstance(patterns, Sequence) or not all(isinstance(each, str) for each in patterns):
+        raise LengthgenError(f"`regex` must be a string or a list of them: {shorten(repr(regex))}")
+    return [each for each in (a, b) if each is not None], list(patterns)
+
+
 def resolve_sides(
-    given: Sequence[SideLike | None], regex: str | Sequence[str], alphabet: Word | None
+    named: Sequence[SideLike], patterns: Sequence[str], alphabet: Word | None
 ) -> Sides:
     """Files, names and programs, and then regexes, over one alphabet."""
-    patterns = [regex] if isinstance(regex, str) else list(regex)
-    if not all(isinstance(pattern, str) for pattern in patterns):
-        raise LengthgenError(f"`regex` must be a string or a list of them: {shorten(repr(regex))}")
-    named = [each for each in given if each is not None]
     sides = [_load(each) for each in named]
     mentioned = [letters_of(side) for side in sides]
     is_fixed = alphabet is not None or any(each.closed for each in mentioned)

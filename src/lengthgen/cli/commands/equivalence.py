@@ -53,7 +53,7 @@ def equiv(
     result = lengthgen.equiv(
         a,
         b,
-        regex=regex or (),
+        regex=regex,
         relation=relation,
         alphabet=alphabet,
         ignore_empty=ignore_empty,
@@ -98,7 +98,7 @@ def bound(
     result = lengthgen.bound(
         a,
         b,
-        regex=regex or (),
+        regex=regex,
         alphabet=alphabet,
         layers=layers,
         heads=heads,
