@@ -24,7 +24,10 @@ if TYPE_CHECKING:
     from lengthgen.workflows.advise import Advice, advise
     from lengthgen.workflows.bound import Bound, bound
     from lengthgen.workflows.browse import sample, tasks
+    from lengthgen.workflows.compile import CompiledModel, compile
     from lengthgen.workflows.equiv import Equivalence, equiv
+    from lengthgen.workflows.export import Exported, export
+    from lengthgen.workflows.inspect import Inspection, inspect
     from lengthgen.workflows.learn import Learned, learn
     from lengthgen.workflows.models import eval, train
     from lengthgen.workflows.predict import predict
@@ -35,10 +38,13 @@ if TYPE_CHECKING:
 __all__ = [
     "Advice",
     "Bound",
+    "CompiledModel",
     "CustomTask",
     "Equivalence",
     "Example",
+    "Exported",
     "Finding",
+    "Inspection",
     "Learned",
     "LengthgenError",
     "ProgramCheck",
@@ -53,8 +59,11 @@ __all__ = [
     "advise",
     "bound",
     "check",
+    "compile",
     "equiv",
     "eval",
+    "export",
+    "inspect",
     "learn",
     "predict",
     "run",
@@ -65,28 +74,24 @@ __all__ = [
 ]
 
 _SUBPACKAGES = ("constructions", "crasp", "raspl", "turing")
-_HOMES = {
-    "Advice": "workflows.advise",
-    "Bound": "workflows.bound",
-    "Equivalence": "workflows.equiv",
-    "Learned": "workflows.learn",
-    "advise": "workflows.advise",
-    "bound": "workflows.bound",
-    "equiv": "workflows.equiv",
-    "learn": "workflows.learn",
-    "CustomTask": "task.custom",
-    "LengthgenError": "core.errors",
-    "RunFailedError": "core.errors",
-    "RunProgress": "workflows.progress",
-    "check": "workflows.programs",
-    "eval": "workflows.models",
-    "predict": "workflows.predict",
-    "run": "workflows.programs",
-    "sample": "workflows.browse",
-    "study": "workflows.study",
-    "tasks": "workflows.browse",
-    "train": "workflows.models",
+_MODULES = {
+    "core.errors": ("LengthgenError", "RunFailedError"),
+    "task.custom": ("CustomTask",),
+    "workflows.advise": ("Advice", "advise"),
+    "workflows.bound": ("Bound", "bound"),
+    "workflows.browse": ("sample", "tasks"),
+    "workflows.compile": ("CompiledModel", "compile"),
+    "workflows.equiv": ("Equivalence", "equiv"),
+    "workflows.export": ("Exported", "export"),
+    "workflows.inspect": ("Inspection", "inspect"),
+    "workflows.learn": ("Learned", "learn"),
+    "workflows.models": ("eval", "train"),
+    "workflows.predict": ("predict",),
+    "workflows.programs": ("check", "run"),
+    "workflows.progress": ("RunProgress",),
+    "workflows.study": ("study",),
 }
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 if not TYPE_CHECKING:  # a type checker should still catch a misspelt name
 

@@ -59,7 +59,7 @@ def test_logits_and_gradients_equal_those_of_the_definition(pe):
 def test_every_path_through_attention_agrees(pe, monkeypatch):
     model, tokens = random_model(pe), words(2, 20)
     whole = logits(model, tokens)
-    close(logits(model, tokens, tap=lambda _, activation: activation), whole)
+    close(logits(model.tapped(lambda _, activation: activation), tokens), whole)
 
     cache = Cache(20)
     for start, stop in [(0, 7), (7, 8), (8, 20)]:

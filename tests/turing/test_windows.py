@@ -101,7 +101,7 @@ def test_all_three_scores_are_those_of_one_token_at_a_time(half_trained):
     lengths = range(length, length + 1)
     settings = settings.model_copy(update={"examples": count})
     rng = generator(Stream.TEST, settings.seed, lengths.start, lengths.stop)
-    list(evaluation._allocate(task, lengths, count, rng))
+    list(evaluation.allocate(task, lengths, count, rng))
     steps, traces, finals = [], [], []
     for prompt, answer in zip(*task.draw(length, count, rng, lengths), strict=True):
         opening = task.layout.opening(prompt[None], task.vocabulary)[0].tolist()

@@ -45,6 +45,10 @@ Inputs: TypeAlias = Annotated[
 ModelTask: TypeAlias = Annotated[
     str | None, Parameter(help="For a model of a task in Python, that task's `file.py:name`.")
 ]
+Bits: TypeAlias = Annotated[
+    int | None,
+    Parameter(help="Round a model to this many bits each side of the point, in attention too."),
+]
 Scheme: TypeAlias = Annotated[str | None, Parameter(help=f"One of {_SCHEMES}. {_USUAL_SCHEME}")]
 Schemes: TypeAlias = Annotated[
     str | None, Parameter(help=f"Any of {_SCHEMES}, as in `none,learned`. {_USUAL_SCHEME}")

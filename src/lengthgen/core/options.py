@@ -5,6 +5,11 @@ from typing import Literal, TypeAlias
 from typing_extensions import TypedDict
 
 ReadAt: TypeAlias = Literal["end", "last"]
+ProgramKind: TypeAlias = Literal["language", "next-token", "count", "rasp-l"]
+Precision: TypeAlias = Literal["float32", "float64"]
+Architecture: TypeAlias = Literal["limit", "standard", "invariant"]
+Via: TypeAlias = Literal["crasp", "raspl", "temporal"]
+Library: TypeAlias = Literal["huggingface", "transformer-lens"]
 
 POSITION_SCHEMES = (
     "none",

@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias
 
 from pydantic import SerializerFunctionWrapHandler, model_serializer
 
-from lengthgen.core.options import ReadAt
+from lengthgen.core.options import ProgramKind, ReadAt
 from lengthgen.core.settings import Record, RunSettings
 
 Prediction: TypeAlias = Literal["generalizes", "fails", "unknown"]
@@ -79,7 +79,7 @@ class ProgramCheck(Record):
 
     ok: bool
     problems: tuple[Problem, ...]
-    kind: Literal["language", "next-token", "count", "rasp-l"] | None = None
+    kind: ProgramKind | None = None
     rules: int | None = None
     size: int | None = None
     depth: int | None = None

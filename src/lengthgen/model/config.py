@@ -1,12 +1,12 @@
 """What a model is, apart from its weights."""
 
-from typing import Annotated, Literal, NamedTuple, TypeAlias
+from typing import Annotated, ClassVar, Literal, NamedTuple, TypeAlias
 
 from pydantic import Field
 
+from lengthgen.core.options import Precision
 from lengthgen.core.settings import ModelSettings, Record
 
-Precision: TypeAlias = Literal["float32", "float64"]
 _Size: TypeAlias = Annotated[int, Field(ge=0)]
 
 
@@ -38,6 +38,8 @@ class BlockShape(Record):
 
 class ModelConfig(Record):
     """A model to train: pre-norm, GELU, biases and tied embeddings, as in GPT-2."""
+
+    gelu_approximation: ClassVar[str] = "none"
 
     shape: ModelSettings
     pe: str

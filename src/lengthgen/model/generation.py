@@ -10,7 +10,6 @@ from torch import Tensor
 from lengthgen.core.errors import require_between
 from lengthgen.core.vocabulary import Ints
 from lengthgen.model.cache import Cache
-from lengthgen.model.forward_pass import Tap
 from lengthgen.model.packing import Group, pack
 from lengthgen.model.transformer import Transformer
 
@@ -47,7 +46,6 @@ def generate(
     *,
     window: SlidingWindow | None = None,
     choose: Chooser = likeliest_token,
-    tap: Tap | None = None,
 ) -> list[Ints]:
     """For each prompt, up to `most` further tokens. A token in `stops` is included, and ends it."""
     if window:
@@ -62,7 +60,7 @@ def generate(
         written
         for first in range(0, len(prompts), rows)
         for written in _continue(
-            model, prompts[first : first + rows], most, list(stops), window, choose, tap
+            model, prompts[first : first + rows], most, list(stops), window, choose
         )
     ]
 
@@ -75,7 +73,6 @@ def _continue(
     stops: list[int],
     window: SlidingWindow,
     choose: Chooser,
-    tap: Tap | None,
 ) -> list[Ints]:
     """All rows advance together from the shortest prompt; a longer one supplies its own tokens."""
     sizes = np.array([len(prompt) for prompt in prompts])
@@ -91,7 +88,7 @@ def _continue(
             start, cache.length = window.start(length), 0
         fresh = tokens[active, start + cache.length : length]
         group = Group(fresh, np.array([fresh.shape[1] - 1]))
-        logits = model(pack([group], model.device, cached=cache.length), cache=cache, tap=tap)
+        logits = model(pack([group], model.device, cached=cache.length), cache=cache)
         chosen, writing = choose(logits), sizes[active] <= length
         tokens[active[writing], length] = chosen[writing]
         length += 1

@@ -23,6 +23,8 @@ class NoPositions(nn.Module):
     limit: int | None = None
     """The number of positions that the scheme can represent, if that is finite."""
     biases_scores = False
+    token_scale = 1.0
+    """The factor by which `embed` multiplies the token embeddings."""
 
     def __init__(self, config: Config) -> None:
         super().__init__()
@@ -106,10 +108,11 @@ class SinusoidalPositions(NoPositions):
     def __init__(self, config: Config) -> None:
         super().__init__(config)
         self._width = config.width
+        self.token_scale = math.sqrt(config.width)
 
     def embed(self, embedded: Tensor, packed: Packed) -> Tensor:
         waves = self.vectors(packed.positions_needed).to(embedded)
-        return embedded * math.sqrt(self._width) + waves[packed.positions]
+        return embedded * self.token_scale + waves[packed.positions]
 
     def vectors(self, count: int) -> Tensor:
         angles = _angles(torch.arange(count), self._width)

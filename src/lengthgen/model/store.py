@@ -10,7 +10,7 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import write_atomically
 from lengthgen.core.settings import Record
 from lengthgen.core.storage import StoredFormat
-from lengthgen.model.config import ModelConfig
+from lengthgen.model.config import Config, ModelConfig
 from lengthgen.model.transformer import Transformer, with_weights
 
 WEIGHTS_FILE = "model.safetensors"
@@ -26,9 +26,7 @@ MANIFEST = StoredFormat("model.json", _Manifest, version=1)
 
 def save_model(model: Transformer, directory: Path) -> None:
     assert isinstance(model.config, ModelConfig)
-    weights = safetensors.torch.save({name: t.cpu() for name, t in model.state_dict().items()})
-    write_atomically(directory / WEIGHTS_FILE, weights)
-    digest = hashlib.sha256(weights).hexdigest()
+    digest = save_weights(model, directory)
     MANIFEST.write(directory, _Manifest(config=model.config, weights_sha256=digest))
 
 
@@ -39,15 +37,26 @@ def load_model(directory: Path, device: torch.device) -> Transformer:
             "if its training was interrupted, run that command again",
         )
     manifest = MANIFEST.read(directory)
-    path = directory / WEIGHTS_FILE
+    described_in = directory / MANIFEST.file_name
+    return load_weights(described_in, manifest.config, manifest.weights_sha256).to(device)
+
+
+def save_weights(model: Transformer, directory: Path) -> str:
+    """Returns the file's SHA-256."""
+    weights = safetensors.torch.save({name: t.cpu() for name, t in model.state_dict().items()})
+    write_atomically(directory / WEIGHTS_FILE, weights)
+    return hashlib.sha256(weights).hexdigest()
+
+
+def load_weights(manifest: Path, config: Config, sha256: str) -> Transformer:
+    path = manifest.with_name(WEIGHTS_FILE)
     try:
         weights = path.read_bytes()
     except OSError as error:
         raise LengthgenError(f"cannot read {path}: {error.strerror}") from None
-    if hashlib.sha256(weights).hexdigest() != manifest.weights_sha256:
+    if hashlib.sha256(weights).hexdigest() != sha256:
         raise LengthgenError(f"{path} was cut short or changed after it was saved")
     try:
-        model = with_weights(manifest.config, safetensors.torch.load(weights))
+        return with_weights(config, safetensors.torch.load(weights))
     except RuntimeError:
-        raise LengthgenError(f"{directory / MANIFEST.file_name} does not describe {path}") from None
-    return model.to(device)
+        raise LengthgenError(f"{manifest} does not describe {path}") from None

@@ -1,5 +1,6 @@
 """The decoder-only transformer that holds trained and compiled weights alike."""
 
+import copy
 import math
 
 import torch
@@ -25,8 +26,8 @@ class Block(nn.Module):
     def __init__(self, config: Config, shape: BlockShape) -> None:
         super().__init__()
         self.shape = shape
-        self._compiled = isinstance(config, CompiledConfig)
-        linear = Matrix if self._compiled else nn.Linear
+        self._config = config
+        linear = Matrix if isinstance(config, CompiledConfig) else nn.Linear
         self.attention_norm = _norm(config)
         self.attention = Attention(config, shape)
         self.mlp_norm = _norm(config)
@@ -47,8 +48,8 @@ class Block(nn.Module):
         return now.tapped("stream", stream + self.dropout(now.tapped("mlp.output", written)))
 
     def _activated(self, hidden: Tensor) -> Tensor:
-        if not self._compiled:
-            return functional.gelu(hidden)
+        if not isinstance(self._config, CompiledConfig):
+            return functional.gelu(hidden, approximate=self._config.gelu_approximation)
         steps = self.shape.heaviside
         return torch.cat([(hidden[:, :steps] > 0).to(hidden), hidden[:, steps:].relu()], 1)
 
@@ -57,6 +58,7 @@ class Transformer(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.config = config
+        self.tap: Tap | None = None
         self.embedding = nn.Embedding(len(config.vocabulary), config.width)
         self.positions = scheme_of(config)
         self.dropout = nn.Dropout(config.dropout)
@@ -103,11 +105,16 @@ class Transformer(nn.Module):
                 "use shorter inputs, or train with a larger `--test-length`",
             )
 
-    def forward(
-        self, packed: Packed, *, cache: Cache | None = None, tap: Tap | None = None
-    ) -> Tensor:
+    def tapped(self, tap: Tap) -> "Transformer":
+        """The same weights, with each activation passed through `tap` after any earlier one."""
+        earlier, other = self.tap, copy.copy(self)
+        other.tap = (lambda name, value: tap(name, earlier(name, value))) if earlier else tap
+        return other
+
+    def forward(self, packed: Packed, *, cache: Cache | None = None) -> Tensor:
         """Logits at the tokens that are read, with shape (tokens read, outputs)."""
         self.require_positions(packed.positions_needed)
+        tap = self.tap
         now = ForwardPass(packed, self.positions, cache, tap)
         stream = self.dropout(self.positions.embed(self.embedding(packed.tokens), packed))
         stream = tap("embedding", stream) if tap else stream

@@ -43,7 +43,7 @@ def evaluate(
     tokens_right = tokens_scored = finals_right = 0
     steps = np.zeros(2, np.int64)
     mistakes: list[Mistake] = []
-    for length, count in _allocate(task, lengths, examples, rng):
+    for length, count in allocate(task, lengths, examples, rng):
         drawn = task.draw(length, count, rng, lengths)
         batch = task.layout.batch(drawn, task.vocabulary)
         columns = scored_columns(batch)
@@ -111,7 +111,7 @@ def stress_test(model: Transformer, task: Task, inputs: str, settings: RunSettin
     )
 
 
-def _allocate(
+def allocate(
     task: Task, among: range, examples: int, rng: np.random.Generator
 ) -> Iterator[tuple[int, int]]:
     """Exactly `examples`, shared among the lengths in proportion, in pieces that fit in memory."""

@@ -1,4 +1,4 @@
-"""Training one model, and using a trained one."""
+"""Training one model, and using a trained or compiled one."""
 
 import os
 import re
@@ -8,24 +8,22 @@ from pathlib import Path
 from lengthgen.core.errors import LengthgenError, located, require_between
 from lengthgen.core.options import MAX_MODEL_LENGTH, ModelOptions, ReadAt, TrainingOptions
 from lengthgen.core.records import Score, TrainedModel, WordResult
-from lengthgen.core.settings import RunSettings, TaskSpec
 from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import shorten
-from lengthgen.model.config import ModelConfig
-from lengthgen.model.store import load_model
-from lengthgen.model.transformer import Transformer
-from lengthgen.task.base import Task
 from lengthgen.task.language import ACCEPT
-from lengthgen.task.resolve import TaskLike, build, resolve, with_inputs
-from lengthgen.training.directory import SETTINGS, prepare, run_name
+from lengthgen.task.resolve import TaskLike, resolve, with_inputs
+from lengthgen.training.directory import prepare, run_name
 from lengthgen.training.evaluation import evaluate
-from lengthgen.training.hardware import pick_device, repeatable
+from lengthgen.training.hardware import repeatable
 from lengthgen.training.inference import answer
 from lengthgen.training.plan import Choices, length_bins, plan_run
 from lengthgen.training.scratchpads import whole_trace
 from lengthgen.training.trainer import carry_out
 from lengthgen.training.windows import context_size, require_room
+from lengthgen.workflows.compiled_runs import run_compiled
+from lengthgen.workflows.compiled_scores import score_compiled
 from lengthgen.workflows.findings import scores
+from lengthgen.workflows.opening import compiled_task, open_compiled, open_trained
 from lengthgen.workflows.predict import verdict_on_run
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
 
@@ -77,22 +75,25 @@ def eval(
     examples: int | None = None,
     inputs: str | None = None,
     task: TaskLike | None = None,
+    precision: int | None = None,
 ) -> list[Score]:
-    """Score a trained model on bins of lengths, such as `"1-50,51-100"` or `[(1, 50)]`.
+    """Score a trained or compiled model on bins of lengths, such as `"1-50,51-100"` or `[(1, 50)]`.
 
     By default the bins and the examples are those of its training run. `inputs` names another
-    distribution of prompts. A model of a task in Python needs that `task` again.
+    distribution of prompts. A model of a task in Python needs that `task` again, and a compiled
+    model can be scored on any task. `precision` rounds the model to that many bits.
     """
-    model, trained_on, settings = _open(Path(directory), task)
-    tested = with_inputs(trained_on, inputs)
     if examples is not None:
         require_between("the number of examples", examples, 1, 1_000_000)
-        settings = settings.model_copy(update={"examples": examples})
-    bins = (
-        length_bins(settings.train_length, settings.test_length)
-        if lengths is None
-        else _bins(lengths)
-    )
+    bins = None if lengths is None else _bins(lengths)
+    if compiled := open_compiled(Path(directory), precision):
+        return score_compiled(compiled, compiled_task(compiled, task), inputs, bins, examples)
+
+    model, trained_on, settings = open_trained(Path(directory), task, precision)
+    tested = with_inputs(trained_on, inputs)
+    settings = settings.model_copy(update={"examples": examples or settings.examples})
+    if bins is None:
+        bins = length_bins(settings.train_length, settings.test_length)
     for each in bins:
         tested.require_testable(each)
         require_room(tested, settings.training.window, each[-1])
@@ -106,9 +107,22 @@ def eval(
 
 
 def run_model(
-    directory: Path, words: Sequence[tuple[str, Word]], given: TaskLike | None
+    directory: Path,
+    words: Sequence[tuple[str, Word]],
+    given: TaskLike | None,
+    precision: int | None,
+    generate: int | None,
+    stop: int | str | None,
 ) -> list[WordResult]:
-    model, task, settings = _open(directory, given)
+    if compiled := open_compiled(directory, precision):
+        if given is not None:
+            raise LengthgenError("a compiled model runs without a task", "leave out `--task`")
+        return run_compiled(compiled, words, generate, stop)
+    if generate is not None:
+        raise LengthgenError(
+            "`--generate` is for programs and compiled models", "a trained model answers in full"
+        )
+    model, task, settings = open_trained(directory, given, precision)
     most = task.input_size(settings.test_length)
     results = []
     with repeatable(model.device, settings.threads):
@@ -127,39 +141,6 @@ def run_model(
             else:
                 results.append(WordResult(word=tokens, output=said))
     return results
-
-
-def _open(directory: Path, given: TaskLike | None) -> tuple[Transformer, Task, RunSettings]:
-    if not directory.is_dir():
-        raise LengthgenError(f"there is no directory {directory}", "`lengthgen train` makes one")
-    model = load_model(directory, pick_device())
-    settings = SETTINGS.read(directory)
-    task = _task_of(settings.task, given)
-    trained = (task.vocabulary.tokens, settings.model, settings.pe)
-    config = model.config
-    if not isinstance(config, ModelConfig) or trained != (
-        config.vocabulary,
-        config.shape,
-        config.pe,
-    ):
-        raise LengthgenError(f"the model in {directory} is not the one that its run.json describes")
-    return model, task, settings
-
-
-def _task_of(stored: TaskSpec, given: TaskLike | None) -> Task:
-    if stored.kind != "python":
-        if given is not None:
-            raise LengthgenError("this model carries its own task", "leave out `--task`")
-        return build(stored)
-    if given is None:
-        raise LengthgenError(
-            "this model's task is Python code, and opening a model never runs code",
-            f"name the task yourself, as in `--task {shorten(stored.name)}`",
-        )
-    task = resolve(given)
-    if task.spec.digest != stored.digest:
-        raise LengthgenError(f"`{task.name}` gives other examples than the model was trained on")
-    return task
 
 
 def _bins(lengths: str | Sequence[tuple[int, int]]) -> list[range]:

@@ -10,7 +10,7 @@ from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.wording import shorten
 from lengthgen.synthesis.example_files import example_lines
 from lengthgen.synthesis.raspl_search import Context
-from lengthgen.workflows.raspl_runs import _numbers
+from lengthgen.workflows.raspl_runs import numbers_of
 
 MAX_CONTEXT = 200
 MAX_PREDICTIONS = 100_000
@@ -21,9 +21,9 @@ def next_tokens(examples: str | os.PathLike[str] | Iterable[Any]) -> dict[Contex
     first: dict[Context, tuple[int, str]] = {}
     for place, context, continuation in _placed(examples):
         with located(place):
-            prompt = _numbers(context).tolist()
+            prompt = numbers_of(context).tolist()
             is_one = isinstance(continuation, int | np.integer)
-            answer = _numbers([continuation] if is_one else continuation).tolist()
+            answer = numbers_of([continuation] if is_one else continuation).tolist()
             if not prompt or not answer:
                 raise LengthgenError("an example needs a token on each side of `->`")
             if len(prompt) + len(answer) > MAX_CONTEXT:

@@ -1,32 +1,32 @@
 """Running and checking programs, in either language."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.files import MEGABYTE, read_lines, read_source
+from lengthgen.core.files import MEGABYTE, read_lines
 from lengthgen.core.records import Problem, ProgramCheck, WordResult
-from lengthgen.core.user_code import is_reference, load_reference, read_reference
-from lengthgen.core.wording import shorten
-from lengthgen.crasp import Program, analysis, parse
-from lengthgen.crasp.program import MAX_PROGRAM_BYTES
-from lengthgen.raspl import tracing
+from lengthgen.crasp import analysis
 from lengthgen.raspl.checker import examine
-from lengthgen.raspl.graph import VALUE_LIMIT, Graph
+from lengthgen.raspl.graph import Graph
 from lengthgen.task.custom import CustomTask
 from lengthgen.task.raspl_agreement import token_codes
 from lengthgen.task.resolve import TaskLike, resolve
 from lengthgen.workflows.crasp_runs import run_crasp
+from lengthgen.workflows.program_arguments import (
+    DEFAULT_TOKENS,
+    Interval,
+    ProgramLike,
+    interval,
+    load,
+    text_of,
+    traced,
+)
 from lengthgen.workflows.raspl_runs import run_raspl
 
-ProgramLike: TypeAlias = str | os.PathLike[str] | Program | CustomTask | tracing.Function
-Interval: TypeAlias = str | tuple[int, int] | range
-
 MAX_WORDS_BYTES = 200 * MEGABYTE
-DEFAULT_TOKENS = (0, 15)
 _MOST_TOKENS_TRIED = 512
 
 
@@ -40,12 +40,13 @@ def run(
     generate: int | None = None,
     stop: int | str | None = None,
     task: TaskLike | None = None,
+    precision: int | None = None,
 ) -> list[WordResult]:
     """Run a program, or the model in a directory, on words. Each is a string or a list of tokens.
 
     `trace` adds every rule's value at every position, and `output` picks a rule other than `Out`.
     `generate` continues each word by that many tokens, or up to the token `stop`. A model of a
-    task in Python needs that `task` again.
+    task in Python needs that `task` again. `precision` rounds a model to that many bits.
 
     >>> import lengthgen
     >>> from lengthgen.crasp import parse
@@ -61,49 +62,20 @@ def run(
         raise LengthgenError("`--stop` ends generation", "add `--generate N`, the most to generate")
 
     if isinstance(program, str | os.PathLike) and Path(program).is_dir():
-        if trace or output or generate is not None:
-            raise LengthgenError("`--trace`, `--output` and `--generate` are for programs")
+        if trace or output:
+            raise LengthgenError(
+                "`--trace` and `--output` are for programs",
+                "`lengthgen inspect` looks into a model",
+            )
         from lengthgen.workflows.models import run_model  # loads torch
 
-        return run_model(Path(program), placed, task)
-    if task is not None:
-        raise LengthgenError("`--task` is for models, and this is a program")
-    loaded = _compiled(_load(program, _text_of(program), output))
+        return run_model(Path(program), placed, task, precision, generate, stop)
+    if task is not None or precision is not None:
+        raise LengthgenError("`--task` and `--precision` are for models, and this is a program")
+    loaded = traced(load(program, text_of(program), output))
     if isinstance(loaded, Graph):
         return run_raspl(loaded, placed, trace=trace, generate=generate, stop=stop)
     return run_crasp(loaded, placed, trace=trace, generate=generate, stop=stop)
-
-
-def _text_of(program: ProgramLike) -> str:
-    if not isinstance(program, str | os.PathLike):
-        return ""
-    if is_reference(program):
-        return read_reference(os.fspath(program)).text
-    return read_source(program, max_bytes=MAX_PROGRAM_BYTES).text
-
-
-def _load(
-    program: ProgramLike, text: str, output: str | None
-) -> Program | CustomTask | tracing.Function:
-    if isinstance(program, Program):
-        return program.answering_with(output) if output else program
-    found: object = program
-    if isinstance(program, str | os.PathLike):
-        if not is_reference(program):
-            return parse(text, name=os.fspath(program), output=output)
-        found = load_reference(os.fspath(program), text)
-    if output:
-        raise LengthgenError("`--output` is for C-RASP: a function answers with what it returns")
-    if callable(found) or (isinstance(found, CustomTask) and found.program):
-        return found
-    raise LengthgenError(f"`{shorten(str(program))}` is no function, nor a task with a program")
-
-
-def _compiled(loaded: Program | CustomTask | tracing.Function) -> Program | Graph:
-    if isinstance(loaded, CustomTask):
-        assert loaded.program is not None
-        return tracing.trace(loaded.program)
-    return loaded if isinstance(loaded, Program) else tracing.trace(loaded)
 
 
 def check(
@@ -118,12 +90,12 @@ def check(
     For RASP-L, `tokens` is the range of the input and `values` the range that all ordinary values
     must keep to, each as `"0..9"` or `(0, 9)`.
     """
-    text = _text_of(program)
-    inputs = None if tokens is None else _interval(tokens)
-    allowed = None if values is None else _interval(values)
+    text = text_of(program)
+    inputs = None if tokens is None else interval(tokens)
+    allowed = None if values is None else interval(values)
     try:
-        found = _load(program, text, output)
-        loaded = _compiled(found)
+        found = load(program, text, output)
+        loaded = traced(found)
     except LengthgenError as error:
         return ProgramCheck(ok=False, problems=(_problem("error", error),))
     if isinstance(loaded, Graph):
@@ -148,7 +120,7 @@ def check(
 
 def _check_raspl(graph: Graph, inputs: Sequence[int] | None, allowed: range | None) -> ProgramCheck:
     if inputs is None:
-        usual = _interval(DEFAULT_TOKENS)
+        usual = interval(DEFAULT_TOKENS)
         within = allowed or usual
         inputs = range(max(usual.start, within.start), min(usual.stop, within.stop)) or within
     tried: Sequence[int] = [*inputs[:: -(-len(inputs) // _MOST_TOKENS_TRIED)], inputs[-1]]
@@ -161,16 +133,6 @@ def _check_raspl(graph: Graph, inputs: Sequence[int] | None, allowed: range | No
         size=len(list(graph.operations())),
         depth=graph.depth(),
     )
-
-
-def _interval(given: Interval) -> range:
-    if isinstance(given, range):
-        given = (given.start, given.stop - 1)
-    text = given if isinstance(given, str) else "..".join(map(str, given))
-    found = re.fullmatch(r"\s*(-?[0-9]{1,10})\s*\.\.\s*(-?[0-9]{1,10})\s*", text)
-    if not found or not -VALUE_LIMIT < int(found[1]) <= int(found[2]) < VALUE_LIMIT:
-        raise LengthgenError(f"`{shorten(text)}` is not a range", "write it as in `-128..127`")
-    return range(int(found[1]), int(found[2]) + 1)
 
 
 def _problem(severity: Literal["error", "warning"], error: LengthgenError) -> Problem:

@@ -32,12 +32,12 @@ def run_raspl(
     encoded = []
     for place, word in words:
         with located(place):
-            encoded.append(_numbers(word))
+            encoded.append(numbers_of(word))
             if generate is not None and not len(encoded[-1]):
                 raise LengthgenError("generating takes a prompt of at least one token")
     shown = statements(graph) if trace else {}
     require_traceable(len(shown), encoded)
-    last = None if stop is None else _number(stop)
+    last = None if stop is None else number_of(stop)
 
     results = {}
     # Only equal lengths share a batch: a user's function might choke on padding.
@@ -65,15 +65,15 @@ def _generated(graph: Graph, prompt: list[int], most: int, stop: int | None) -> 
     return tuple(generated)
 
 
-def _numbers(word: Word) -> Ints:
+def numbers_of(word: Word) -> Ints:
     if isinstance(word, str):
         word = [] if word.strip() == EMPTY_WORD else word.split()
     if not np.iterable(word):
         raise LengthgenError(f"a word is a sequence, not {word!r}", "pass a list of words")
-    return np.array([_number(token) for token in word], np.int64)
+    return np.array([number_of(token) for token in word], np.int64)
 
 
-def _number(token: object) -> int:
+def number_of(token: object) -> int:
     if isinstance(token, str) and re.fullmatch(r"[-+]?[0-9]{1,10}", token):
         token = int(token)
     elif isinstance(token, str):

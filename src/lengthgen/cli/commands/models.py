@@ -79,18 +79,21 @@ def eval(
     examples: p.Examples = None,
     inputs: p.Inputs = None,
     task: p.ModelTask = None,
+    precision: p.Bits = None,
     json: p.Json = False,
 ) -> None:
-    """Score a trained model on bins of lengths.
+    """Score a trained or compiled model on bins of lengths.
 
     Parameters
     ----------
     model_dir:
-        A directory made by `train`, or one of a study's runs.
+        A directory made by `train` or `compile`, or one of a study's runs.
     lengths:
         Bins, as in `1-50,51-100`; by default those of the training run.
     """
-    scores = lengthgen.eval(model_dir, lengths=lengths, examples=examples, inputs=inputs, task=task)
+    scores = lengthgen.eval(
+        model_dir, lengths=lengths, examples=examples, inputs=inputs, task=task, precision=precision
+    )
     if json:
         show_json(scores)
     else:

@@ -24,9 +24,10 @@ def run(
     generate: int | None = None,
     stop: str | None = None,
     task: p.ModelTask = None,
+    precision: p.Bits = None,
     json: p.Json = False,
 ) -> None:
-    """Run a program or a trained model on words.
+    """Run a program or a model on words.
 
     Parameters
     ----------
@@ -52,6 +53,7 @@ def run(
         generate=generate,
         stop=stop,
         task=task,
+        precision=precision,
     )
     if not word and words_file is None:
         raise LengthgenError("there is no word to run on", "add some, or `--words FILE`")

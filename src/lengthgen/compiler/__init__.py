@@ -1,0 +1,1 @@
+"""Programs to transformer weights: a lowering to a circuit, then assembly."""

@@ -1,0 +1,1 @@
+"""Models in the formats of other libraries, and from them."""

@@ -1,0 +1,1 @@
+"""Looking inside a model: activations, product functions and the regularizer."""

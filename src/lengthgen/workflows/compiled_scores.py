@@ -1,0 +1,82 @@
+"""A compiled model's accuracy on a task."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lengthgen.compiler.compiled import Compiled
+from lengthgen.core.errors import LengthgenError, located
+from lengthgen.core.records import Score
+from lengthgen.core.seeds import Stream, generator
+from lengthgen.core.vocabulary import Bools, Ints
+from lengthgen.task.agreement import disagreements, prefixes_and_targets
+from lengthgen.task.base import Task
+from lengthgen.task.layout import UNSCORED, Examples
+from lengthgen.task.raspl_agreement import token_codes
+from lengthgen.task.resolve import with_inputs
+from lengthgen.training.evaluation import allocate
+from lengthgen.training.plan import length_bins, planned_lengths
+from lengthgen.workflows.compiled_runs import tokens_of
+from lengthgen.workflows.predict import verdict_for
+
+_DEFAULT_EXAMPLES = 500
+
+
+def score_compiled(
+    compiled: Compiled,
+    task: Task,
+    inputs: str | None,
+    bins: Sequence[range] | None,
+    examples: int | None,
+) -> list[Score]:
+    if compiled.interface.kind == "count":
+        raise LengthgenError("this model gives a count, which is the answer to no task")
+    tested, examples = with_inputs(task, inputs), examples or _DEFAULT_EXAMPLES
+    config = compiled.config
+    pe = "learned" if config.pe != "none" or config.log_scaling else "none"
+    prediction = verdict_for(task, pe).prediction
+
+    scores = []
+    for lengths in length_bins(*planned_lengths(task, None, None)) if bins is None else bins:
+        tested.require_testable(lengths)
+        rng = generator(Stream.TEST, 0, lengths.start, lengths.stop)
+        tallies = np.zeros(3, np.int64)
+        for length, count in allocate(tested, lengths, examples, rng):
+            with located(f"length {length}"):
+                wrong, targets = _marked(compiled, tested, tested.draw(length, count, rng, lengths))
+            tallies += [wrong.any(axis=1).sum(), wrong.sum(), (targets != UNSCORED).sum()]
+        scores.append(
+            Score(
+                task=tested.name,
+                pe=pe,
+                seed=0,
+                length_min=lengths.start,
+                length_max=lengths[-1],
+                examples=examples,
+                exact_match=1 - tallies[0] / examples,
+                token_accuracy=1 - tallies[1] / tallies[2],
+                prediction=prediction,
+            )
+        )
+    return scores
+
+
+def _marked(compiled: Compiled, task: Task, examples: Examples) -> tuple[Bools, Ints]:
+    """Where the model is wrong, and the targets."""
+    if compiled.interface.kind == "rasp-l":
+        (words, targets), codes = task.layout.batch(examples, task.vocabulary), token_codes(task)
+        found = _answers(compiled, words, targets, list(map(str, codes)))[:, 1:, 0]
+        return (found != codes[targets]) & (targets != UNSCORED), targets
+    words, targets = prefixes_and_targets(task, examples)
+    found = _answers(compiled, words, targets[:, 1:], task.vocabulary.tokens)
+    predicted = compiled.config.outputs if compiled.interface.kind == "next-token" else ()
+    return disagreements(task, predicted, found, targets), targets
+
+
+def _answers(compiled: Compiled, words: Ints, targets: Ints, names: Sequence[str]) -> Ints:
+    """Past its last target a row is padding, which the model need not be able to read."""
+    matters = np.logical_or.accumulate(targets[:, ::-1] != UNSCORED, axis=1)[:, ::-1]
+    used = np.unique(words[matters])
+    numbers = np.zeros(len(names), np.int64)
+    numbers[used] = compiled.encode(tokens_of(compiled, [names[each] for each in used]))
+    return compiled.answers(numbers[words])
