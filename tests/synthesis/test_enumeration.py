@@ -14,6 +14,7 @@ from lengthgen import crasp
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.crasp.interpreter import evaluate
 from lengthgen.synthesis.budget import Budget, OutOfBudgetError
+from lengthgen.synthesis.enumeration import fitting
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.ladder import Ladder
 from lengthgen.synthesis.sample import Sample
@@ -133,6 +134,35 @@ def test_a_program_that_needs_a_rule_to_be_smallest_is_found():
     size, found = least_size(labels_of(program))
     assert size <= 11 < tree_of(program).size
     assert lengthgen.check(found).size == size
+
+
+def test_all_uses_of_a_rule_have_the_same_body():
+    # `#r = 0` and `#r < 1` are one class, but a program that has both cannot share a rule.
+    rejected = ["l", "r", "ll", "lrr", "lrl", "rl", "rr", "rll", "rllr"]
+    lr = Vocabulary("lr")
+    dyck = {tuple(map("lr".index, word)): word in ("", "lr") for word in ["", "lr", *rejected]}
+    found = list(fitting(Grammar(lr.tokens, False), dyck, 10, Budget()))
+    assert any(each.size > 10 for each in found)
+    assert {written_size(each, lr) for each in found} == {10}
+
+
+def test_the_ideal_length_is_the_longest_first_mistake_of_any_program_no_larger():
+    # Programs this small that agree on all words of up to 9 letters agree on all words.
+    words = np.array(list(product((0, 1), repeat=9)))
+    functions = {}
+    for size in range(1, 6):
+        rules = [f"R{n} = {text}" for n, text in enumerate(texts(True, size))]
+        program = parsed("\n".join([*rules, "Out = a"]))
+        found = evaluate(program, words, [f"R{n}" for n in range(len(rules))])
+        for text, values in zip(texts(True, size), found.values(), strict=True):
+            functions.setdefault(values.tobytes(), (size, text, values))
+    for size, text, values in list(functions.values())[::3]:
+        mistakes = [
+            (other != values).any(axis=0) for n, _, other in functions.values() if n <= size
+        ]
+        learned = lengthgen.learn(target=parsed(f"Out = {text}"), timeout=600)
+        assert (learned.size, learned.minimal) == (size, True), text
+        assert learned.length == max(each.argmax() for each in mistakes), text
 
 
 def test_counts_do_not_overflow_on_long_words():

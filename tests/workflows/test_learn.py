@@ -2,6 +2,8 @@
 
 import json
 import re
+import threading
+import time
 from itertools import product
 from pathlib import Path
 
@@ -10,6 +12,7 @@ import pytest
 
 import lengthgen
 from lengthgen import LengthgenError, crasp
+from lengthgen.constructions import diophantine
 from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.raspl_lines import next_lines
 from lengthgen.synthesis.raspl_search import _run, _source, shortest_program
@@ -186,6 +189,27 @@ def test_an_undecided_comparison_proves_nothing(monkeypatch):
     ideal = ideal_learner(task, *_run_of(task))
     assert (ideal.length, ideal.program) == (None, None)
     assert "not found in time" in ideal.summary
+
+
+def test_a_time_out_leaves_nothing_running():
+    # To show that no word is accepted is to prove the square root of 2 irrational.
+    target = diophantine("X^2 = 2Y^2, X > 0").program
+    threads = threading.active_count()
+    learned = learn(target=target, timeout=0.3)
+    assert (learned.minimal, learned.size_at_least, learned.length) == (False, 1, None)
+    busy = time.process_time()
+    time.sleep(0.2)
+    assert time.process_time() - busy < 0.05
+    assert threading.active_count() == threads
+
+
+def test_a_target_without_an_alphabet_is_learnt_over_stated_letters():
+    Path("some.cr").write_text('some = # "a" > 0\n')
+    assert "on words over a," in learn(target="some.cr").summary
+    learned = learn(target="some.cr", alphabet="ab", out="some.crasp")
+    assert learned.program == "ALPHABET: a b\nOut = #a > 0\n"
+    with pytest.raises(LengthgenError, match="declares its own alphabet"):
+        learn(target="some.crasp", alphabet="abc")
 
 
 def _run_of(task, train_length=10):

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, product
+from typing import TypeAlias
 
 import numpy as np
 
@@ -50,6 +51,10 @@ class _Rule:
     bank: "_Bank"
     kind: Kind
     row: int
+
+
+_Bodies: TypeAlias = Mapping[_Rule, Tree]
+"""A member for each rule. All uses must have the same one, or naming it would save nothing."""
 
 
 @dataclass(frozen=True)
@@ -98,7 +103,8 @@ class _Bank:
             elif production.operator != op.Not():
                 left, right = (self._level(kind).at_ends for kind in production.operands)
                 for rows in self._pairs_that_give(labels, production.operator, left, right):
-                    yield from self._made_by(production, rows)
+                    for bodies in _choices_of_bodies(self._rules):
+                        yield from self._made_by(production, rows, bodies)
 
     def _pairs_that_give(
         self, labels: Bools, operator: op.Operator, left: Values, right: Values
@@ -165,15 +171,29 @@ class _Bank:
             chosen = [each.take(some, axis=0) for each, some in zip(operands, rows, strict=True)]
             yield self._sample.apply(source.operator, chosen).reshape(len(choices), -1)
 
-    def _members(self, kind: Kind, row: int) -> Iterator[Tree]:
+    def _members(self, kind: Kind, row: int, bodies: _Bodies) -> Iterator[Tree]:
         for source, rows in self._levels[kind].origins:
             for choice in np.flatnonzero(rows == row):
                 if isinstance(source, _Rule):
-                    yield from source.bank._members(source.kind, source.row)
+                    yield bodies[source]
                 else:
                     shape = [len(self._levels[each].values) for each in source.operands]
-                    yield from self._made_by(source, [*map(int, np.unravel_index(choice, shape))])
+                    operands = [*map(int, np.unravel_index(choice, shape))]
+                    yield from self._made_by(source, operands, bodies)
 
-    def _made_by(self, production: Production, rows: Sequence[int]) -> Iterator[Tree]:
-        operands = map(self._members, production.operands, rows)
+    def _made_by(
+        self, production: Production, rows: Sequence[int], bodies: _Bodies
+    ) -> Iterator[Tree]:
+        classes = zip(production.operands, rows, strict=True)
+        operands = (self._members(kind, row, bodies) for kind, row in classes)
         return (Tree(production.operator, *each) for each in product(*operands))
+
+
+def _choices_of_bodies(rules: Sequence[_Rule]) -> Iterator[_Bodies]:
+    if not rules:
+        yield {}
+        return
+    *earlier, last = rules
+    for bodies in _choices_of_bodies(earlier):
+        for body in last.bank._members(last.kind, last.row, bodies):
+            yield {**bodies, last: body}

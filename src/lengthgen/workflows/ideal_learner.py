@@ -30,8 +30,6 @@ def language_of(task: Task) -> Program | Dfa | None:
         return None
     if isinstance(task.language, RegularLanguage):
         return task.language.dfa
-    if task.spec.kind == "crasp":
-        return parse(task.spec.text or "", name=task.spec.name)
     return getattr(task.claim(positions=True), "program", None)
 
 
@@ -62,8 +60,8 @@ def _search(task: Task, target: Target, settings: RunSettings) -> IdealLearner:
     length = ideal_length(search, target, budget)
     summary = describe_length(length, search)
     if not length.exact:
-        stop = "takes a longer search" if budget.is_out_of_work else "was not found in time"
-        summary += f" The exact length {stop}: try `lengthgen learn --target` with a `--timeout`."
+        stop = "is beyond a quick search" if budget.is_out_of_work else "was not found in time"
+        summary += f" The exact length {stop}; `lengthgen learn` can search for longer."
     if length.at_least > settings.train_length:
         summary += (
             f" Training here stopped at length {settings.train_length}, too short even for it."

@@ -14,10 +14,10 @@ from lengthgen.core.files import make_directory, write_atomically
 from lengthgen.core.seeds import MAX_SEED, Stream, generator
 from lengthgen.core.settings import Record
 from lengthgen.core.vocabulary import Word
-from lengthgen.core.wording import shorten
+from lengthgen.core.wording import listing, shorten
 from lengthgen.crasp import Program, parse
 from lengthgen.crasp.analysis import measure
-from lengthgen.crasp.program import SUFFIXES
+from lengthgen.crasp.program import SUFFIXES, is_cr
 from lengthgen.synthesis.budget import Budget, OutOfBudgetError
 from lengthgen.synthesis.example_files import MAX_LETTERS, encoded, from_pairs, read_labelled
 from lengthgen.synthesis.exceptions import MAX_EXCEPTIONS, with_exceptions
@@ -35,6 +35,7 @@ from lengthgen.task.resolve import TaskLike, resolve
 from lengthgen.workflows.ideal_learner import SCHEMES, describe_length, language_of, one_line
 from lengthgen.workflows.next_token_examples import next_tokens
 from lengthgen.workflows.predict import predict
+from lengthgen.workflows.programs import run
 
 ExamplesLike: TypeAlias = str | os.PathLike[str] | Iterable[tuple[Any, Any]] | Mapping[Any, Any]
 
@@ -141,8 +142,15 @@ def _from_examples(
     search = Search(Grammar(letters.tokens, pe == "learned"), Examples(letters, labelled))
     budget = Budget(timeout)
     search.run(_some_of(labelled, rng), rng, budget)
+    found = _best_fit(search, labelled, budget)
+    if found.program:  # the very text that the user gets, by the interpreter and not the search
+        results = run(parse(found.program), map(letters.decode, labelled))
+        assert [each.accepted for each in results] == list(labelled.values())
+    return found
 
-    fits = f"fits all {len(labelled):,} distinct examples"
+
+def _best_fit(search: Search, labelled: Labelled, budget: Budget) -> Learned:
+    letters, fits = search.alphabet, f"fits all {len(labelled):,} distinct examples"
     if search.best is not None:
         chosen = search.best if search.minimal else search.likeliest or search.best
         found = _result(program_of(chosen, letters), search, fits)
@@ -206,10 +214,8 @@ def _from_target(
         known = None
 
     teacher = Target(task.alphabet, language)
-    search, budget = (
-        Search(Grammar(task.alphabet.tokens, pe == "learned"), teacher),
-        Budget(timeout),
-    )
+    search = Search(Grammar(task.alphabet.tokens, pe == "learned"), teacher)
+    budget = Budget(timeout)
     if known and known is not language and teacher.compare(known, budget).verdict != "equivalent":
         known = None  # a verdict's program need not be right on the empty word
     if known and (tree := tree_of(known)).size <= MAX_SIZE and _is_over(known, task):
@@ -217,12 +223,17 @@ def _from_target(
     search.run(_some_of(teacher.short_words | _drawn(task, rng), rng), rng, budget)
     length = ideal_length(search, teacher, budget)
 
+    if known and not _stands_alone(known):
+        known = None
     programs = [program_of(search.best, task.alphabet) if search.best else None, known]
     program = min(filter(None, programs), key=lambda each: measure(each).size, default=None)
+    if program:  # the text may have been tidied since the proof
+        assert teacher.compare(parse(str(program)), Budget(1)).verdict != "different"
+    is_open = isinstance(language, Program) and not language.declares_alphabet
     found = _result(
         program,
         search,
-        "equals the target",
+        "equals the target" + f" on words over {listing(task.alphabet.tokens)}" * is_open,
         length=length.at_least if length.exact else None,
         length_at_least=length.at_least,
     )
@@ -244,6 +255,11 @@ def _is_over(program: Program, task: Recognition) -> bool:
     return all(letter in task.alphabet for letter in program.alphabet.tokens)
 
 
+def _stands_alone(program: Program) -> bool:
+    """Whether its text means the same in a `.crasp` file."""
+    return program.declares_alphabet and not (program.source and is_cr(program.source))
+
+
 def _drawn(task: Recognition, rng: np.random.Generator) -> Labelled:
     lengths = range(_LONGEST_DRAWN + 1)
     labelled: Labelled = {}
@@ -257,7 +273,8 @@ def _drawn(task: Recognition, rng: np.random.Generator) -> Labelled:
 
 def _result(program: Program | None, search: Search, does: str, **fields: Any) -> Learned:
     size, at_least = measure(program).size if program else None, search.ladder.size
-    minimal = size is not None and size <= at_least
+    assert size is None or size >= at_least
+    minimal = size == at_least
     if size is None:
         summary = (
             f"No program that {does} was found in time. It would have size {at_least} at least."
@@ -270,7 +287,7 @@ def _result(program: Program | None, search: Search, does: str, **fields: Any) -
         program=str(program) if program else None,
         minimal=minimal,
         size=size,
-        size_at_least=min(at_least, size or at_least),
+        size_at_least=at_least,
         summary=summary,
         **fields,
     )
@@ -289,10 +306,8 @@ def _with_rival(
 def _in_raspl(examples: str | os.PathLike[str] | Iterable[object], timeout: float) -> Learned:
     following = next_tokens(examples)
     source, lines = shortest_program(following, Budget(timeout))
-    fits, length = (
-        f"fits all {len(following):,} distinct examples",
-        f"{lines} line{'s' * (lines > 1)}",
-    )
+    fits = f"fits all {len(following):,} distinct examples"
+    length = f"{lines} line{'s' * (lines > 1)}"
     return Learned(
         program=source,
         minimal=source is not None,
