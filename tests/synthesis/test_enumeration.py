@@ -13,8 +13,9 @@ import lengthgen
 from lengthgen import crasp
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.crasp.interpreter import evaluate
+from lengthgen.crasp.operators import Sort
 from lengthgen.synthesis.budget import Budget, OutOfBudgetError
-from lengthgen.synthesis.enumeration import fitting
+from lengthgen.synthesis.enumeration import _Bank, fitting
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.ladder import Ladder
 from lengthgen.synthesis.sample import Sample
@@ -72,6 +73,13 @@ def texts(is_formula, size):
         *filled("(-{})", False),
         *(each for form in forms for each in filled(form, False, False)),
         *filled("({} ? {} : {})", True, False, False),
+        *(each for name in ("min", "max") for each in filled(name + "({}, {}, {})", *[False] * 3)),
+        *(
+            f"({factor} * {each})"
+            for factor in range(2, 16)
+            if factor.bit_length() < size - 1
+            for each in texts(False, size - 1 - factor.bit_length())
+        ),
         *(
             f"#<({near},{far}) {each}"
             for near, far in pairs
@@ -81,18 +89,38 @@ def texts(is_formula, size):
     ]
 
 
+@cache
+def _program_of_texts(is_formula, size):
+    rules = {f"R{n}": text for n, text in enumerate(texts(is_formula, size))}
+    return parsed("\n".join([*map(" = ".join, rules.items()), "Out = a"])), list(rules)
+
+
+def values_of_texts(is_formula, size, words):
+    program, rules = _program_of_texts(is_formula, size)
+    return evaluate(program, words, rules).values()
+
+
 def test_the_ladder_finds_the_least_size_of_every_small_function():
     words, least = np.array([word for word in WORDS if len(word) == 6]), {}
     for size in range(1, 6):
-        some = texts(True, size)[:: 7 if size == 5 else 1]  # those below it must be complete
-        rules = [f"R{n} = {text}" for n, text in enumerate(some)]
-        program = parsed("\n".join([*rules, "Out = a"]))
-        for values in evaluate(program, words, program.rules).values():
+        for values in values_of_texts(True, size, words):
             least.setdefault(values.tobytes(), (size, values))
     assert len(least) > 30
     prefixes = [tuple(word[:length]) for word in words.tolist() for length in range(7)]
     for size, values in least.values():
         assert least_size(values.ravel().tolist(), prefixes)[0] == size
+
+
+@pytest.mark.parametrize("sort", Sort)
+def test_pruning_loses_no_function_and_gives_each_its_least_size(sort):
+    words = np.array([(0, 1, 1, 0, 0, 0, 1, 0), (1, 1, 0, 1, 0, 0, 1, 1)])
+    sample = Sample(AB, dict.fromkeys(map(tuple, words.tolist()), False))
+    bank, seen = _Bank(Grammar(AB.tokens, True), sample, Budget(), ()), set()
+    for size in range(1, 6):
+        found = values_of_texts(sort is Sort.TRUTH, size, words[::-1])
+        written = {tuple(each.ravel().tolist()) for each in found}
+        assert set(map(tuple, bank._level((sort, size)).values.tolist())) == written - seen
+        seen |= written
 
 
 def test_no_program_is_smaller_than_the_size_proved():
@@ -151,12 +179,9 @@ def test_the_ideal_length_is_the_longest_first_mistake_of_any_program_no_larger(
     words = np.array(list(product((0, 1), repeat=9)))
     functions = {}
     for size in range(1, 6):
-        rules = [f"R{n} = {text}" for n, text in enumerate(texts(True, size))]
-        program = parsed("\n".join([*rules, "Out = a"]))
-        found = evaluate(program, words, [f"R{n}" for n in range(len(rules))])
-        for text, values in zip(texts(True, size), found.values(), strict=True):
+        for text, values in zip(texts(True, size), values_of_texts(True, size, words), strict=True):
             functions.setdefault(values.tobytes(), (size, text, values))
-    for size, text, values in list(functions.values())[::3]:
+    for size, text, values in functions.values():
         mistakes = [
             (other != values).any(axis=0) for n, _, other in functions.values() if n <= size
         ]

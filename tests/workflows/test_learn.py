@@ -79,6 +79,7 @@ def test_tokens_may_be_words_digits_or_commas():
         ),
         (["-,", "+,ε", "+,a"], r"`\+` at examples.csv:2 and `-` at examples.csv:1"),
         (["+,a", "ab,+"], "examples.csv:2: `ab,\\+` does not start with a label"),
+        (["+,aab", "-,ab ba"], "examples.csv:1: `aab` could be a word, .* at examples.csv:2"),
         (["+,a,b"], "more than a label and a word"),
         (['+,"ab'], "not a line of CSV"),
         (["1 0 -> 0"], "add `--raspl`"),

@@ -104,17 +104,24 @@ def encoded(examples: Sequence[Placed], alphabet: Word | None) -> tuple[Vocabula
 def _alphabet_of(examples: Sequence[Placed]) -> list[str]:
     """Each character is a letter, unless some word shows that tokens are longer."""
     pieces = [each.word.split() if isinstance(each.word, str) else each.word for each in examples]
-    are_longer = any(
-        len(str(token)) > 1
+    separated = {
+        str(token): each.place
         for each, tokens in zip(examples, pieces, strict=True)
         if len(tokens) > 1 or not isinstance(each.word, str)
         for token in tokens
-    )
+    }
+    longer = next((token for token in separated if len(token) > 1), None)
     letters: set[str] = set()
     for example, tokens in zip(examples, pieces, strict=True):
         if list(tokens) == [EMPTY_WORD]:
             continue
-        found = set(tokens) if are_longer else set("".join(map(str, tokens)))
+        found = set(tokens) if longer else set("".join(map(str, tokens)))
         with located(example.place):
             letters.update(Vocabulary(found - letters).tokens)
+            if longer and tokens and len(word := tokens[0]) > 1 and word not in separated:
+                raise LengthgenError(
+                    f"`{shorten(word)}` could be a word, or one token like `{shorten(longer)}` "
+                    f"at {separated[longer]}",
+                    "remove stray spaces, or name the tokens with `--alphabet`",
+                )
     return sorted(letters)

@@ -1,7 +1,7 @@
 """The smallest program that a teacher accepts: enumeration from below, local search from above."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
 
@@ -48,12 +48,12 @@ class Search:
     def minimal(self) -> bool:
         return self.size <= self.ladder.size
 
-    def run(self, words: Labelled, rng: np.random.Generator, budget: Budget) -> None:
-        """`words` are what the local search starts from. The teacher adds to them."""
+    def run(self, words: Callable[[], Labelled], rng: np.random.Generator, budget: Budget) -> None:
+        """`words` gives the local search a start, if it comes to that. The teacher adds to them."""
         self.climb(budget.share(0.25, QUICK_WORK))
         if not self.minimal:
             with suppress(OutOfBudgetError):
-                self._search_locally(dict(words), rng, budget.share(0.5 if self.best else 0.95))
+                self._search_locally(words(), rng, budget.share(0.5 if self.best else 0.95))
         self.climb(budget)
 
     def climb(self, budget: Budget) -> None:

@@ -141,7 +141,7 @@ def _from_examples(
     letters, labelled = encoded(list(placed), alphabet)
     search = Search(Grammar(letters.tokens, pe == "learned"), Examples(letters, labelled))
     budget = Budget(timeout)
-    search.run(_some_of(labelled, rng), rng, budget)
+    search.run(lambda: _some_of(labelled, rng), rng, budget)
     found = _best_fit(search, labelled, budget)
     if found.program:  # the very text that the user gets, by the interpreter and not the search
         results = run(parse(found.program), map(letters.decode, labelled))
@@ -220,7 +220,7 @@ def _from_target(
         known = None  # a verdict's program need not be right on the empty word
     if known and (tree := tree_of(known)).size <= MAX_SIZE and _is_over(known, task):
         search.prune(tree, budget.share(0.25))
-    search.run(_some_of(teacher.short_words | _drawn(task, rng), rng), rng, budget)
+    search.run(lambda: _some_of(teacher.short_words | _drawn(task, rng), rng), rng, budget)
     length = ideal_length(search, teacher, budget)
 
     if known and not _stands_alone(known):
@@ -282,7 +282,8 @@ def _result(program: Program | None, search: Search, does: str, **fields: Any) -
     elif minimal:
         summary = f"This program of size {size} {does}, and no smaller one does."
     else:
-        summary = f"This program of size {size} {does}. Only sizes below {at_least} were ruled out."
+        proved = f"Only sizes below {at_least} were" if at_least > 1 else "No smaller size was"
+        summary = f"This program of size {size} {does}. {proved} ruled out."
     return Learned(
         program=str(program) if program else None,
         minimal=minimal,
