@@ -78,7 +78,7 @@ def compile(
     >>> import lengthgen, tempfile
     >>> with tempfile.TemporaryDirectory() as directory:
     ...     model = lengthgen.compile("dyck_1", out=directory)
-    ...     [result.accepted for result in lengthgen.run(directory, ["(())", "())("])]
+    ...     [result.accepted for result in lengthgen.run(directory, ["llrr", "lrrl"])]
     [True, False]
     """
     choices = {"dtype": (dtype, Precision), "architecture": (architecture, Architecture)}

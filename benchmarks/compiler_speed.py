@@ -1,0 +1,129 @@
+"""The compiler's time and sizes, and what its models cost on long inputs."""
+
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+
+import lengthgen
+from lengthgen import crasp
+from lengthgen.compiler.compiling import compile_crasp
+from lengthgen.crasp.interpreter import outputs
+from lengthgen.task import algorithmic_programs, catalogue
+from lengthgen.task.raspl_programs.sort import sort
+
+DYCK = Path(__file__).parents[1] / "examples" / "dyck.crasp"
+PHASED = "ALPHABET: a b\nOut = #(a & %3=1) + #<(1,2) b > #(b & %2=0)"
+SIXTEEN = [str(number) for number in range(16)]
+
+
+def report(name: str, measured: str, met: bool) -> bool:
+    print(f"{name:<52}{measured:<58}{'ok' if met else 'MISSED'}")
+    return met
+
+
+def dyck(out: str) -> bool:
+    times = []
+    for _ in range(10):  # the first also imports torch, and the median leaves it out
+        start = time.perf_counter()
+        model = lengthgen.compile(DYCK, out=out)
+        times.append(time.perf_counter() - start)
+    seconds = statistics.median(times)
+    measured = f"{seconds * 1000:.0f} ms, {model.parameters:,} parameters"
+    met = seconds < 0.1 and model.parameters < 5_000
+    return report("Dyck-1, from its file to a directory", measured, met)
+
+
+def sorting(out: str) -> bool:
+    model = lengthgen.compile(sort, values=(-3, 127), max_length=100, out=out)
+    rng = np.random.default_rng(0)
+    words = [rng.permutation(128)[:49].tolist() for _ in range(20)]
+    results = lengthgen.run(out, [[-1, *word, -3] for word in words], generate=50)
+    right = [each.generated for each in results] == [(*sorted(word), -2) for word in words]
+    measured = f"{model.parameters:,} parameters, {'exact' if right else 'WRONG'}"
+    return report("Sort, 128 values, length 100", measured, right and model.parameters < 2_000_000)
+
+
+def programs_of_catalogue() -> list[crasp.Program]:
+    names = ("binary_majority", "binary_majority_interleave", *catalogue.LANGUAGES)
+    formats = {"plain", "recognition", "state", "next"}
+    texts = {
+        lengthgen.predict(f"{name}:{format}", pe=pe).program
+        for name in names
+        for format in formats.intersection(catalogue.formats_of(name))
+        for pe in ("none", "learned")
+    }
+    return [
+        *map(crasp.parse, filter(None, texts)),
+        algorithmic_programs.majority(SIXTEEN),
+        algorithmic_programs.sort(SIXTEEN),
+        *(algorithmic_programs.induction(SIXTEEN, SIXTEEN, stride) for stride in (1, 2, 3)),
+    ]
+
+
+def checked_seconds(program: crasp.Program, length: int, dtype: str | None) -> float:
+    """The time of a forward pass that matches the interpreter at every position."""
+    compiled = compile_crasp(program, length, dtype=dtype)
+    word = np.random.default_rng(0).integers(len(program.alphabet), size=(1, length))
+    start = time.perf_counter()
+    found = compiled.answers(word)
+    seconds = time.perf_counter() - start
+    if compiled.config.dtype != (dtype or "float32") or (found != outputs(program, word)).any():
+        raise SystemExit(f"not exact at length {length:,} in {dtype or 'float32'}:\n{program}")
+    return seconds
+
+
+def at_ten_thousand() -> bool:
+    programs = programs_of_catalogue()
+    slowest = max(checked_seconds(program, 10_000, None) for program in programs)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    measured = f"all exact, slowest {slowest:.2f} s, peak of process {peak:.2f} GB"
+    return report(f"{len(programs)} catalogue programs at 10,000, float32", measured, peak < 2)
+
+
+def at_a_million() -> bool:
+    programs = {
+        "Dyck-1": crasp.load(DYCK),
+        **{
+            name: crasp.parse(lengthgen.predict(name, pe="learned").program)
+            for name in ("anbncn", "d_4", "binary_majority_interleave")
+        },
+    }
+    met = []
+    for name, program in programs.items():
+        half, whole = (
+            min(checked_seconds(program, length, "float64") for _ in range(2))
+            for length in (500_000, 1_000_000)
+        )
+        measured = f"exact, {whole:.2f} s, {whole / half:.1f} times that at half the length"
+        met.append(report(f"{name} at 1,000,000, float64", measured, whole / half < 3))
+    return all(met)
+
+
+def flat_regularizer(out: str) -> bool:
+    totals = []
+    for context in (32, 64, 128, 256, 512):
+        program = crasp.parse(PHASED)
+        lengthgen.compile(program, architecture="invariant", max_length=context - 1, out=out)
+        totals.append(lengthgen.inspect(out).regularizer.total)
+    measured = " ".join(f"{total:,.2f}" for total in totals)
+    met = max(totals) < 1.001 * min(totals)
+    return report("R(T) of the full translation, N = 32 to 512", measured, met)
+
+
+def main() -> int:
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # so that the peak is its own
+        met = [fresh.submit(at_ten_thousand).result()]
+    with tempfile.TemporaryDirectory() as out:
+        met += [dyck(out), sorting(out), flat_regularizer(out), at_a_million()]
+    return not all(met)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,128 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import assume, given, settings
+from support.random_raspl import programs
+
+import lengthgen
+from lengthgen import LengthgenError, raspl
+from lengthgen.compiler.compiling import compile_raspl
+from lengthgen.compiler.relu import with_relus_only
+from lengthgen.core import memory
+from lengthgen.raspl.engine import outputs
+from lengthgen.raspl.tracing import trace
+from lengthgen.task.raspl_agreement import token_codes
+from lengthgen.task.resolve import resolve
+
+
+def assert_exact(compiled, graph, values, numbers):
+    found = compiled.answers(numbers)[:, 1:, 0]
+    np.testing.assert_array_equal(found, outputs(graph, np.array(values)[numbers]))
+
+
+@settings(max_examples=200)
+@given(programs())
+def test_random_programs_equal_the_interpreter_at_every_position(program):
+    graph, values = trace(lambda x: program(raspl, x)), range(-3, 4)
+    try:
+        compiled = compile_raspl(graph, values, 9)
+    except LengthgenError as error:
+        assume("the limit is" not in error.message)
+        raise
+    numbers = np.random.default_rng(0).integers(len(values), size=(30, 9))
+    numbers[:7, :5] = np.arange(7)[:, None]
+    assert_exact(compiled, graph, values, numbers)
+    assert_exact(replace(compiled, model=with_relus_only(compiled.model)), graph, values, numbers)
+
+
+@pytest.mark.parametrize(
+    ("name", "length"),
+    [
+        ("sort", 49),
+        ("copy_unique", 49),
+        ("count", 96),
+        ("mode", 97),
+        ("parity:scratchpad", 24),
+        ("addition:hints_reverse", 15),
+    ],
+)
+def test_the_tasks_of_zhou_et_al_at_sequence_length_100(name, length):
+    task = resolve(name)
+    lengthgen.compile(name, via="raspl", max_length=101, out="m")
+    scores = lengthgen.eval("m", lengths=[(1, length), (length, length)], examples=20)
+    assert [each.exact_match for each in scores] == [1, 1]
+
+    drawn = task.draw(length, 1, np.random.default_rng(0), range(1, length + 1))
+    codes = token_codes(task)
+    prompt = codes[task.layout.opening(drawn.prompts, task.vocabulary)[0]]
+    (result,) = lengthgen.run("m", [prompt], generate=200, stop="<eos>")
+    assert result.generated == (*codes[drawn.answers[0]], raspl.EOS)
+    assert len(prompt) + len(result.generated) > 85
+
+
+@pytest.mark.parametrize("reduction", ["mean", "max", "min"])
+def test_long_inputs_with_near_ties(reduction):
+    def program(x):
+        same = raspl.select(x % 2, x % 2, raspl.equals)
+        return raspl.aggr(same, x, 3, reduction) + 1000 * raspl.sel_width(same)
+
+    graph, values = trace(program), range(-9, 10)
+    numbers = np.random.default_rng(0).integers(len(values), size=(6, 200))
+    numbers[0], numbers[0, 0], numbers[1], numbers[1, 0] = 18, 16, 0, 2
+    assert_exact(compile_raspl(graph, values, 200), graph, values, numbers)
+
+
+def shifted_twice(x):
+    return raspl.shift_right(raspl.shift_right(x, 1, default=7), 1, default=9)
+
+
+def running_mean(x):
+    return raspl.kqv(x, x, x, lambda k, q: True)
+
+
+def earlier_copies(x):
+    i = raspl.indices(x)
+    return raspl.sel_width(raspl.select(x, x, raspl.equals) & raspl.select(i, i, raspl.lt))
+
+
+@pytest.mark.parametrize(
+    ("program", "word", "expected"),
+    [
+        (shifted_twice, [3, 4, 5], (9, 7, 3)),
+        (running_mean, [2, 5, -9], (2, 3, 0)),
+        (lambda x: running_mean(x > 0), [1, 2, 3], (1, 1, 1)),
+        (earlier_copies, [0, 1, 0, 0, 1], (0, 0, 1, 2, 1)),
+    ],
+)
+def test_known_faults_of_other_compilers(program, word, expected):
+    lengthgen.compile(program, values="-9..9", max_length=5, out="m")
+    assert lengthgen.run("m", [word])[0].output == expected
+
+
+def test_values_outside_the_range_are_refused_when_read_or_written():
+    lengthgen.compile(lambda x: x + 4, values="0..9", max_length=6, out="m")
+    assert lengthgen.run("m", ["1"], generate=3)[0].generated == (5, 9, 13)
+    with pytest.raises(LengthgenError, match="the model wrote 13"):
+        lengthgen.run("m", ["1"], generate=4)
+    with pytest.raises(LengthgenError, match="word 2: the word has 10"):
+        lengthgen.run("m", ["1", "2 10"])
+
+
+def test_generation_is_refused_past_the_length():
+    lengthgen.compile(lambda x: 1 - x, values="0..1", max_length=4, out="m")
+    assert lengthgen.run("m", ["1"], generate=4)[0].generated == (0, 1, 0, 1)
+    with pytest.raises(LengthgenError, match="exact only up to 4"):
+        lengthgen.run("m", ["1"], generate=5)
+
+
+def test_what_is_too_large_is_refused_before_it_is_built(monkeypatch):
+    def product(x):
+        return x * raspl.shift_right(x, 1)
+
+    with pytest.raises(LengthgenError, match="the limit is") as refusal:
+        lengthgen.compile(product, values="0..5000", out="m")
+    assert "x * raspl.shift_right" in str(refusal.value)
+    monkeypatch.setattr(memory, "_SHARE_TO_USE", 1e-9)
+    with pytest.raises(LengthgenError, match=r"parameters .* needs about"):
+        lengthgen.compile(product, out="m")

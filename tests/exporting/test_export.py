@@ -1,0 +1,138 @@
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import transformers
+from safetensors.torch import load_file
+from support.samples import TINY, words_up_to
+from transformer_lens.model_bridge import TransformerBridge
+
+import lengthgen
+from lengthgen import LengthgenError, RunFailedError, crasp, raspl
+from lengthgen.exporting import transformer_lens
+
+SHAPE = {"layers": 2, "heads": 2, "width": 8, "log_scaling": False}
+INPUT = "<bos> 0 1 1 0 1 <sep> 1"
+
+
+def train(pe, **changes):
+    lengthgen.train("binary_majority", pe=pe, out="m", **TINY | {"model": SHAPE | changes})
+
+
+def lens_logits(directory, tokens):
+    weights = load_file(f"{directory}/model.safetensors")
+    settings, names = (
+        json.loads(Path(directory, f"{each}.json").read_text()) for each in ("config", "names")
+    )
+    bridge = TransformerBridge.boot_native(settings, dtype=weights["embed.weight"].dtype)
+    bridge.load_state_dict(weights)
+    numbers = torch.tensor([list(map(names["tokens"].index, row)) for row in tokens])
+    return bridge(numbers).detach().numpy(), names["logits"]
+
+
+@pytest.mark.parametrize("pe", ["none", "learned", "sinusoidal", "randomized", "rope"])
+def test_the_real_libraries_give_our_logits(pe):
+    train(pe)
+    ours = lengthgen.inspect("m", INPUT).activation("logits")
+    lengthgen.export("m", to="transformer-lens", out="lens")
+    np.testing.assert_allclose(lens_logits("lens", [INPUT.split()])[0][0], ours, atol=1e-5)
+    if pe != "rope":
+        lengthgen.export("m", to="huggingface", out="hf")
+        tokens = transformers.AutoTokenizer.from_pretrained("hf")(INPUT, return_tensors="pt")
+        theirs = transformers.AutoModelForCausalLM.from_pretrained("hf")(tokens["input_ids"]).logits
+        np.testing.assert_allclose(theirs[0].detach(), ours, atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"dtype": "float64"}, {"architecture": "invariant", "max_length": 7}]
+)
+def test_a_compiled_model_stays_exact(options):
+    program = crasp.parse("ALPHABET: a b\nOut = #(a & %3=1) + #<(1,2) b = max(#b, 2)")
+    lengthgen.compile(program, out="m", **options)
+    assert lengthgen.export("m", to="transformer-lens", out="lens").largest_difference == 0
+    words = words_up_to("ab", 7)[-128:]
+    logits, names = lens_logits("lens", [["<start>", *word] for word in words])
+    accepted = [names[choice] == "accept" for choice in logits[:, -1].argmax(-1)]
+    assert accepted == [each.accepted for each in lengthgen.run(program, words)]
+
+
+def test_the_place_of_the_output_is_not_guessed_from_its_name():
+    def first(x):
+        aa = raspl.maximum(x)
+        return aa  # noqa: RET504
+
+    def last(x):
+        zz = raspl.maximum(x)
+        return zz  # noqa: RET504
+
+    for program in (first, last):
+        lengthgen.compile(program, out="m")
+        lengthgen.export("m", to="transformer-lens", out=program.__name__)
+        logits, names = lens_logits(program.__name__, [["<start>", "2", "1", "3"]])
+        assert [names[choice] for choice in logits[0, 1:].argmax(-1)] == ["2", "2", "3"]
+
+
+@pytest.mark.parametrize(
+    ("pe", "changes", "to", "feature"),
+    [
+        ("rope", {}, "huggingface", "`rope` positions"),
+        ("hard_alibi", {}, "transformer-lens", "`hard_alibi` positions"),
+        ("none", {"log_scaling": True}, "huggingface", "the log of the length"),
+    ],
+)
+def test_what_cannot_be_expressed_is_named(pe, changes, to, feature, cli):
+    train(pe, **changes)
+    status, _, complaint = cli("export", "m", "--to", to, "--out", "x")
+    assert (status, Path("x").exists()) == (2, False)
+    assert feature in complaint
+
+
+def test_other_refusals(monkeypatch):
+    lengthgen.compile("dyck_1", out="m")
+    for options, message in (
+        ({"to": "huggingface", "out": "x"}, "layer norm"),
+        ({"to": "transformer-lens", "out": "m"}, "there already"),
+        ({"to": "transformer-lens", "out": "x", "max_length": 16_000}, "exact only up to"),
+    ):
+        with pytest.raises(LengthgenError, match=message):
+            lengthgen.export("m", **options)
+    monkeypatch.setitem(sys.modules, "transformer_lens.model_bridge", None)
+    with pytest.raises(LengthgenError, match=r"pip install 'lengthgen\[transformer-lens\]'"):
+        lengthgen.export("m", to="transformer-lens", out="x")
+    assert [path.name for path in Path().iterdir()] == ["m"]
+
+
+def test_an_export_that_does_not_match_is_not_written(monkeypatch):
+    lengthgen.compile("dyck_1", out="m")
+    monkeypatch.setattr(transformer_lens, "embeddings", lambda model, n: (
+        -model.embedding.weight, torch.zeros(n, model.config.width)
+    ))  # fmt: skip
+    with pytest.raises(RunFailedError, match="differ from ours"):
+        lengthgen.export("m", to="transformer-lens", out="x")
+    assert not Path("x").exists()
+
+
+def test_inspect_reads_a_gpt2_of_the_librarys_own_making():
+    train("none")
+    lengthgen.export("m", to="huggingface", out="hf")  # for its tokenizer
+    sizes = {"n_embd": 12, "n_layer": 2, "n_head": 3, "n_positions": 16, "vocab_size": 5}
+    torch.manual_seed(0)
+    settings = transformers.GPT2Config(
+        **sizes, initializer_range=0.5, bos_token_id=0, eos_token_id=0
+    )
+    theirs = transformers.GPT2LMHeadModel(settings).eval()
+    theirs.save_pretrained("hf")
+    tokens = torch.tensor([transformers.AutoTokenizer.from_pretrained("hf").encode(INPUT)])
+    seen = lengthgen.inspect("hf", INPUT)
+    np.testing.assert_allclose(
+        seen.activation("logits"), theirs(tokens).logits[0].detach(), atol=2e-5
+    )
+    assert (seen.tokens, len(seen.invariance)) == (tuple(INPUT.split()), 6)
+
+    settings.scale_attn_by_inverse_layer_idx = True
+    settings.save_pretrained("hf")
+    with pytest.raises(LengthgenError, match="scale_attn_by_inverse_layer_idx"):
+        lengthgen.inspect("hf")
