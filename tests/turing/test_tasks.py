@@ -11,6 +11,7 @@ from support.samples import ROOT, written
 import lengthgen
 from lengthgen import LengthgenError, turing
 from lengthgen.raspl.tracing import trace
+from lengthgen.task.arithmetic import ColumnAddition
 from lengthgen.task.ngram_agreement import confirm_without_repeats, largest_edit, survey
 from lengthgen.task.resolve import resolve
 
@@ -50,7 +51,7 @@ def plain_lines(prompt):
 @pytest.mark.parametrize(
     ("name", "inputs"),
     [
-        *(("addition", each) for each in (None, "unequal", "hard_carry", "nines", "repeats")),
+        *(("addition", each) for each in (None, *ColumnAddition.inputs)),
         *((f"multiplication_{k}", each) for k in (1, 3) for each in (None, "nines", "repeats")),
     ],
 )
@@ -81,6 +82,15 @@ def test_operands_have_the_digits_that_were_asked_for(length):
     )
     for _, (pairs, _) in drawn("addition:scratchpad", length, "hard_carry"):
         assert pairs.count("(1,") == length
+
+
+def test_planted_repeats_are_in_both_addends_and_in_the_sum():
+    def repeating(inputs):
+        sums = drawn("addition:direct", 12, inputs, count=300)
+        numbers = [(*prompt.split("+"), total) for prompt, (total,) in sums]
+        return np.mean([[bool(turing.first_repeat([n], 4)) for n in row] for row in numbers], 0)
+
+    assert repeating("repeats").min() > 2 * repeating(None).max()
 
 
 def test_sgd_follows_exact_fractions_rounded_to_hundredths():

@@ -210,7 +210,7 @@ def test_the_window_that_the_error_asks_for_works_until_the_lines_outgrow_it():
 
 
 def test_the_paper_preset_has_room_for_100_digits():
-    choices = Choices(recipe="paper", train_length=50, test_length=100)
-    settings = plan_run(resolve("addition:turing"), "hard_alibi", 0, choices)
+    settings = plan_run(resolve("addition:turing"), "hard_alibi", 0, Choices(recipe="paper"))
+    assert (settings.train_length, settings.test_length) == (50, 100)
     assert (settings.training.window, settings.training.inputs) == (500, "unequal")
     assert 12 * settings.model.layers * settings.model.width**2 == pytest.approx(150e6, rel=0.01)

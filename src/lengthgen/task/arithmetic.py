@@ -62,6 +62,7 @@ class ColumnAddition(_Arithmetic):
         "hard_carry": "a carry chain through every column",
         "nines": "99...9 + 1",
         **REPEATS,
+        "mixed": "`repeats`, and one prompt in five `unequal` too",
     }
 
     def __init__(self, spec: TaskSpec) -> None:
@@ -78,15 +79,14 @@ class ColumnAddition(_Arithmetic):
         if self.spec.inputs == "nines":
             return Sum("9" * length, "1")
         digits = rng.integers(10, size=(2, length))
-        if self.spec.inputs == "repeats":
-            for part in [digits.reshape(-1)] if rng.integers(2) else digits:
-                plant_repeats(part, rng)
+        if self.spec.inputs in ("repeats", "mixed"):
+            _plant_in_addition(digits, rng)
         elif self.spec.inputs == "hard_carry":
             digits[0, [0, -1]] = rng.integers(1, 9, size=2)
             digits[1] = 9 - digits[0]
             digits[1, -1] += rng.integers(1, digits[0, -1] + 1)
         addends = list(digits)
-        if self.spec.inputs == "unequal":
+        if self.spec.inputs == "unequal" or (self.spec.inputs == "mixed" and not rng.integers(5)):
             shorter = rng.integers(2)
             addends[shorter] = addends[shorter][rng.integers(length) :]
         return Sum(*(_number(each, rng) for each in addends))
@@ -114,6 +114,17 @@ class Multiplication(_Arithmetic):
             plant_repeats(digits, rng)
         multiplier = rng.integers(10 ** (self._digits - 1), 10**self._digits)
         return Product(_number(digits, rng), str(multiplier))
+
+
+def _plant_in_addition(addends: Ints, rng: np.random.Generator) -> None:
+    """Repeats within each addend, across the two, or within the first addend and the sum."""
+    where = rng.choice(["within", "across", "sum"])
+    for part in [addends.reshape(-1)] if where == "across" else addends:
+        plant_repeats(part, rng)
+    if where == "sum":  # the second row becomes the sum, by giving way to the difference
+        borrow = 0
+        for place in reversed(range(addends.shape[1])):
+            borrow, addends[1, place] = divmod(addends[1, place] - addends[0, place] + borrow, 10)
 
 
 def _number(digits: Ints, rng: np.random.Generator) -> str:

@@ -35,7 +35,7 @@ REPEATS = {"repeats": "in half of the prompts, short stretches occur twice"}
 
 _SIZING_LENGTHS, _SIZING_EXAMPLES = 8, 16
 _SIZING_MARGIN = 1.25
-_REPEATED_SIZES = (2, 5)
+_REPEATED_SIZES = (2, 4)
 
 
 class LinedTask(AlgorithmicTask):

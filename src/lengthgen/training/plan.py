@@ -17,7 +17,7 @@ from lengthgen.task.base import Task
 from lengthgen.task.layout import NextToken
 from lengthgen.task.resolve import with_inputs
 from lengthgen.training.recipes import RECIPES
-from lengthgen.training.turing_recipes import turing_recipe
+from lengthgen.training.turing_recipes import paper_lengths, turing_recipe
 from lengthgen.training.windows import require_room
 
 _TEST_TO_TRAIN_RATIO = 3
@@ -42,7 +42,13 @@ def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
     require_choice("position scheme", pe, POSITION_SCHEMES)
     require_choice("recipe", choices.recipe, RECIPES)
     _require_trainable(task)
-    train_length, test_length = planned_lengths(task, choices.train_length, choices.test_length)
+    train_length, test_length = choices.train_length, choices.test_length
+    if train_length is None and (published := paper_lengths(choices.recipe, task)):
+        train_length, test_length = (
+            published[0],
+            published[1] if test_length is None else test_length,
+        )
+    train_length, test_length = planned_lengths(task, train_length, test_length)
     recipe = turing_recipe(choices.recipe, task) or RECIPES[choices.recipe](task.spec, pe)
     training = {**recipe.training.model_dump(), **(choices.training or {})}
     if training["inputs"] == "usual":

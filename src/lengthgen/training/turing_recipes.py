@@ -7,6 +7,7 @@ compared.
 from lengthgen.core.settings import ModelSettings, TrainingSettings
 from lengthgen.task.base import Task
 from lengthgen.task.copy_letters import CopyLetters
+from lengthgen.task.regression import Sgd
 from lengthgen.task.traces import LinedTask
 from lengthgen.training.recipes import Recipe
 
@@ -20,28 +21,35 @@ def turing_recipe(name: str, task: Task) -> Recipe | None:
     return _paper(task) if name == "paper" else _fast(task)
 
 
-def _training_inputs(task: Task, name: str) -> str | None:
-    return name if name in task.inputs and task.spec.inputs is None else None
+def paper_lengths(recipe: str, task: Task) -> tuple[int, int] | None:
+    """The training and test length that `paper` brings along, for such a task of the catalogue."""
+    if recipe != "paper" or task.spec.kind != "catalogue" or not turing_recipe(recipe, task):
+        return None
+    return 50, 80 if isinstance(task, Sgd) else 100
+
+
+def _training_inputs(task: Task, *wanted: str) -> str | None:
+    """The first that the task has, unless the user has chosen inputs."""
+    return None if task.spec.inputs else next(filter(task.inputs.__contains__, wanted), None)
 
 
 def _fast(task: Task) -> Recipe:
-    """A single head without a window. With two, models learn to count places, and so fit better
-    and generalize worse."""
+    """Narrow and deep: each layer of windowed heads lengthens the n-grams that can be looked up."""
     is_copy = isinstance(task, CopyLetters)
     model = ModelSettings(
-        layers=2 if is_copy else 3, heads=4, width=96, log_scaling=True, windowed_heads=3
+        layers=3 if is_copy else 4, heads=4, width=64, log_scaling=True, windowed_heads=3
     )
     training = TrainingSettings(
-        steps=3_000 if is_copy else 8_000,
-        batch_size=32 if is_copy else 24,
-        lengths_per_batch=3,
+        steps=3_000 if is_copy else 7_000,
+        batch_size=24,
+        lengths_per_batch=2,
         learning_rate=3e-3,
         muon_rate=0.01,
         weight_decay=0.1,
         warmup_steps=50,
         curriculum=0.2,
         check_fit_every=0,
-        inputs=_training_inputs(task, "repeats"),
+        inputs=_training_inputs(task, "mixed", "repeats"),
     )
     return Recipe(model, training, examples=1_000 if is_copy else 300)
 
