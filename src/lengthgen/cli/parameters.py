@@ -11,11 +11,11 @@ _TASK = Group("Task", sort_key=1)
 _TRAINING = Group("Training", sort_key=2)
 _TUNING = Group("Changes to the recipe", sort_key=3)
 _TASK_HELP = (
-    "A name from `lengthgen tasks`, a `.crasp` file or a DFA file, optionally with `:format`; "
-    "or `file.py:name`."
+    "A name from `lengthgen tasks`, a `.crasp`, DFA or `.tm` file, or `file.py:name`; "
+    "optionally with `:format`."
 )
 _SCHEMES = ", ".join(options.POSITION_SCHEMES)
-_USUAL_SCHEME = "By default `none`, and `learned` for RASP-L tasks."
+_USUAL_SCHEME = "By default `none`; `learned` for RASP-L tasks, `hard_alibi` for Turing Programs."
 _REGEX_HELP = "A regular language in Python's syntax, matched against the whole word."
 
 Task: TypeAlias = Annotated[str | None, Parameter(help=_TASK_HELP)]
@@ -61,7 +61,13 @@ Json: TypeAlias = Annotated[
     bool, Parameter(show_default=False, help="Print one JSON object a line.")
 ]
 
-Recipe: TypeAlias = Annotated[str, Parameter(group=_TRAINING, help="`fast` or `paper`.")]
+Recipe: TypeAlias = Annotated[
+    str,
+    Parameter(
+        group=_TRAINING,
+        help="`fast` or `paper`. For Turing Programs, `paper` needs a GPU and has not been run.",
+    ),
+]
 TrainLength: TypeAlias = Annotated[
     int | None, Parameter(group=_TRAINING, help="The longest training input, if not the usual.")
 ]

@@ -101,17 +101,20 @@ def program_check(name: str, result: records.ProgramCheck) -> str:
 
 
 def scores(results: Sequence[records.Score]) -> str:
+    from lengthgen.core.records import SCRATCHPAD_SCORES  # `--help` does without pydantic
+
     first = results[0]
+    labels = {"exact_match": "exact match", "token_accuracy": "token accuracy", **SCRATCHPAD_SCORES}
+    shown = {name: label for name, label in labels.items() if getattr(first, name) is not None}
     rows = [
         (
             f"{each.length_min}-{each.length_max}",
             str(each.examples),
-            percent(each.exact_match),
-            percent(each.token_accuracy),
+            *(percent(getattr(each, name)) for name in shown),
         )
         for each in results
     ]
-    rendered = table([("lengths", "examples", "exact match", "token accuracy"), *rows], left=1)
+    rendered = table([("lengths", "examples", *shown.values()), *rows], left=1)
     title = f"{first.task} (pe {first.pe}, seed {first.seed}), predicted: {first.prediction}"
     return f"{title}\n{rendered}"
 
@@ -127,13 +130,18 @@ def trained(model: records.TrainedModel) -> str:
     return f"{scores(model.scores)}{remark}\n\nModel: {model.directory}"
 
 
+def _curve(finding: records.Finding, shares: Sequence[float]) -> str:
+    by_bin = zip(finding.runs[0].bins, shares, strict=True)
+    return "  ".join(f"{b.length_min}-{b.length_max}: {percent(share)}" for b, share in by_bin)
+
+
 def study(result: records.Study) -> str:
     rows = [("task", "pe", "predicted", "measured", "median exact match by length")]
     for finding in result.findings:
-        by_bin = zip(finding.runs[0].bins, finding.exact_match, strict=True)
-        curve = "  ".join(f"{b.length_min}-{b.length_max}: {percent(share)}" for b, share in by_bin)
-        theory = finding.verdict
+        theory, curve = finding.verdict, _curve(finding, finding.exact_match)
         rows.append((shorten(theory.task), theory.pe, theory.prediction, finding.outcome, curve))
+        if finals := finding.medians("final_answer"):
+            rows.append(("  final answers", "", "", "", _curve(finding, finals)))
     ideal = (
         paragraph(f"{shorten(each.verdict.task)} (pe {each.verdict.pe}): {each.ideal_summary}")
         for each in result.findings

@@ -1,5 +1,7 @@
 """What the commands return. Each record is also the JSON object that `--json` prints."""
 
+from collections.abc import Sequence
+from statistics import median
 from typing import Any, Literal, TypeAlias
 
 from pydantic import SerializerFunctionWrapHandler, model_serializer
@@ -17,6 +19,8 @@ FITS_AT_LEAST = 0.98
 GENERALIZES_AT_LEAST = 0.95
 FAILS_AT_MOST = 0.75
 """Exact match on the last bin. Between this and the bound above, a result is inconclusive."""
+SCRATCHPAD_SCORES = {"step_accuracy": "steps right", "final_answer": "final answers right"}
+"""The measures that only some tasks have, and what tables call them."""
 
 
 class Verdict(Record):
@@ -96,7 +100,7 @@ class _WithScratchpadScores(Record):
         return {name: value for name, value in serialize(self).items() if value is not None}
 
 
-class Score(Record):
+class Score(_WithScratchpadScores):
     """One row of `results.csv`: a model's accuracy on one bin of lengths."""
 
     task: str
@@ -108,6 +112,8 @@ class Score(Record):
     exact_match: float
     token_accuracy: float
     prediction: Prediction
+    step_accuracy: float | None = None
+    final_answer: float | None = None
 
 
 class Mistake(Example):
@@ -176,6 +182,11 @@ class RunResult(Record):
         return self.bins[0].exact_match >= FITS_AT_LEAST
 
 
+def medians_by_bin(runs: Sequence[RunResult], measure: str) -> tuple[float, ...]:
+    by_seed = ([getattr(each, measure) for each in run.bins] for run in runs)
+    return tuple(median(shares) for shares in zip(*by_seed, strict=True) if None not in shares)
+
+
 class TrainedModel(Record):
     """Where `train` left its model, and how the model scored."""
 
@@ -202,6 +213,10 @@ class Finding(Record):
     """A smallest right program, if one was found."""
     ideal_summary: str | None = None
     """What is known of that length. None where the question does not arise."""
+
+    def medians(self, measure: str) -> tuple[float, ...]:
+        """For each bin, the median over all seeds of one of its measures, if the task has that."""
+        return medians_by_bin(self.runs, measure)
 
 
 class Study(Record):

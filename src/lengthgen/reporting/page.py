@@ -42,7 +42,6 @@ def render_page(study: Study) -> str:
         rules=records,
         chart=lambda finding, name: Markup(accuracy_chart(finding.runs, name)),
         mistakes=_mistakes,
-        median_by_bin=_median_by_bin,
         stress_medians=_stress_medians,
     )
 
@@ -54,11 +53,6 @@ def _prose(text: str) -> Markup:
 
 def _spelt(tokens: Sequence[str]) -> str:
     return ("" if all(len(token) == 1 for token in tokens) else " ").join(tokens)
-
-
-def _median_by_bin(finding: Finding, measure: str) -> Iterator[float]:
-    for bins in zip(*(run.bins for run in finding.runs), strict=True):
-        yield median(getattr(each, measure) for each in bins)
 
 
 def _stress_medians(finding: Finding, test: int) -> Iterator[float]:

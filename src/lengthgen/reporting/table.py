@@ -2,16 +2,20 @@
 
 import csv
 import io
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from lengthgen.core.records import Score
+from lengthgen.core.records import SCRATCHPAD_SCORES, Score
 
 
-def render_csv(scores: Iterable[Score]) -> str:
+def render_csv(scores: Sequence[Score]) -> str:
+    """A scratchpad's scores get columns only if some task has them."""
+    rows = [score.model_dump() | {"task": _as_text(score.task)} for score in scores]
+    absent = set(SCRATCHPAD_SCORES).difference(*rows)
+    columns = [name for name in Score.model_fields if name not in absent]
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(Score.model_fields), lineterminator="\n")
+    writer = csv.DictWriter(text, columns, lineterminator="\n")
     writer.writeheader()
-    writer.writerows(score.model_dump() | {"task": _as_text(score.task)} for score in scores)
+    writer.writerows(rows)
     return text.getvalue()
 
 

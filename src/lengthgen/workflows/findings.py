@@ -15,6 +15,7 @@ from lengthgen.core.records import (
     RunResult,
     Score,
     Verdict,
+    medians_by_bin,
 )
 from lengthgen.core.settings import RunSettings
 from lengthgen.core.wording import enumerated, percent
@@ -45,6 +46,8 @@ def scores(
             exact_match=each.exact_match,
             token_accuracy=each.token_accuracy,
             prediction=prediction,
+            step_accuracy=each.step_accuracy,
+            final_answer=each.final_answer,
         )
         for each in bins
     )
@@ -53,8 +56,7 @@ def scores(
 def finding(
     verdict: Verdict, runs: Sequence[RunResult], command: str, ideal: IdealLearner = _NOT_ASKED
 ) -> Finding:
-    by_bin = zip(*(run.bins for run in runs), strict=True)
-    medians = tuple(median(each.exact_match for each in bins) for bins in by_bin)
+    medians = medians_by_bin(runs, "exact_match")
     outcome = _outcome(medians, runs)
     settled = verdict.prediction != "unknown" and outcome in ("generalizes", "fails")
     return Finding(
@@ -90,6 +92,11 @@ def _summary(outcome: Outcome, medians: Sequence[float], runs: Sequence[RunResul
         f"Exact match is {percent(medians[0])} on the training lengths, up to {first.length_max}, "
         f"and {percent(medians[-1])} at {last.length_min} to {last.length_max} ({seeds})."
     )
+    if finals := medians_by_bin(runs, "final_answer"):
+        text += (
+            f" Writing unaided, the model gets {percent(finals[0])} and {percent(finals[-1])} of "
+            "the final answers right."
+        )
     if outcome == "did not fit":
         return (
             f"{text} A model that has not learned the task says nothing about generalization: "

@@ -76,9 +76,7 @@ def study(
     chosen = resolve_all(
         tasks, regex, alphabet=alphabet, format=format, read_at=read_at, inputs=inputs
     )
-    if pe is None:  # one scheme for all, so that the tasks can be compared
-        pe = "learned" if any(task.usual_pe == "learned" for task in chosen) else "none"
-    schemes = position_schemes(pe)
+    schemes = position_schemes(_shared_scheme(chosen) if pe is None else pe)
     choices = Choices(recipe, train_length, test_length, steps, examples, threads, model, training)
     own_choices = {task.name: _choices_for(task, chosen, choices) for task in chosen}
     cells = [
@@ -119,6 +117,12 @@ def study(
 
     write_report(result, directory)
     return result
+
+
+def _shared_scheme(tasks: Sequence[Task]) -> str:
+    """One scheme for all, so that the tasks can be compared."""
+    usual = {task.usual_pe for task in tasks}
+    return next(scheme for scheme in ("learned", "hard_alibi", "none") if scheme in usual)
 
 
 def _choices_for(task: Task, tasks: Sequence[Task], choices: Choices) -> Choices:
