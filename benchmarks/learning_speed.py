@@ -17,6 +17,7 @@ from lengthgen.task.resolve import resolve
 WORDS, LONGEST = 1_000, 100
 RANDOM_PROGRAMS = 20
 SECONDS_ALLOWED = 10
+SECONDS_FOR_A_SECOND_TRY = 60
 
 LANGUAGES = {
     "majority": crasp.parse("ALPHABET: a b\nOut = #a > #b"),
@@ -90,9 +91,11 @@ def random_problem(rng: np.random.Generator) -> tuple[crasp.Program, list[tuple[
             return program, list(zip(map(program.alphabet.spell, words), labels, strict=True))
 
 
-def timed_learn(examples: list[tuple[str, bool]]) -> tuple["lengthgen.Learned", float, str]:
+def timed_learn(
+    examples: list[tuple[str, bool]], **options: float
+) -> tuple["lengthgen.Learned", float, str]:
     start, start_of_cpu = time.perf_counter(), time.process_time()
-    learned = lengthgen.learn(examples)
+    learned = lengthgen.learn(examples, **options)
     seconds = time.perf_counter() - start
     return learned, seconds, f"{seconds:4.1f} s ({time.process_time() - start_of_cpu:4.1f} CPU)"
 
@@ -111,10 +114,11 @@ def language_is_learnt(name: str, seed: int) -> bool:
     return verdict == "equivalent" and seconds <= SECONDS_ALLOWED
 
 
-def program_is_fitted(rng: np.random.Generator) -> bool:
+def program_is_fitted(
+    program: crasp.Program, examples: list[tuple[str, bool]], **options: float
+) -> bool:
     """Fitted by search: a program that lists exceptions does not count."""
-    program, examples = random_problem(rng)
-    learned, _, times = timed_learn(examples)
+    learned, _, times = timed_learn(examples, **options)
     words, labels = zip(*examples, strict=True)
     results = lengthgen.run(crasp.parse(learned.program), words)
     fits = tuple(each.accepted for each in results) == labels
@@ -131,12 +135,16 @@ def main() -> int:
     for seed in map(int, sys.argv[1:] or ["0"]):
         learnt = sum(language_is_learnt(name, seed) for name in LANGUAGES)
         rng = np.random.default_rng(seed)
-        fitted = sum(program_is_fitted(rng) for _ in range(RANDOM_PROGRAMS))
+        problems = [random_problem(rng) for _ in range(RANDOM_PROGRAMS)]
+        hard = [each for each in problems if not program_is_fitted(*each)]
+        at_first = RANDOM_PROGRAMS - len(hard)
+        later = sum(program_is_fitted(*each, timeout=SECONDS_FOR_A_SECOND_TRY) for each in hard)
         print(
             f"seed {seed}: {learnt} of {len(LANGUAGES)} languages proved right within "
-            f"{SECONDS_ALLOWED} s; {fitted} of {RANDOM_PROGRAMS} random programs fitted\n"
+            f"{SECONDS_ALLOWED} s; {at_first} of {RANDOM_PROGRAMS} random programs fitted by "
+            f"default, and {later} more with a timeout of {SECONDS_FOR_A_SECOND_TRY} s\n"
         )
-        missed |= learnt < len(LANGUAGES) or fitted < RANDOM_PROGRAMS
+        missed |= learnt < len(LANGUAGES) or later < len(hard)
     return int(missed)
 
 

@@ -13,12 +13,18 @@ import pytest
 import lengthgen
 from lengthgen import LengthgenError, crasp
 from lengthgen.constructions import diophantine
+from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.synthesis.budget import Budget
+from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.raspl_lines import next_lines
 from lengthgen.synthesis.raspl_search import _run, _source, shortest_program
+from lengthgen.synthesis.search import Search
+from lengthgen.synthesis.teachers import Examples
+from lengthgen.synthesis.trees import tree_of
 from lengthgen.task.resolve import resolve
 from lengthgen.verification import Outcome
 from lengthgen.workflows.ideal_learner import _target, ideal_learner
+from lengthgen.workflows.learn import _best_fit
 
 PATIENT = 600
 WORDS = ["".join(word) for length in range(7) for word in product("ab", repeat=length)]
@@ -120,6 +126,16 @@ def test_a_tie_is_reported():
     ]
     assert sorted(answers) == [False, True]
     assert learn(MAJORITY).rival is None
+
+
+def test_a_likelier_fit_is_shown_beside_the_smallest():
+    labelled = {(0,): True, (1,): False, (0, 0): True, (): False}
+    search = Search(Grammar(("a", "b"), True), Examples(Vocabulary("ab"), labelled))
+    search.climb(Budget())
+    search.likeliest = tree_of(program("Out = #a > #b"))
+    learned = _best_fit(search, labelled, Budget())
+    assert (learned.program, learned.minimal) == ("ALPHABET: a b\nOut = a\n", True)
+    assert (learned.rival, learned.witness) == ("ALPHABET: a b\nOut = #a > #b\n", ("b", "a"))
 
 
 def test_positions_can_be_left_out():

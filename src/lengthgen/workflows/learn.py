@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -43,6 +43,7 @@ MAX_TIMEOUT = 86_400
 _WORDS_TO_START_FROM, _LETTERS_TO_START_FROM = 1_500, 120_000
 _LONGEST_DRAWN, _DRAWN_AT_EACH_LENGTH = 40, 12
 _TIES_COMPARED = 50
+_LEAST_SECONDS_FOR_A_RIVAL = 0.2
 
 
 class Learned(Record):
@@ -62,7 +63,7 @@ class Learned(Record):
     """For a target, the least training length at which the ideal learner identifies it."""
     length_at_least: int | None = None
     rival: str | None = None
-    """A program no larger that fits too: all the examples, or a target's words below the length."""
+    """Another program that fits: all the examples, or a target's words below the length."""
     witness: tuple[str, ...] | None = None
     """A word on which the rival differs."""
     summary: str
@@ -87,11 +88,9 @@ def learn(
     no periodic tests or windows. With `raspl`, examples are pairs of a context and what follows it.
 
     >>> import lengthgen
-    >>> learned = lengthgen.learn({"aab": True, "baa": True, "a": True, "ba": False, "bbaa": False})
-    >>> print(learned.program, learned.minimal)
-    ALPHABET: a b
-    Out = #a > #b
-     True
+    >>> learned = lengthgen.learn({"aab": 1, "bbaaa": 1, "a": 1, "abb": 0, "ba": 0, "bbaa": 0})
+    >>> learned.program.splitlines()[-1], learned.minimal
+    ('Out = #a > #b', True)
     """
     if sum(each is not None for each in (examples, target, regex)) != 1:
         raise LengthgenError("give one thing to learn: examples, `--target` or `--regex`")
@@ -154,7 +153,7 @@ def _best_fit(search: Search, labelled: Labelled, budget: Budget) -> Learned:
     if search.best is not None:
         chosen = search.best if search.minimal else search.likeliest or search.best
         found = _result(program_of(chosen, letters), search, fits)
-        return _with_other_fit(found, chosen, search, budget.share(0.5))
+        return _with_other_fit(found, chosen, search, budget)
     mistakes = Sample(letters, labelled).mistakes(search.nearest)
     if len(mistakes) > MAX_EXCEPTIONS:
         return _result(None, search, fits)
@@ -173,10 +172,12 @@ def _some_of(labelled: Labelled, rng: np.random.Generator) -> Labelled:
 
 
 def _with_other_fit(found: Learned, chosen: Tree, search: Search, budget: Budget) -> Learned:
-    """Adds a program that is no larger and fits as well, but differs, if one turns up."""
+    """Adds a program that fits as well but differs: the smallest, the likeliest, or a tie."""
     assert search.best is not None
+    budget = Budget(max(_LEAST_SECONDS_FOR_A_RIVAL, budget.seconds_left / 2))
     answer = Target(search.alphabet, program_of(chosen, search.alphabet))
-    others = search.ladder.right_programs(budget) if search.minimal else [search.best]
+    ties = search.ladder.right_programs(budget) if search.minimal else ()
+    others = chain(filter(None, [search.best, search.likeliest]), ties)
     with suppress(OutOfBudgetError):
         for other in islice(others, _TIES_COMPARED):
             with suppress(UndecidedError):
