@@ -1,3 +1,5 @@
+import re
+import runpy
 from dataclasses import replace
 
 import numpy as np
@@ -5,7 +7,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support.samples import DYCK, all_words
+from support.samples import DYCK, ROOT, all_words
 from support.slow_crasp import programs
 
 from lengthgen import LengthgenError, crasp
@@ -220,3 +222,16 @@ def test_rounding_inside_attention_ends_counting(bits):
     accepted = rounded.answers(np.zeros((1, 300), int)).ravel()
     # From 2^(bits + 1) tokens on, each one's share of a uniform head rounds to 0.
     assert np.flatnonzero(accepted)[-1] + 2 == 2 ** (bits + 1)
+
+
+@pytest.mark.parametrize(
+    ("example", "shown"),
+    [
+        ("fixed_precision", r"6 +wrong at 43 +wrong at 42 +right to 1,000"),
+        ("random_initialization", r"( *\d+ +0\.[45]\d +\S+\n){4} 512 +0\.[45]\d +8\."),
+        ("not_invariant", r" 16 +(\S+) +100% +0%\n 32 +\1 +100% +0%\n 64 +\1 +100% +0%"),
+    ],
+)
+def test_the_examples_show_what_they_say(example, shown, capsys):
+    runpy.run_path(str(ROOT / "examples" / f"{example}.py"))
+    assert re.search(shown, capsys.readouterr().out)

@@ -23,7 +23,19 @@ def trained(tmp_path_factory):
 @pytest.fixture(scope="module")
 def weights(trained):
     stored = load_model(trained, torch.device("cpu")).state_dict()
-    return {name: each.double().numpy() for name, each in stored.items()}
+    plain = {name: each.double().numpy() for name, each in stored.items()}
+    plain["readout"] = plain["embedding.weight"]
+    norms = {"readout": "final_norm"}
+    for block in ("blocks.0", "blocks.1"):
+        norms[f"{block}.mlp_in.weight"] = f"{block}.mlp_norm"
+        for each in ("query", "key", "value"):
+            norms[f"{block}.attention.{each}.weight"] = f"{block}.attention_norm"
+    centring = np.eye(8) - 1 / 8
+    folded = {
+        name: plain[name] @ np.diag(plain[f"{norm}.weight"]) @ centring
+        for name, norm in norms.items()
+    }
+    return plain | folded | {"stored": torch.cat([each.flatten() for each in stored.values()])}
 
 
 def matrices(weights, layer, head):
@@ -82,7 +94,7 @@ def test_the_regularizer_equals_its_definition(trained, weights):
     def largest(part):
         return max(np.linalg.norm(weights[f"blocks.{layer}.{part}"]) for layer in range(2))
 
-    everything = np.concatenate(list(weights.values()), axis=None)
+    everything = weights["stored"].tolist()
     expected = {
         "layers_and_heads": 4,
         "parameter_precision": max(w.as_integer_ratio()[1] for w in everything).bit_length() - 1,
@@ -90,7 +102,7 @@ def test_the_regularizer_equals_its_definition(trained, weights):
         "value_rank": 4,
         "query_key_norm": max(np.linalg.norm(product, 2) for product, _ in heads),
         "value_norm": max(np.linalg.norm(value, 2) for _, value in heads),
-        "unembedding_norm": np.linalg.norm(tokens, 2),
+        "unembedding_norm": np.linalg.norm(weights["readout"], 2),
         "mlp_in_norm": largest("mlp_in.weight"),
         "mlp_out_norm": largest("mlp_out.weight"),
         "position_norm": np.linalg.norm(p, axis=1).max(),

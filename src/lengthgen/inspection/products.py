@@ -1,21 +1,22 @@
 """The product functions of Huang et al. (2025): the numbers that fix what a model computes.
 
-As in the paper, they leave out layer norms and biases. They include attention's scale, and the
-band of a Limit Transformer's head.
+The paper's model has no layer norm. Its linear part, the centring and the gain, is folded into the
+matrices that read from it; its division and all biases are left out. Attention's scale is included,
+and so is the band of a Limit Transformer's head.
 """
 
 import re
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.memory import require_memory
 from lengthgen.core.settings import Record
-from lengthgen.model.block_weights import BlockWeights, weights_of
+from lengthgen.model.block_weights import weights_of
 from lengthgen.model.transformer import Transformer
 
 Path: TypeAlias = Sequence[tuple[int, int]]
@@ -36,6 +37,20 @@ class Invariance(Record):
     """Of the squared token-position products, the share that does not vary with position."""
 
 
+class Head(NamedTuple):
+    """Each has shape (head width, width)."""
+
+    query: Tensor
+    key: Tensor
+    value: Tensor
+    output: Tensor
+
+
+class Mlp(NamedTuple):
+    reads: Tensor
+    writes: Tensor
+
+
 class Products:
     def __init__(self, model: Transformer) -> None:
         self._model = model
@@ -52,16 +67,24 @@ class Products:
             return self.tokens.new_zeros(count, self._model.config.width)
         return vectors.detach().double()
 
-    def head(self, layer: int, head: int) -> BlockWeights:
-        """Its four matrices without the axis of heads, and with the scale in the queries."""
+    @cached_property
+    def readout(self) -> Tensor:
+        return _folded(self._model.readout, self._model.final_norm)
+
+    def mlp(self, layer: int) -> Mlp:
+        block = self._model.layers[layer]
+        weights = weights_of(block)
+        return Mlp(_folded(weights.reads, block.mlp_norm), weights.writes.double())
+
+    def head(self, layer: int, head: int) -> Head:
         require_between("the layer", layer, 0, len(self._model.layers) - 1)
         block = self._model.layers[layer]
         if not block.shape.heads:
             raise LengthgenError(f"layer {layer} has no heads")
         require_between("the head", head, 0, block.shape.heads - 1)
         weights = weights_of(block)
-        query, key, value, output = (each[head].double() for each in weights[:4])
-        return BlockWeights(query * block.attention.scale, key, value, output, *weights[4:])
+        query, key, value = (_folded(each[head], block.attention_norm) for each in weights[:3])
+        return Head(query * block.attention.scale, key, value, weights.output[head].double())
 
     def scores(
         self,
@@ -86,16 +109,11 @@ class Products:
 
     def readings(self, reader: str, source: str, path: Path = ()) -> Tensor:
         """What each source adds to each logit, or to each unit of an MLP."""
+        layers = len(self._model.layers)
         if reader == "logits":
-            rows, arriving = (
-                self._model.readout,
-                self._arriving(source, path, len(self._model.layers)),
-            )
-        else:
-            layer = self._mlp_layer(reader, "`logits`", len(self._model.layers))
-            rows = weights_of(self._model.layers[layer]).reads
-            arriving = self._arriving(source, path, layer + 0.5)
-        return _multiplied(rows.detach().double(), arriving)
+            return _multiplied(self.readout, self._arriving(source, path, layers))
+        layer = self._mlp_layer(reader, "`logits`", layers)
+        return _multiplied(self.mlp(layer).reads, self._arriving(source, path, layer + 0.5))
 
     def invariance(self, layer: int, head: int) -> Invariance:
         """Its memory does not grow with the vocabulary, which enters only by its Gram matrix."""
@@ -125,7 +143,7 @@ class Products:
             vectors, time = self.tokens if source == "token" else self.positions, -1.0
         else:
             layer = self._mlp_layer(source, "`token`, `position`", len(self._model.layers))
-            vectors, time = weights_of(self._model.layers[layer]).writes.double(), layer + 0.5
+            vectors, time = self.mlp(layer).writes, layer + 0.5
         times = [time, *(layer for layer, _ in path), before]
         if times != sorted(set(times)):
             raise LengthgenError(f"`{source}` and the heads on its path must come in order, first")
@@ -142,6 +160,13 @@ class Products:
                 f"`{name}` is no part of the model", f"give {others} or one like `blocks.0.mlp`"
             )
         return int(found[1])
+
+
+def _folded(matrix: Tensor, norm: nn.Module) -> Tensor:
+    if not isinstance(norm, nn.LayerNorm):
+        return matrix.detach().double()
+    gained = matrix.detach().double() * norm.weight.detach()
+    return gained - gained.mean(-1, keepdim=True)
 
 
 def _multiplied(rows: Tensor, columns: Tensor) -> Tensor:

@@ -9,7 +9,6 @@ from torch import Tensor
 
 from lengthgen.core.settings import Record
 from lengthgen.inspection.products import ABSOLUTE_SCHEMES, Products
-from lengthgen.model.block_weights import weights_of
 from lengthgen.model.transformer import Transformer
 
 _PERIODIC_POSITIONS = 16_384
@@ -54,10 +53,10 @@ def regularizer(model: Transformer, products: Products) -> Regularizer | None:
     heads = [products.head(n, h) for n, b in enumerate(config.blocks) for h in range(b.heads)]
     values = [_singular_values(head.output, head.value) for head in heads]
     tolerance = config.width * torch.finfo(model.readout.dtype).eps
-    mlps = [weights_of(block) for block in model.layers]
+    mlps = [products.mlp(layer) for layer in range(len(config.blocks))]
     biases = [block.mlp_in.bias for block in model.layers if block.mlp_in.bias is not None]
     bands = [band for block in config.blocks for band in block.bands if band]
-    readout = model.readout.detach().double()
+    readout = products.readout
     gram = readout.T @ readout if len(readout) > config.width else readout @ readout.T
     return Regularizer(
         layers_and_heads=len(config.blocks) + max(block.heads for block in config.blocks),
@@ -67,8 +66,8 @@ def regularizer(model: Transformer, products: Products) -> Regularizer | None:
         query_key_norm=_largest(_singular_values(head.key, head.query) for head in heads),
         value_norm=_largest(values),
         unembedding_norm=_largest([torch.linalg.eigvalsh(gram).clamp(min=0).sqrt()]),
-        mlp_in_norm=_largest(mlp.reads.double().norm() for mlp in mlps),
-        mlp_out_norm=_largest(mlp.writes.double().norm() for mlp in mlps),
+        mlp_in_norm=_largest(mlp.reads.norm() for mlp in mlps),
+        mlp_out_norm=_largest(mlp.writes.norm() for mlp in mlps),
         position_norm=_largest([positions.norm(dim=1)]),
         token_norm=_largest([products.tokens.norm(dim=1)]),
         bias_norm=_largest(bias.detach().double().norm() for bias in biases),
