@@ -32,7 +32,7 @@ class Guarantee:
 def no_computable_bound(subject: str) -> Guarantee:
     return Guarantee(
         None,
-        f"{subject}, and no computable bound exists for that class. It can express any "
+        f"{subject}, and no computable bound exists for that class. Its members can express any "
         "Diophantine equation, so a bound would decide Hilbert's tenth problem.",
         _YANG,
     )
