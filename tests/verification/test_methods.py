@@ -144,6 +144,11 @@ def test_invariants_cover_automata_windows_and_periods(method, other):
     assert alone(method, counting, other, effort=100).verdict == "equivalent"
 
 
+def test_what_holds_in_every_state_needs_no_invariant():
+    split = program("#<(1,20) a = #<(1,10) a + #<(11,20) a")
+    assert alone(horn.solve_horn_clauses, split, program("true"), effort=9).verdict == "equivalent"
+
+
 @pytest.mark.parametrize(
     ("claim", "proves"),
     [

@@ -27,6 +27,10 @@ def solve_horn_clauses(search: Search) -> Turns:
     def solution(state: State) -> Any:
         return solver.model().eval(unknown(state))
 
+    def anything(_: State) -> Any:
+        """Where this is invariant enough, Spacer's own has quantifiers that defeat the check."""
+        return z3.BoolVal(True, system.context)
+
     clauses = [z3.ForAll(system.variables(), clause) for clause in system.clauses(unknown)]
     for turn in count():
         if search.ceiling is not None:
@@ -35,7 +39,7 @@ def solve_horn_clauses(search: Search) -> Turns:
         solver.add(*clauses)
         search.searched["horn"] = "Horn clauses, which gave no invariant"
         is_safe = check(solver, search, share=_SHARE)
-        if is_safe and system.is_proved_by(solution):
+        if is_safe and any(map(system.is_proved_by, (anything, solution))):
             search.none_left("horn")
             return
         if is_safe is False:

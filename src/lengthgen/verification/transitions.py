@@ -10,6 +10,7 @@ from lengthgen.verification.search import Search
 from lengthgen.verification.solver import check
 
 _MOST_NODES = 5_000
+_SHARE_FOR_CHECKING = 100
 
 
 def has_system(search: Search) -> bool:
@@ -66,6 +67,6 @@ class System:
         for clause in self.clauses(invariant):
             solver = z3.SimpleSolver(ctx=self.context)
             solver.add(z3.Not(clause))
-            if check(solver, self._search, share=1000) is not False:
+            if check(solver, self._search, share=_SHARE_FOR_CHECKING) is not False:
                 return False
         return True
