@@ -31,6 +31,7 @@ def test_equal_pairs_are_proved(name):
         ("#(a & %2=0) >= 1000000", "#(a & %2=0) >= 1000001", 1_999_999),
         ("#(b & #<(1) a = 1 & #a > 10000000000000) > 0", "false", 10**13 + 2),
         ("#<(1000) a = 1", "#<(1001) a = 1", 1001),
+        ("#<(5,3000000) a = 7 & #<(2000000) b = 1 & #a = 9", "false", 2_000_001),
     ],
 )
 def test_unequal_pairs_get_shortest_witnesses(left, right, length):
@@ -38,6 +39,11 @@ def test_unequal_pairs_get_shortest_witnesses(left, right, length):
     assert (result.verdict, result.length, result.shortest) == ("different", length, True)
     assert sum(count for _, count in result.witness) == length
     assert result.answers[0] != result.answers[1]
+
+
+def test_long_windows_are_proved_equal():
+    full = program("#<(1,1000000) a + #<(1,1000000) b = 1000000")
+    assert equiv(full, program("#true > 1000000"), **AMPLE).verdict == "equivalent"
 
 
 def test_counts_past_64_bits_are_replayed_exactly():

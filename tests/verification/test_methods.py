@@ -149,6 +149,21 @@ def test_what_holds_in_every_state_needs_no_invariant():
     assert alone(horn.solve_horn_clauses, split, program("true"), effort=9).verdict == "equivalent"
 
 
+def test_letter_counts_settle_windows_over_letters():
+    for seed in range(PAIRS):
+        rng = random.Random(seed)
+        nears = [rng.randint(0, 4) for _ in range(4)]
+        w, x, y, z = (
+            f"#<({near},{near + rng.randint(0, 4)}) {rng.choice(['a', 'b', '!c'])}"
+            for near in nears
+        )
+        body = f"{w} + {x} = {rng.randint(0, 6)} & {y} > {z} & #a <= #b + {rng.randint(-2, 2)}"
+        sides = program(f"{body} & {rng.choice('abc')}", "abc"), program("false", "abc")
+        outcome = alone(presburger.count_letters, *sides, effort=100, letters="abc")
+        assert outcome.verdict == "equivalent" or outcome.shortest
+        assert_sound(outcome, first_difference(*sides, 8, shortest=1), 8)
+
+
 @pytest.mark.parametrize(
     ("claim", "proves"),
     [

@@ -6,7 +6,7 @@ counts. That bounds a witness's length from below, and at times shows that there
 """
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import pairwise, product
 
 from lengthgen.verification import nodes as n
 from lengthgen.verification import smt, symbolic
@@ -17,6 +17,7 @@ from lengthgen.verification.solver import Model, Query
 from lengthgen.verification.symbolic import Leaf, Values
 
 _MOST_PERIODIC_CELLS = 256
+_MOST_STRETCH_COUNTS = 128
 _MOST_FIRST_TIMES = 40
 _MOST_NODES = 500_000
 
@@ -59,6 +60,13 @@ class _Cells:
         self.period = period if period * len(question.letters) <= _MOST_PERIODIC_CELLS else 1
         self.all = list(product(range(len(question.letters)), range(self.period)))
         self.where = question.cells_of(question.letters, self.period)
+        self.by_letter = question.cells_of(question.letters, 1)
+        windows = [w for w in question.all(n.Window).values() if w.operand in self.by_letter]
+        ends = sorted({0, 1, *(end for w in windows for end in (w.near, w.far + 1))})
+        if not windows or len(ends) * len(question.letters) > _MOST_STRETCH_COUNTS:
+            self.by_letter, ends = {}, []
+        self.stretches = [range(*pair) for pair in pairwise(ends)]
+        """Places back from the last letter. Each window over letters alone is a union of these."""
 
 
 class _Prefix:
@@ -73,7 +81,10 @@ class _Prefix:
         """The counts that do not follow from those of the cells."""
         self._last = script.between(0, len(question.letters) - 1)
         self._position = script.named("Int", smt.total([self.length, -1]))
-        self.facts += self._filling()
+        self.of_stretch = {
+            stretch: [script.between(0) for _ in question.letters] for stretch in cells.stretches
+        }
+        self.facts += [*self._filling(), *self._filling_of_stretches()]
         self.values = symbolic.evaluate(script, question, question.order, self._leaf)
 
     def _filling(self) -> Iterator[str]:
@@ -89,6 +100,18 @@ class _Prefix:
             is_last = smt.all_of([smt.equal(self._last, letter), smt.equal(last_phase, phase)])
             yield smt.implies(is_last, smt.at_most(1, count))
 
+    def _filling_of_stretches(self) -> Iterator[str]:
+        for stretch, counts in self.of_stretch.items():
+            begun = smt.total([self.length, -stretch.start])
+            partly = smt.choose(smt.at_most(0, begun), begun, "0")
+            is_full = smt.at_most(stretch.stop, self.length)
+            size = smt.choose(is_full, str(stretch.stop - stretch.start), partly)
+            yield smt.equal(smt.total(counts), size)
+        for letter, column in enumerate(zip(*self.of_stretch.values(), strict=True)):
+            anywhere = (self.of_cell[letter, phase] for phase in range(self._cells.period))
+            yield smt.at_most(smt.total(column), smt.total(anywhere))
+            yield smt.implies(smt.equal(self._last, letter), smt.equal(column[0], 1))
+
     def _leaf(self, index: int, node: Leaf, values: Values) -> str:
         match node:
             case n.Letter(token):
@@ -97,6 +120,13 @@ class _Prefix:
                 return smt.equal(smt.remainder(self._position, modulus), remainder)
             case n.Accepts():
                 return self._script.variable("Bool")
+            case n.Window(operand, near, far) if operand in self._cells.by_letter:
+                return smt.total(
+                    counts[letter]
+                    for stretch, counts in self.of_stretch.items()
+                    for letter, _ in sorted(self._cells.by_letter[operand])
+                    if near <= stretch.start <= far
+                )
             case n.Window(_, near, far):
                 hits = self._script.between(0, far - near + 1)
                 within = smt.at_most(smt.total([hits, near]), self.length)
@@ -126,7 +156,12 @@ class _Prefix:
         last = model(self._last)
         counts[last, (length - 1) % period] -= 1
         if period == 1:
-            runs = [(letters[letter], count) for (letter, _), count in counts.items()]
+            # The nearest stretch is the last letter, and the others come just before it.
+            recent = [list(map(model, each)) for each in self.of_stretch.values()][1:]
+            rest = [count - sum(each[at] for each in recent) for (at, _), count in counts.items()]
+            runs = [
+                run for each in [rest, *recent[::-1]] for run in zip(letters, each, strict=True)
+            ]
         elif length <= MAX_RUNS:
             runs = [("", 0)] * (length - 1)
             for phase in range(period):
