@@ -1,6 +1,7 @@
 """How many regular languages get a verdict with learned positions, and whether the tests clash.
 
-Takes the `regex` and `alphabet` columns of any CSV files given, besides starred unions of words.
+Takes the `regex` and `alphabet` columns of any CSV files given, besides the languages of Huang et
+al. (2025) and starred unions of words. Exits with 1 after a clash, or a verdict unlike theirs.
 """
 
 import csv
@@ -11,11 +12,18 @@ from collections.abc import Iterator
 from itertools import combinations, product
 from pathlib import Path
 
+from lengthgen.automata.graph import components
 from lengthgen.automata.regex import regex_to_dfa
+from lengthgen.task.huang_languages import LANGUAGES
 from lengthgen.task.regular import RegularLanguage
 from lengthgen.theory.machine import Machine
 from lengthgen.theory.membership import Inside, Outside, decide
+from lengthgen.theory.padding import find_obstacle
 from lengthgen.theory.positions import Plan, search_contexts
+from lengthgen.theory.witness import Witness
+
+NEVER = {"tomita_3", "tomita_5", "tomita_6", "012_star_0_2_star"}
+ONLY_WITH_POSITIONS = {"tomita_4", "aa_star", "aaaa_star", "abab_star"}
 
 
 def starred_unions(alphabet: str, longest: int) -> Iterator[tuple[str, str]]:
@@ -25,21 +33,38 @@ def starred_unions(alphabet: str, longest: int) -> Iterator[tuple[str, str]]:
         yield from ((f"({'|'.join(some)})*", alphabet) for some in combinations(words, count))
 
 
+def is_as_published(name: str) -> bool:
+    """By the procedure itself, and not by the proofs that the catalogue cites."""
+    labelling = LANGUAGES[name]().labelling("recognition")
+    found = [decide(labelling, reads_last_letter=False, positions=each) for each in (False, True)]
+    outside = [name in NEVER | ONLY_WITH_POSITIONS, name in NEVER]
+    return list(map(type, found)) == [Outside if each else Inside for each in outside]
+
+
 def outcome(pattern: str, alphabet: str) -> tuple[str, float]:
-    """A yes is checked against the DFA by `decide`, which looks for a witness first. A no is
-    checked against the DFA too, and then the search for a program gets its turn."""
+    """Each program and witness is checked against the DFA. Then the other test gets its turn."""
     labelling = RegularLanguage(regex_to_dfa(pattern, alphabet), pattern).labelling("recognition")
     start = time.process_time()
     decided = decide(labelling, reads_last_letter=False, positions=True)
     seconds = time.process_time() - start
-    if not isinstance(decided, Outside):
-        return "yes" if isinstance(decided, Inside) else "unknown", seconds
-    decided.witness.labels(labelling)
-    found = search_contexts(Machine.of(labelling, reads_last_letter=False))
-    return "both" if isinstance(found, Plan) else "no", seconds
+    machine = Machine.of(labelling, reads_last_letter=False)
+    if isinstance(decided, Inside):
+        obstacle = find_obstacle(machine, components(machine.table))
+        return "both" if isinstance(obstacle, Witness) else "yes", seconds
+    if isinstance(decided, Outside):
+        decided.witness.labels(labelling)
+        return "both" if isinstance(search_contexts(machine), Plan) else "no", seconds
+    return "unknown", seconds
 
 
 def main() -> None:
+    unlike = [name for name in LANGUAGES if not is_as_published(name)]
+    print(
+        f"Huang et al.: {len(LANGUAGES) - len(unlike)} of {len(LANGUAGES)} languages as published, "
+        "with and without positions",
+        *unlike,
+        sep="\n    unlike: ",
+    )
     suites = {
         name: [(row["regex"], row["alphabet"]) for row in csv.DictReader(lines)]
         for name, lines in ((name, Path(name).read_text().splitlines()) for name in sys.argv[1:])
@@ -61,7 +86,7 @@ def main() -> None:
         for (pattern, _), each in zip(languages, outcomes, strict=True):
             if each in ("unknown", "both"):
                 print(f"    {each}: {pattern}", flush=True)
-    sys.exit(bool(clashes))
+    sys.exit(bool(clashes or unlike))
 
 
 if __name__ == "__main__":
