@@ -11,7 +11,7 @@ from lengthgen.cli import advice_views
 from lengthgen.crasp import parse
 from lengthgen.task.resolve import resolve
 from lengthgen.training.directory import RESULT
-from lengthgen.training.plan import Choices
+from lengthgen.training.plan import Choices, plan_run
 from lengthgen.workflows import trials
 from lengthgen.workflows.rewrites import Variant, control_for, rewrites
 
@@ -173,3 +173,10 @@ def test_training_compares_final_answers_that_the_models_generate():
 def test_bad_input_gets_a_clear_error(arguments, message):
     with pytest.raises(LengthgenError, match=message):
         lengthgen.advise(**arguments)
+
+
+def test_a_users_scratchpad_gets_the_recipe_of_the_catalogues():
+    users = resolve(None, regex="(ab|bba)*", format="scratchpad")
+    tasks = users, resolve("tomita_5:scratchpad"), resolve(None, regex="(ab|bba)*")
+    ours, theirs, plain = (plan_run(task, "learned", 0, Choices()).model for task in tasks)
+    assert ours == theirs != plain

@@ -25,6 +25,7 @@ class _Fast(NamedTuple):
 
 _INDUCTION = _Fast(2, 1, 64, 8_000)
 _HINTED = _Fast(2, 2, 64, 6_000, muon_rate=0.01, curriculum=0.3, learning_rate=6e-3)
+_LOOK_UP = _HINTED._replace(heads=4, steps=4_000)
 _SHALLOW = _Fast(1, 4, 64, 2_000)
 _GENTLE = _SHALLOW._replace(muon_rate=0, curriculum=0, learning_rate=1e-3, log_scaling=False)
 _FAST = {
@@ -40,11 +41,14 @@ _FAST = {
     "count": _Fast(2, 2, 64, 3_000, muon_rate=0.01, curriculum=0, learning_rate=0.01),
     "mode": _Fast(1, 2, 64, curriculum=0, learning_rate=1e-3),
     "boolean_and": _Fast(1, 4, 64, 1_000, learning_rate=3e-4),
-    "parity:scratchpad": _HINTED,
+    "parity:scratchpad": _LOOK_UP._replace(steps=6_000),
+    "addition:hints_carry": _LOOK_UP._replace(steps=3_000),
     **dict.fromkeys(
         ("addition", "addition:hints_forward", "addition:hints_reverse"), _HINTED._replace(layers=3)
     ),
 }
+_FAST_BY_FORMAT = dict.fromkeys(("scratchpad", "hints", "hints_carry"), _LOOK_UP)
+"""For a task without a recipe of its own, such as the state scratchpad of a user's language."""
 
 
 def _key(task: TaskSpec) -> str:
@@ -61,7 +65,7 @@ def _enough_heads(heads: int, pe: str) -> int:
 def fast(task: TaskSpec, pe: str) -> Recipe:
     """Muon, a length curriculum and log-length scaling. It never stops early, because accuracy on
     long inputs goes on rising as the rate decays, well after short ones are perfect."""
-    tuned = _FAST.get(_key(task), _Fast())
+    tuned = _FAST.get(_key(task)) or _FAST_BY_FORMAT.get(str(task.format), _Fast())
     model = ModelSettings(
         layers=tuned.layers,
         heads=_enough_heads(tuned.heads, pe),
