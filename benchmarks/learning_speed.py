@@ -1,10 +1,12 @@
 """`learn` on seven languages and on random programs, from 1,000 labelled words each.
 
-Usage: learning_speed.py [DATA_SEED ...]. The search was tuned on seeds from 100 up.
+The search was tuned on data seeds from 100 up. A language's words include all those of under 8
+letters, because random ones alone often leave a wrong program for `(ab)*` the smallest that fits.
 """
 
-import sys
+import argparse
 import time
+from itertools import product
 
 import numpy as np
 
@@ -30,19 +32,30 @@ LANGUAGES = {
 }
 
 
-def labelled_words(language: crasp.Program | str, seed: int) -> list[tuple[str, bool]]:
-    """Drawn as for training: half members, and most of the others one edit from a member."""
+def labelled_words(language: crasp.Program | str, seed: int, short: int) -> list[tuple[str, bool]]:
+    """Distinct words: all those shorter than `short`, and others drawn as for training.
+
+    Half the draws are members, and most of the rest are one edit from a member.
+    """
     task = resolve(None, regex=language) if isinstance(language, str) else resolve(language)
     rng, lengths = np.random.default_rng(seed), range(LONGEST + 1)
     mixture = task.mixture(lengths)
-    counts = rng.multinomial(WORDS, list(mixture.values()))
-    drawn = [
-        task.decode(prompt, answer)
-        for length, count in zip(mixture, counts, strict=True)
-        if count
-        for prompt, answer in zip(*task.draw(length, count, rng, lengths), strict=True)
-    ]
-    return [("".join(each.prompt), each.answer == ("accept",)) for each in drawn]
+    wanted = min(WORDS, sum(len(task.alphabet) ** length for length in lengths))
+    labels: dict[str, bool] = {}
+    for length in range(short):
+        words = np.array(list(product(range(len(task.alphabet)), repeat=length)), np.int64)
+        for word, label in zip(words, task.language.accepts(words), strict=True):
+            labels["".join(task.alphabet.decode(word))] = label
+    while len(labels) < wanted:
+        counts = rng.multinomial(wanted - len(labels), list(mixture.values()))
+        drawn = (
+            task.decode(prompt, answer)
+            for length, count in zip(mixture, counts, strict=True)
+            if count
+            for prompt, answer in zip(*task.draw(length, count, rng, lengths), strict=True)
+        )
+        labels |= {"".join(each.prompt): each.answer == ("accept",) for each in drawn}
+    return list(labels.items())
 
 
 def random_words(rng: np.random.Generator, letters: int) -> tuple[np.ndarray, np.ndarray]:
@@ -100,9 +113,9 @@ def timed_learn(
     return learned, seconds, f"{seconds:4.1f} s ({time.process_time() - start_of_cpu:4.1f} CPU)"
 
 
-def language_is_learnt(name: str, seed: int) -> bool:
+def language_is_learnt(name: str, seed: int, short: int) -> bool:
     language = LANGUAGES[name]
-    learned, seconds, times = timed_learn(labelled_words(language, seed))
+    learned, seconds, times = timed_learn(labelled_words(language, seed, short))
     found = crasp.parse(learned.program)
     if isinstance(language, str):
         verdict = lengthgen.equiv(found, regex=language).verdict
@@ -131,9 +144,12 @@ def program_is_fitted(
 
 
 def main() -> int:
-    missed = False
-    for seed in map(int, sys.argv[1:] or ["0"]):
-        learnt = sum(language_is_learnt(name, seed) for name in LANGUAGES)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seeds", nargs="*", type=int, default=[0])
+    parser.add_argument("--all-shorter-than", type=int, default=8, choices=range(10))
+    options, missed = parser.parse_args(), False
+    for seed in options.seeds:
+        learnt = sum(language_is_learnt(name, seed, options.all_shorter_than) for name in LANGUAGES)
         rng = np.random.default_rng(seed)
         problems = [random_problem(rng) for _ in range(RANDOM_PROGRAMS)]
         hard = [each for each in problems if not program_is_fitted(*each)]
