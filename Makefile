@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: setup demo test bench docs
+.PHONY: setup demo test test-slurm bench docs
 
 setup: .venv/installed-all
 
@@ -16,9 +16,16 @@ test: setup
 	$(BIN)/lint-imports
 	$(BIN)/pytest
 
+test-slurm: setup
+	tests/slurm/with_cluster.sh $(BIN)/pytest tests/slurm
+
 bench: setup
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/raspl_speed.py
+	$(BIN)/python benchmarks/compiler_speed.py
+	$(BIN)/python benchmarks/equivalence_speed.py
+	$(BIN)/python benchmarks/learning_speed.py
+	$(BIN)/python benchmarks/positions_coverage.py
 
 docs: setup
 	$(BIN)/python docs/catalogue.py > docs/catalogue.md

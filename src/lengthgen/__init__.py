@@ -33,7 +33,9 @@ if TYPE_CHECKING:
     from lengthgen.workflows.predict import predict
     from lengthgen.workflows.programs import check, run
     from lengthgen.workflows.progress import RunProgress
+    from lengthgen.workflows.report import report
     from lengthgen.workflows.study import study
+    from lengthgen.workflows.sweep import Sweep, sweep
 
 __all__ = [
     "Advice",
@@ -52,6 +54,7 @@ __all__ = [
     "RunProgress",
     "Score",
     "Study",
+    "Sweep",
     "TaskInfo",
     "TrainedModel",
     "Verdict",
@@ -66,9 +69,11 @@ __all__ = [
     "inspect",
     "learn",
     "predict",
+    "report",
     "run",
     "sample",
     "study",
+    "sweep",
     "tasks",
     "train",
 ]
@@ -89,7 +94,9 @@ _MODULES = {
     "workflows.predict": ("predict",),
     "workflows.programs": ("check", "run"),
     "workflows.progress": ("RunProgress",),
+    "workflows.report": ("report",),
     "workflows.study": ("study",),
+    "workflows.sweep": ("Sweep", "sweep"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

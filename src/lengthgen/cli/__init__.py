@@ -1,8 +1,10 @@
 """The `lengthgen` command: the only code that prints."""
 
+import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 
 from cyclopts import CycloptsError
 
@@ -16,6 +18,13 @@ _RUN_FAILED, _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    if "TORCHELASTIC_RUN_ID" not in os.environ or os.environ.get("RANK", "0") == "0":
+        return _run(arguments)
+    with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+        return _run(arguments)  # under torchrun, the first rank speaks for all
+
+
+def _run(arguments: Sequence[str] | None) -> int:
     try:
         status = app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()

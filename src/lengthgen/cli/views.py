@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from lengthgen.core.wording import percent, shorten
+from lengthgen.core.wording import percent, shorten, spelt
 
 if TYPE_CHECKING:
+    from lengthgen import Sweep
     from lengthgen.core import records
 
 _WIDTH = 96
@@ -139,7 +141,8 @@ def study(result: records.Study) -> str:
     rows = [("task", "pe", "predicted", "measured", "median exact match by length")]
     for finding in result.findings:
         theory, curve = finding.verdict, _curve(finding, finding.exact_match)
-        rows.append((shorten(theory.task), theory.pe, theory.prediction, finding.outcome, curve))
+        name = f"{shorten(theory.task)} {spelt(finding.settings)}".rstrip()
+        rows.append((name, theory.pe, theory.prediction, finding.outcome, curve))
         if finals := finding.medians("final_answer"):
             rows.append(("  final answers", "", "", "", _curve(finding, finals)))
     ideal = (
@@ -147,5 +150,21 @@ def study(result: records.Study) -> str:
         for each in result.findings
         if each.ideal_summary
     )
-    parts = [paragraph(result.answer), table(rows, left=5), *ideal, f"Report: {result.report}"]
+    parts = [paragraph(result.answer), table(rows, left=5), *ideal, closing(result)]
     return "\n\n".join(parts)
+
+
+def closing(result: records.Study) -> str:
+    left_out = f"Unfinished runs, which are left out: {len(result.unfinished)}\n"
+    return left_out * bool(result.unfinished) + f"Report: {result.report}"
+
+
+def plan(sweep: Sweep) -> str:
+    rows = [("task", "pe", "settings", "state", "seed", "steps")]
+    rows += [
+        (shorten(run.task), run.pe, spelt(run.settings), run.state, str(run.seed), f"{run.steps:,}")
+        for run in sweep.runs
+    ]
+    states = Counter(run.state for run in sweep.runs)
+    counts = ", ".join(f"{count:,} {state}" for state, count in states.items())
+    return f"{table(rows, left=4)}\n\n{sweep.directory}: {counts}"

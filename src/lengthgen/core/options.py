@@ -9,6 +9,7 @@ ProgramKind: TypeAlias = Literal["language", "next-token", "count", "rasp-l"]
 Precision: TypeAlias = Literal["float32", "float64"]
 Architecture: TypeAlias = Literal["limit", "standard", "invariant"]
 Via: TypeAlias = Literal["crasp", "raspl", "temporal"]
+Place: TypeAlias = Literal["local", "slurm"]
 Library: TypeAlias = Literal["huggingface", "transformer-lens"]
 
 POSITION_SCHEMES = (

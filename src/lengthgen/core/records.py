@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any, Literal, TypeAlias
 
-from pydantic import SerializerFunctionWrapHandler, model_serializer
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
+from lengthgen.core.intervals import median_interval
 from lengthgen.core.options import ProgramKind, ReadAt
 from lengthgen.core.settings import Record, RunSettings
 
@@ -13,6 +14,7 @@ Prediction: TypeAlias = Literal["generalizes", "fails", "unknown"]
 Basis: TypeAlias = Literal["program", "raspl", "theorem", "outside-crasp", "conjecture", "none"]
 Outcome: TypeAlias = Literal["generalizes", "fails", "inconclusive", "did not fit"]
 Value: TypeAlias = bool | int | tuple[str, ...]
+Setting: TypeAlias = bool | int | float | str | None
 
 FITS_AT_LEAST = 0.98
 """Exact match on the training lengths, below which a model did not fit."""
@@ -114,6 +116,8 @@ class Score(_WithScratchpadScores):
     prediction: Prediction
     step_accuracy: float | None = None
     final_answer: float | None = None
+    settings: dict[str, Setting] | None = None
+    """In a sweep, those that differ between the runs of a task and scheme."""
 
 
 class Mistake(Example):
@@ -176,6 +180,8 @@ class RunResult(Record):
     device: str
     versions: dict[str, str]
     stress_tests: tuple[StressTest, ...] = ()
+    ranks: int = 1
+    """The processes that trained it together."""
 
     @property
     def fitted(self) -> bool:
@@ -213,6 +219,14 @@ class Finding(Record):
     """A smallest right program, if one was found."""
     ideal_summary: str | None = None
     """What is known of that length. None where the question does not arise."""
+    settings: dict[str, Setting] = Field(default_factory=dict)
+    """In a sweep, those that differ between the findings of a task and scheme."""
+
+    @property
+    def intervals(self) -> tuple[tuple[float, float], ...]:
+        """For each bin, where the median exact match of all possible seeds is likely to lie."""
+        by_bin = zip(*(run.bins for run in self.runs), strict=True)
+        return tuple(median_interval([each.exact_match for each in bins]) for bins in by_bin)
 
     def medians(self, measure: str) -> tuple[float, ...]:
         """For each bin, the median over all seeds of one of its measures, if the task has that."""
@@ -227,3 +241,5 @@ class Study(Record):
     scores: tuple[Score, ...]
     command: str
     report: str
+    unfinished: dict[str, str] = Field(default_factory=dict)
+    """The runs that the findings leave out, each with the reason."""

@@ -1,7 +1,7 @@
 """Small pieces of English that messages and reports share."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 
 def listing(items: Iterable[str], most: int = 12) -> str:
@@ -23,6 +23,10 @@ def shorten(text: str, most: int = 60) -> str:
 def elided(text: str, most: int) -> str:
     """Keeps both ends, since two long words often differ only at the end."""
     return text if len(text) <= most else f"{text[: most // 2]}...{text[-most // 2 :]}"
+
+
+def spelt(settings: Mapping[str, object]) -> str:
+    return ", ".join(f"{key} {value}" for key, value in settings.items())
 
 
 def percent(share: float) -> str:

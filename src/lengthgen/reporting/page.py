@@ -10,9 +10,10 @@ from markupsafe import Markup, escape
 
 from lengthgen.core import records
 from lengthgen.core.records import Finding, Mistake, Study
-from lengthgen.core.wording import percent
+from lengthgen.core.wording import percent, spelt
 from lengthgen.reporting.chart import accuracy_chart
 
+_FINDINGS_IN_FULL = 100
 _MISTAKES_SHOWN = 3
 _TOKENS_AROUND = 6
 
@@ -36,10 +37,11 @@ def render_page(study: Study) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"percent": percent, "prose": _prose, "spelt": _spelt}
+    environment.filters |= {"percent": percent, "prose": _prose, "spelt": _spelt, "settings": spelt}
     return environment.get_template("report.html.jinja").render(
         study=study,
         rules=records,
+        in_full=_FINDINGS_IN_FULL,
         chart=lambda finding, name: Markup(accuracy_chart(finding.runs, name)),
         mistakes=_mistakes,
         stress_medians=_stress_medians,

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.files import make_directory
+from lengthgen.core.files import make_directory, write_atomically
 from lengthgen.core.records import RunResult
 from lengthgen.core.settings import RunSettings, TaskSpec
 from lengthgen.core.storage import StoredFormat
@@ -17,7 +17,7 @@ from lengthgen.core.wording import shorten
 SETTINGS = StoredFormat("run.json", RunSettings, version=1)
 RESULT = StoredFormat("result.json", RunResult, version=1)
 
-_LOCK_FILE = ".lock"
+_LOCK_FILE, _FAILURE_FILE = ".lock", "error.txt"
 _LOCK_WAIT_SECONDS = 3
 """Long enough for the workers of a command that was just killed to notice, and let go."""
 
@@ -68,6 +68,27 @@ def locked(directory: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def describe(error: LengthgenError) -> str:
+    place = f"{error.span}: " if error.span else ""
+    return place + "; ".join(filter(None, [error.message, error.remedy]))
+
+
+def note_failure(directory: Path, cause: str) -> None:
+    """For reports, and for a sweep on another machine. The cause may be a full disk."""
+    with suppress(LengthgenError):
+        write_atomically(directory / _FAILURE_FILE, cause)
+
+
+def last_failure(directory: Path) -> str | None:
+    with suppress(OSError):
+        return shorten((directory / _FAILURE_FILE).read_text("utf-8", "replace"), 1_000)
+    return None
+
+
+def forget_failure(directory: Path) -> None:
+    (directory / _FAILURE_FILE).unlink(missing_ok=True)
 
 
 def _require_no_model(directory: Path) -> None:

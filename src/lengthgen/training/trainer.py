@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
 
@@ -28,12 +29,13 @@ from lengthgen.training.checkpoint import (
     save_checkpoint,
 )
 from lengthgen.training.data import ShiftedBatch, TrainingData
-from lengthgen.training.directory import RESULT, locked
+from lengthgen.training.directory import RESULT, forget_failure, locked
 from lengthgen.training.evaluation import evaluate, stress_test
 from lengthgen.training.hardware import pick_device, repeatable
 from lengthgen.training.inference import scored_columns
 from lengthgen.training.optimizer import Optimizer
 from lengthgen.training.plan import length_bins
+from lengthgen.training.ranks import ALONE, Ranks
 from lengthgen.training.windows import context_size
 
 _SECONDS_BETWEEN_CHECKPOINTS = 2.0
@@ -42,40 +44,64 @@ _STEPS_BETWEEN_REPORTS = 20
 
 
 def carry_out(
-    task: Task, settings: RunSettings, directory: Path, on_step: Callable[[int], None]
+    task: Task,
+    settings: RunSettings,
+    directory: Path,
+    on_step: Callable[[int], None],
+    ranks: Ranks = ALONE,
 ) -> RunResult:
     """Train, evaluate and save, in a directory that `prepare` has claimed."""
     device = pick_device()
-    with locked(directory), repeatable(device, settings.threads):
-        if RESULT.exists_in(directory):
-            return RESULT.read(directory)
+    with ExitStack() as held, repeatable(device, settings.threads):
+
+        def claim() -> RunResult | None:
+            held.enter_context(locked(directory))
+            forget_failure(directory)
+            return RESULT.read(directory) if RESULT.exists_in(directory) else None
+
+        if finished := ranks.by_leader(claim):
+            return finished
         model = new_model(task, settings).to(device)
         data = TrainingData(task, settings)
-        progress = _train(model, task, data, settings, directory, on_step)
-
-        model.eval()
-        bins = []
-        for lengths in length_bins(settings.train_length, settings.test_length):
-            # Drawing the training data again costs less than storing it in every checkpoint.
-            steps = data.steps(0, progress.steps if lengths.start <= settings.train_length else 0)
-            seen = (group.batch for step in steps for group in step)
-            bins.append(evaluate(model, task, lengths, settings, trained_on=seen))
-        result = RunResult(
-            settings=settings,
-            bins=tuple(bins),
-            stress_tests=tuple(
-                stress_test(model, task, name, settings) for name in task.stress_tests
-            ),
-            steps_taken=progress.steps,
-            parameters=sum(parameter.numel() for parameter in model.parameters()),
-            seconds=round(progress.seconds, 2),
-            device=device.type,
-            versions={name: version(name) for name in ("lengthgen", "torch", "numpy")},
+        progress = _train(model, task, data, settings, directory, on_step, ranks)
+        return ranks.by_leader(
+            lambda: _saved(model, _result(model, task, data, settings, progress, ranks), directory)
         )
-        save_model(model, directory)
-        RESULT.write(directory, result)
-        (directory / CHECKPOINT_FILE).unlink(missing_ok=True)
-        return result
+
+
+def _result(
+    model: Transformer,
+    task: Task,
+    data: TrainingData,
+    settings: RunSettings,
+    progress: Progress,
+    ranks: Ranks,
+) -> RunResult:
+    model.eval()
+    bins = []
+    for lengths in length_bins(settings.train_length, settings.test_length):
+        # Drawing the training data again costs less than storing it in every checkpoint.
+        steps = data.steps(0, progress.steps if lengths.start <= settings.train_length else 0)
+        seen = (group.batch for step in steps for group in step)
+        bins.append(evaluate(model, task, lengths, settings, trained_on=seen))
+    return RunResult(
+        settings=settings,
+        bins=tuple(bins),
+        stress_tests=tuple(stress_test(model, task, name, settings) for name in task.stress_tests),
+        steps_taken=progress.steps,
+        parameters=sum(parameter.numel() for parameter in model.parameters()),
+        seconds=round(progress.seconds, 2),
+        device=model.device.type,
+        ranks=ranks.count,
+        versions={name: version(name) for name in ("lengthgen", "torch", "numpy")},
+    )
+
+
+def _saved(model: Transformer, result: RunResult, directory: Path) -> RunResult:
+    save_model(model, directory)
+    RESULT.write(directory, result)
+    (directory / CHECKPOINT_FILE).unlink(missing_ok=True)
+    return result
 
 
 def new_model(task: Task, settings: RunSettings) -> Transformer:
@@ -102,6 +128,17 @@ def batch_loss(model: Transformer, groups: Sequence[ShiftedBatch]) -> Tensor:
     return functional.cross_entropy(logits, flat_targets, ignore_index=UNSCORED)
 
 
+def _own_loss(model: Transformer, groups: Sequence[ShiftedBatch], ranks: Ranks) -> Tensor:
+    """This rank's part of the batch's loss."""
+    if ranks.count == 1:
+        return batch_loss(model, groups)
+    own = ranks.share_of(groups)
+    mine, everyones = (
+        sum(int((batch.targets != UNSCORED).sum()) for batch, _ in each) for each in (own, groups)
+    )
+    return batch_loss(model, own) * (mine / everyones) if mine else model.readout.new_zeros(())
+
+
 def _train(
     model: Transformer,
     task: Task,
@@ -109,37 +146,43 @@ def _train(
     settings: RunSettings,
     directory: Path,
     on_step: Callable[[int], None],
+    ranks: Ranks,
 ) -> Progress:
     training = settings.training
     optimizer = Optimizer(model, training)
     tensors = {**model.state_dict(), **optimizer.state()}
-    done, earlier_seconds = restore_checkpoint(directory, tensors)
+    done, earlier_seconds = ranks.by_leader(lambda: restore_checkpoint(directory, tensors))
+    ranks.copy_leaders(tensors.values())
+    parameters = list(model.parameters())
     started = time.monotonic()
     next_save = started + _SECONDS_BETWEEN_CHECKPOINTS
     on_step(done)
 
     for groups in data.steps(done, training.steps):
         if settings.model.dropout or settings.pe == "randomized":
-            torch.manual_seed(integer_seed(Stream.DROPOUT, settings.seed, done))
-        loss = batch_loss(model, data.as_fed(groups, done))
-        if training.positional_penalty:
+            torch.manual_seed(integer_seed(Stream.DROPOUT, settings.seed, done) + ranks.own)
+        loss = _own_loss(model, data.as_fed(groups, done), ranks)
+        if training.positional_penalty and ranks.leads:
             loss = loss + training.positional_penalty * positional_penalty(model)
-        loss.backward()  # type: ignore[no-untyped-call]
+        if loss.requires_grad:
+            loss.backward()  # type: ignore[no-untyped-call]
+        loss = ranks.add_up(loss, parameters)
         optimizer.step(done)
         done += 1
 
         now = time.monotonic()
+        saves = ranks.leads and now >= next_save
         # Reading the loss waits for the device, so not at every step.
-        if done % _STEPS_BETWEEN_REPORTS == 0 or done == training.steps or now >= next_save:
+        if done % _STEPS_BETWEEN_REPORTS == 0 or done == training.steps or saves:
             if not torch.isfinite(loss):
                 raise RunFailedError(
                     f"the loss became {loss.item()} by step {done}", "lower the learning rate"
                 )
             on_step(done)
         check_now = training.check_fit_every and done % training.check_fit_every == 0
-        if check_now and _fits(model, task, settings):
+        if check_now and ranks.by_leader(lambda: _fits(model, task, settings)):
             break
-        if now >= next_save:
+        if saves:
             save_checkpoint(directory, tensors, Progress(done, earlier_seconds + now - started))
             saving = time.monotonic() - now
             next_save = now + max(_SECONDS_BETWEEN_CHECKPOINTS, saving / _MAX_SHARE_SPENT_SAVING)

@@ -7,11 +7,16 @@ import json
 import os
 import sys
 import threading
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from queue import SimpleQueue
 
 from lengthgen.core.errors import LengthgenError
+from lengthgen.task.resolve import build
+from lengthgen.training.directory import SETTINGS, describe
+
+_build_once = lru_cache(maxsize=1)(build)
 
 
 def main() -> None:
@@ -21,28 +26,27 @@ def main() -> None:
     directories: SimpleQueue[Path] = SimpleQueue()
     threading.Thread(target=_listen, args=(directories,), daemon=True).start()
 
-    # Imported late, so that a parent's death is noticed even while torch loads.
-    from lengthgen.task.resolve import build
-    from lengthgen.training.directory import SETTINGS
-    from lengthgen.training.trainer import carry_out
-
     def say(**message: object) -> None:
         answers.write(json.dumps(message) + "\n")
 
-    build_once = lru_cache(maxsize=1)(build)
     while True:
-        directory = directories.get()
         try:
-            settings = SETTINGS.read(directory)
-            task = build_once(settings.task)
-            if task.spec != settings.task:
-                raise LengthgenError("the task gives other examples in another process")
-            carry_out(task, settings, directory, lambda step: say(step=step))
+            train_directory(directories.get(), lambda step: say(step=step))
         except LengthgenError as error:
-            place = f"{error.span}: " if error.span else ""
-            say(error=place + "; ".join(filter(None, [error.message, error.remedy])))
+            say(error=describe(error))
         else:
             say()
+
+
+def train_directory(directory: Path, on_step: Callable[[int], None]) -> None:
+    # Imported late, so that a parent's death is noticed even while torch loads.
+    from lengthgen.training.trainer import carry_out
+
+    settings = SETTINGS.read(directory)
+    task = _build_once(settings.task)
+    if task.spec != settings.task:
+        raise LengthgenError("the task gives other examples in another process")
+    carry_out(task, settings, directory, on_step)
 
 
 def _listen(directories: SimpleQueue[Path]) -> None:

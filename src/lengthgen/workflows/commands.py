@@ -2,13 +2,16 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
+from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import make_directory, write_atomically
+from lengthgen.core.settings import RunSettings
 from lengthgen.task.base import Task
 from lengthgen.training.directory import slug
-from lengthgen.training.plan import Choices
+from lengthgen.training.plan import Choices, plan_run
 
 
 def keep_sources(tasks: Sequence[Task], directory: Path) -> dict[str, str]:
@@ -36,11 +39,12 @@ def keep_sources(tasks: Sequence[Task], directory: Path) -> dict[str, str]:
 def study_command(
     tasks: Sequence[Task],
     schemes: Sequence[str],
-    seeds: int,
+    seeds: int | None,
     choices: Choices,
     arguments: Mapping[str, str],
 ) -> str:
-    words = ["lengthgen", "study"]
+    """Without a number of seeds, the command that trains one model."""
+    words = ["lengthgen", "train" if seeds is None else "study"]
     formats = {t.spec.format for t in tasks if t.spec.kind == "regex" and t.name != t.spec.name}
     options: dict[str, object] = {"format": next(iter(formats), None)}
     for task in tasks:
@@ -65,6 +69,33 @@ def study_command(
     for name, value in options.items():
         words += _option(name, value)
     return shlex.join(words)
+
+
+def command_for(task: Task, run: RunSettings, seeds: Sequence[int], argument: str) -> str:
+    """It names the settings in which the run differs from its recipe as that is now."""
+    choices = Choices(run.recipe, run.train_length, run.test_length, threads=run.threads)
+    try:
+        usual = plan_run(task, run.pe, run.seed, choices).model_dump()
+    except LengthgenError:  # only the run's own settings made it possible
+        usual = {"model": {}, "training": {}}
+    model, training = (
+        {key: value for key, value in part if usual[name].get(key) != value}
+        for name, part in (("model", run.model), ("training", run.training))
+    )
+    if "inputs" in training:
+        training["inputs"] = training["inputs"] or "usual"
+    changes: dict[str, Any] = {
+        "steps": training.pop("steps", None),
+        "model": model,
+        "training": training,
+    }
+    examples = None if usual.get("examples") == run.examples else run.examples
+    choices = replace(choices, **changes, examples=examples)
+    arguments = {task.name: argument}
+    if list(seeds) == list(range(len(seeds))):
+        return study_command([task], [run.pe], len(seeds), choices, arguments)
+    train = study_command([task], [run.pe], None, choices, arguments)
+    return f"for seed in {' '.join(map(str, seeds))}; do {train} --seed $seed; done"
 
 
 def _option(name: str, value: object) -> list[str]:

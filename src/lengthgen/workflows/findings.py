@@ -18,7 +18,7 @@ from lengthgen.core.records import (
     medians_by_bin,
 )
 from lengthgen.core.settings import RunSettings
-from lengthgen.core.wording import enumerated, percent
+from lengthgen.core.wording import enumerated, percent, spelt
 
 _MAX_NAMED_IN_ANSWER = 4
 
@@ -54,8 +54,14 @@ def scores(
 
 
 def finding(
-    verdict: Verdict, runs: Sequence[RunResult], command: str, ideal: IdealLearner = _NOT_ASKED
+    verdict: Verdict,
+    runs: Sequence[RunResult],
+    command: str,
+    ideal: IdealLearner = _NOT_ASKED,
+    *,
+    missing: int = 0,
 ) -> Finding:
+    """`missing` counts the seeds that were planned and have no result."""
     medians = medians_by_bin(runs, "exact_match")
     outcome = _outcome(medians, runs)
     settled = verdict.prediction != "unknown" and outcome in ("generalizes", "fails")
@@ -64,7 +70,8 @@ def finding(
         outcome=outcome,
         agrees=outcome == verdict.prediction if settled else None,
         exact_match=medians,
-        summary=_summary(outcome, medians, runs),
+        summary=_summary(outcome, medians, runs)
+        + f" {missing} of {len(runs) + missing} seeds did not finish." * bool(missing),
         command=command,
         runs=tuple(runs),
         ideal_length=ideal.length,
@@ -121,7 +128,8 @@ def answer(findings: Sequence[Finding]) -> str:
 
     def name(each: Finding) -> str:
         scheme = "no" if each.verdict.pe == "none" else each.verdict.pe
-        return f"`{each.verdict.task}`" + f" with {scheme} positions" * several_schemes
+        named = f"`{each.verdict.task}`" + f" with {scheme} positions" * several_schemes
+        return f"{named} ({spelt(each.settings)})" if each.settings else named
 
     def names(group: Sequence[Finding]) -> str:
         if len(findings) > _MAX_NAMED_IN_ANSWER:

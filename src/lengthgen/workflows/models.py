@@ -17,6 +17,7 @@ from lengthgen.training.evaluation import evaluate
 from lengthgen.training.hardware import repeatable
 from lengthgen.training.inference import answer
 from lengthgen.training.plan import Choices, length_bins, plan_run
+from lengthgen.training.ranks import launched_ranks
 from lengthgen.training.scratchpads import whole_trace
 from lengthgen.training.trainer import carry_out
 from lengthgen.training.windows import context_size, require_room
@@ -49,7 +50,10 @@ def train(
     out: str | os.PathLike[str] | None = None,
     on_progress: ProgressCallback | None = None,
 ) -> TrainedModel:
-    """Train one model into the directory `out`, or resume the run that is there."""
+    """Train one model into the directory `out`, or resume the run that is there.
+
+    Under `torchrun` the ranks share each batch, and all of them return the result.
+    """
     chosen = resolve(
         task, regex=regex, alphabet=alphabet, format=format, read_at=read_at, inputs=inputs
     )
@@ -62,7 +66,9 @@ def train(
         if on_progress:
             on_progress(RunProgress.of(chosen.name, settings, step, finished=finished))
 
-    result = prepare(directory, settings) or carry_out(chosen, settings, directory, report)
+    ranks = launched_ranks()
+    finished = ranks.by_leader(lambda: prepare(directory, settings))
+    result = finished or carry_out(chosen, settings, directory, report, ranks)
     report(result.steps_taken, finished=True)
     rows = scores(chosen.name, settings, result.bins, prediction)
     return TrainedModel(directory=str(directory), scores=rows, run=result)

@@ -3,41 +3,30 @@
 import hashlib
 import os
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
-from lengthgen.core.errors import LengthgenError, RunFailedError, require_between
+from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.options import ModelOptions, ReadAt, TrainingOptions
 from lengthgen.core.records import Study
-from lengthgen.core.settings import RunSettings
 from lengthgen.core.vocabulary import Word
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike, resolve_all
-from lengthgen.training.directory import RESULT, prepare, run_name, slug
+from lengthgen.training.directory import RESULT, slug
 from lengthgen.training.plan import Choices, plan_run
 from lengthgen.workflows.arguments import position_schemes
 from lengthgen.workflows.commands import keep_sources, study_command
 from lengthgen.workflows.findings import answer, finding, scores
 from lengthgen.workflows.ideal_learner import ideal_learner
-from lengthgen.workflows.pool import train_all, usable_cores
+from lengthgen.workflows.pool import usable_cores
 from lengthgen.workflows.predict import verdict_on_run
-from lengthgen.workflows.progress import ProgressCallback, RunProgress
+from lengthgen.workflows.progress import ProgressCallback
+from lengthgen.workflows.runs import Run, failure_of, prepare_all, train_here
 
 DEFAULT_TASKS = ("binary_majority", "parity")
 DEFAULT_TRAIN_LENGTH, DEFAULT_STEPS = 10, 2_000
 """For the default tasks only: so short that a small model fits parity in seconds."""
 MAX_SEEDS = 100
-
-
-@dataclass(frozen=True)
-class _Run:
-    task: Task
-    settings: RunSettings
-
-    def directory(self, out: Path) -> Path:
-        return out / "runs" / run_name(self.settings)
 
 
 def study(
@@ -80,7 +69,7 @@ def study(
     choices = Choices(recipe, train_length, test_length, steps, examples, threads, model, training)
     own_choices = {task.name: _choices_for(task, chosen, choices) for task in chosen}
     cells = [
-        [_Run(task, plan_run(task, scheme, seed, own_choices[task.name])) for seed in range(seeds)]
+        [Run(task, plan_run(task, scheme, seed, own_choices[task.name])) for seed in range(seeds)]
         for task in chosen
         for scheme in schemes
     ]
@@ -89,7 +78,9 @@ def study(
     verdicts = [verdict_on_run(cell[0].task, cell[0].settings) for cell in cells]
 
     directory = _default_directory(cells) if out is None else Path(out)
-    _train(runs, directory, workers or max(1, usable_cores() // threads), on_progress)
+    workers = workers or max(1, usable_cores() // threads)
+    if failures := train_here(prepare_all(runs, directory, on_progress), workers, on_progress):
+        raise failure_of(failures, len(runs))
 
     files = keep_sources(chosen, directory)
     findings = [
@@ -133,7 +124,7 @@ def _choices_for(task: Task, tasks: Sequence[Task], choices: Choices) -> Choices
     return choices
 
 
-def _require_comparable(tasks: Sequence[Task], runs: Sequence[_Run]) -> None:
+def _require_comparable(tasks: Sequence[Task], runs: Sequence[Run]) -> None:
     names = [task.name for task in tasks]
     for name in names:
         if names.count(name) > 1:
@@ -147,55 +138,9 @@ def _require_comparable(tasks: Sequence[Task], runs: Sequence[_Run]) -> None:
         )
 
 
-def _default_directory(cells: Sequence[Sequence[_Run]]) -> Path:
+def _default_directory(cells: Sequence[Sequence[Run]]) -> Path:
     """The same for the same study, also when it is run again with more seeds."""
     firsts = [cell[0].settings for cell in cells]
     digest = hashlib.sha256("".join(each.fingerprint() for each in firsts).encode()).hexdigest()
     names = dict.fromkeys(slug(each.task) for each in firsts)
     return Path("studies", f"{'-'.join(names)[:60]}-{digest[:8]}")
-
-
-def _train(
-    runs: Sequence[_Run], out: Path, workers: int, on_progress: ProgressCallback | None
-) -> None:
-    def report(run: _Run, step: int, *, finished: bool) -> None:
-        if on_progress:
-            on_progress(RunProgress.of(run.task.name, run.settings, step, finished=finished))
-
-    unfinished = {}
-    for run in runs:
-        result = prepare(run.directory(out), run.settings)
-        report(run, result.steps_taken if result else 0, finished=result is not None)
-        if result is None:
-            unfinished[run.directory(out)] = run
-
-    for directory, run in list(unfinished.items()):
-        if run.settings.task.kind == "python" and run.settings.task.text is None:
-            from lengthgen.training.trainer import carry_out  # a worker has no way to load it
-
-            result = carry_out(
-                run.task, run.settings, directory, partial(report, run, finished=False)
-            )
-            report(unfinished.pop(directory), result.steps_taken, finished=True)
-
-    # Starting the slowest first keeps every core busy until near the end.
-    order = sorted(unfinished, key=lambda directory: -_cost(unfinished[directory].settings))
-    failures = []
-    with closing(train_all(order, workers)) as events:
-        for directory, step, error in events:
-            if error is not None:
-                failures.append(f"{directory}: {error}")
-            elif step is not None:
-                report(unfinished[directory], step, finished=False)
-            else:
-                report(unfinished[directory], RESULT.read(directory).steps_taken, finished=True)
-    if failures:
-        raise RunFailedError(
-            "\n".join([f"{len(failures)} of {len(runs)} runs did not finish:", *failures]),
-            "the other runs are kept, and the same command tries these again",
-        )
-
-
-def _cost(settings: RunSettings) -> int:
-    model = settings.model
-    return settings.training.steps * settings.train_length * model.layers * model.width**2

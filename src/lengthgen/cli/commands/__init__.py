@@ -1,5 +1,23 @@
 """Each command calls the Python function of its name, and shows what comes back."""
 
-from lengthgen.cli.commands import advice, equivalence, learning, models, programs, studies, weights
+from lengthgen.cli.commands import (
+    advice,
+    equivalence,
+    learning,
+    models,
+    programs,
+    studies,
+    sweeps,
+    weights,
+)
 
-__all__ = ["advice", "equivalence", "learning", "models", "programs", "studies", "weights"]
+__all__ = [
+    "advice",
+    "equivalence",
+    "learning",
+    "models",
+    "programs",
+    "studies",
+    "sweeps",
+    "weights",
+]

@@ -6,8 +6,9 @@ import lengthgen
 from lengthgen.cli import parameters as p
 from lengthgen.cli import views
 from lengthgen.cli.app import app
+from lengthgen.cli.commands.sweeps import show_study
 from lengthgen.cli.progress import showing_progress
-from lengthgen.cli.terminal import complain, show, show_json
+from lengthgen.cli.terminal import show, show_json
 
 
 @app.command(sort_key=1)
@@ -63,11 +64,7 @@ def study(
             out=out,
             on_progress=on_progress,
         )
-    if json:
-        show_json(result.scores)
-        complain(f"Report: {result.report}")
-    else:
-        show(views.study(result))
+    show_study(result, json=json)
 
 
 @app.command(sort_key=2)

@@ -1,0 +1,165 @@
+"""Training a grid of settings, here or on a cluster."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any, Literal, cast, get_args
+
+from lengthgen.core.errors import LengthgenError, located, require_between, require_choice
+from lengthgen.core.files import make_directory
+from lengthgen.core.grid import Cell, Grid, read_grid
+from lengthgen.core.options import ModelOptions, Place, TrainingOptions
+from lengthgen.core.records import Setting, Study
+from lengthgen.core.settings import Record
+from lengthgen.core.wording import shorten, spelt
+from lengthgen.task import catalogue
+from lengthgen.task.resolve import resolve
+from lengthgen.training.directory import RESULT, locked
+from lengthgen.training.plan import Choices, plan_run
+from lengthgen.workflows import slurm
+from lengthgen.workflows.differences import differing_settings
+from lengthgen.workflows.pool import usable_cores
+from lengthgen.workflows.progress import ProgressCallback
+from lengthgen.workflows.report import report_on
+from lengthgen.workflows.runs import Run, failure_of, prepare_all, train_here
+
+_JOBS_AT_ONCE = 256
+
+
+class PlannedRun(Record):
+    directory: str
+    task: str
+    pe: str
+    seed: int
+    steps: int
+    settings: dict[str, Setting]
+    """Those that differ between the runs of its task and scheme."""
+    state: Literal["finished", "waiting", "submitted"]
+
+
+class Sweep(Record):
+    """A sweep's runs and, once it has waited for them, its findings."""
+
+    directory: str
+    runs: tuple[PlannedRun, ...]
+    study: Study | None
+
+
+def sweep(
+    grid: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    out: str | os.PathLike[str] | None = None,
+    on: Place = "local",
+    workers: int | None = None,
+    dry_run: bool = False,
+    detach: bool = False,
+    on_progress: ProgressCallback | None = None,
+) -> Sweep:
+    """Train every combination of the settings in a TOML file, or in a dictionary like one.
+
+    Finished runs are kept, and unfinished ones resume. `dry_run` only plans. `detach` returns once
+    Slurm has the jobs.
+
+    >>> import lengthgen
+    >>> grid = {"task": "parity", "pe": ["none", "rope"], "model": {"layers": [1, 2]}, "seeds": 5}
+    >>> len(lengthgen.sweep(grid, dry_run=True).runs)
+    20
+    """
+    require_choice("place to run", on, get_args(Place))
+    if workers is not None:
+        require_between("the number of workers", workers, 1, 1_024)
+    if detach and on != "slurm":
+        raise LengthgenError("`--detach` leaves jobs on a cluster", "add `--on slurm`")
+    parsed = read_grid(grid)
+    directory = Path("studies", parsed.name) if out is None else Path(out)
+    runs, differences = _plan(parsed)
+
+    def result(study: Study | None, submitted: bool = False) -> Sweep:
+        unfinished: Literal["waiting", "submitted"] = "submitted" if submitted else "waiting"
+        planned = (
+            PlannedRun(
+                directory=str(run.directory(directory)),
+                task=run.task.name,
+                pe=run.settings.pe,
+                seed=run.settings.seed,
+                steps=run.settings.training.steps,
+                settings=own,
+                state="finished" if RESULT.exists_in(run.directory(directory)) else unfinished,
+            )
+            for run, own in zip(runs, differences, strict=True)
+        )
+        return Sweep(directory=str(directory), runs=tuple(planned), study=study)
+
+    if dry_run:
+        return result(None)
+    if on == "slurm":
+        slurm.require_slurm(directory)
+    make_directory(directory)
+    with locked(directory):
+        unfinished = prepare_all(runs, directory, on_progress)
+        if on == "local":
+            threads = max(run.settings.threads for run in runs)
+            workers = workers or max(1, usable_cores() // threads)
+            failures = train_here(unfinished, workers, on_progress)
+        else:
+            jobs = slurm.submit(unfinished, directory, parsed.slurm, workers or _JOBS_AT_ONCE)
+            if detach:
+                return result(None, submitted=True)
+            failures = slurm.wait_for(jobs, unfinished, directory, on_progress)
+
+    if len(failures) == len(runs):
+        raise failure_of(failures, len(runs))
+    command = "" if isinstance(grid, Mapping) else shlex.join(["lengthgen", "sweep", str(grid)])
+    tasks = {run.settings.task: run.task for run in runs}
+    try:
+        study = report_on(directory, [run.directory(directory) for run in runs], tasks, command)
+    except LengthgenError as error:  # the disk may be full, which the failures explain better
+        raise (failure_of(failures, len(runs)) if failures else error) from None
+    if failures:
+        raise failure_of(failures, len(runs), f"The report has the others: {study.report}")
+    return result(study)
+
+
+def _plan(grid: Grid) -> tuple[Sequence[Run], Sequence[dict[str, Setting]]]:
+    """Distinct runs, all of them checked before any starts, with what tells each from the rest."""
+    task_for = cache(resolve)
+    planned: dict[str, Run] = {}
+    for cell, seeds in grid.cells:
+        with located(_named(cell)):
+            task = task_for(
+                _beside(grid.folder, cell.task),
+                **cell.model_dump(include={"regex", "alphabet", "format", "read_at", "inputs"}),
+            )
+            first = plan_run(task, cell.pe or task.usual_pe, seeds[0], _choices(cell))
+            if first.test_length == first.train_length:
+                raise LengthgenError("a sweep needs a test length above the training length")
+        for seed in seeds:
+            run = Run(task, first.model_copy(update={"seed": seed}))
+            planned[run.name] = run
+    runs = list(planned.values())
+    differences = differing_settings([(run.task.name, run.settings) for run in runs])
+    labelled = [replace(run, label=spelt(own)) for run, own in zip(runs, differences, strict=True)]
+    return labelled, differences
+
+
+def _beside(folder: Path, task: str | None) -> str | None:
+    if task is None or task.partition(":")[0] in catalogue.NAMES or "." not in task:
+        return task
+    return str(folder / task)
+
+
+def _choices(cell: Cell) -> Choices:
+    return Choices(
+        **cell.model_dump(include={"recipe", "train_length", "test_length", "steps", "examples"}),
+        threads=cell.threads,
+        model=cast(ModelOptions, cell.model),
+        training=cast(TrainingOptions, cell.training),
+    )
+
+
+def _named(cell: Cell) -> str:
+    given = cell.model_dump(exclude_defaults=True)
+    return "with " + shorten(", ".join(f"{key} = {value}" for key, value in given.items()), 200)
