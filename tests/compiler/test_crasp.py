@@ -172,6 +172,34 @@ def test_independent_operations_share_a_layer():
     assert layers == [2, 2]
 
 
+def test_a_far_look_back_stays_exact_with_relus_alone():
+    program = crasp.parse(f"ALPHABET: a b\nOut = #(#<({2**25}) a = 1)")
+    compiled = compile_crasp(program, 20, architecture="standard")
+    relus = replace(compiled, model=with_relus_only(compiled.model))
+    assert_exact(relus, program, words_for(program, 20))
+
+
+def test_constants_that_no_float_holds_are_refused():
+    rules = "".join(f"X{k + 1} = {10**17} * X{k}\n" for k in range(20))
+    with pytest.raises(LengthgenError, match="use smaller constants"):
+        compile_crasp(crasp.parse(f"ALPHABET: a b\nX0 = #a\n{rules}Out = X20 > #b"), 10)
+
+
+def test_a_modulus_past_64_bits_is_refused():
+    builder = crasp.Builder("ab")
+    builder.rule("Out", builder.letter("a") & crasp.position_mod(2**63, 1))
+    with pytest.raises(LengthgenError, match="modulus"):
+        compile_crasp(builder.build(), 10)
+
+
+def test_nested_choices_of_bounded_counts_do_not_double_the_width():
+    rules = "".join(f"X{k} = max(0, X{k - 1} + #<({k}) a - #<({k}) b)\n" for k in range(1, 11))
+    program = crasp.parse(f"ALPHABET: a b\nX0 = 0\n{rules}Out = X10")
+    compiled = compile_crasp(program, 30)
+    assert compiled.config.width < 200
+    assert_exact(compiled, program, words_for(program, 30))
+
+
 def test_the_callers_reduced_precision_is_not_used():
     program = crasp.parse("ALPHABET: a b\nOut = #a - #b")
     with torch.autocast("cpu"):
@@ -212,6 +240,16 @@ def test_a_temporal_formula_stays_right_with_four_bits(rule):
     for words in (all_words(3, 5), late):
         assert_exact(compiled, program, words)
         assert_exact(rounded, program, words)
+
+
+@pytest.mark.parametrize(("joint", "test"), [(" & ", "> 0"), (" | ", "= 0")])
+def test_four_bits_are_enough_for_a_wide_conjunction(joint, test):
+    letters = "abcdefghijklmnopqrst"
+    rule = joint.join(f"#{letter} {test}" for letter in letters)
+    program = crasp.parse(f"ALPHABET: {' '.join(letters)}\nOut = {rule}")
+    compiled = compile_crasp(program, 100, temporal=True)
+    rounded = replace(compiled, model=in_fixed_precision(compiled.model, 4))
+    assert_exact(rounded, program, np.array([np.roll(np.arange(20), k) for k in range(20)]))
 
 
 @pytest.mark.parametrize("bits", [4, 6])

@@ -81,9 +81,7 @@ class Counts:
     def choose(self, name: str, test: Truth, then: Count, otherwise: Count) -> Count:
         holds, one = self._truths.form(test), self._circuit.one
         if then.bounded and otherwise.bounded:
-            changes = (then.whole - otherwise.whole).weights.items()
-            terms = (weight * self._both(name, holds, each) for each, weight in changes)
-            return Count(whole=otherwise.whole + total(terms))
+            return Count(whole=self._choose_whole(name, holds, then.whole, otherwise.whole))
 
         values = [self._scaled(then), self._scaled(otherwise)]
         ramps, error = [], NOTHING
@@ -109,6 +107,16 @@ class Counts:
         error = error + (x - y).own_error + y.own_error + 2 * (x.size + 2 * y.size)
         ramps = [(x - y, 1), (y, 1), (-y, -1)]
         return Count(scaled=self._circuit.ramps(name, ramps, np.maximum(x.size, y.size), error))
+
+    def _choose_whole(self, name: str, holds: Linear, then: Linear, otherwise: Linear) -> Linear:
+        """A term of just one branch stays one term, or nested choices would double them all."""
+        fails, terms = self._circuit.one - holds, []
+        for each, change in (then - otherwise).weights.items():
+            if each in then.weights:
+                terms.append(change * self._both(name, holds, each))
+            else:
+                terms.append(change * (Linear({each: 1}) - self._both(name, fails, each)))
+        return total([otherwise, *terms])
 
     def _both(self, name: str, holds: Linear, other: Direction) -> Linear:
         both = self._truths.conjunction(Truth(forms=(f,)) for f in (holds, Linear({other: 1})))

@@ -12,6 +12,7 @@ from lengthgen.compiler.linear import Linear
 from lengthgen.compiler.rounding import ONCE, when_summed
 from lengthgen.compiler.truths import Truth, Truths
 from lengthgen.compiler.windows import Windows
+from lengthgen.core.errors import require_between
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import Program, interpreter
 from lengthgen.crasp import operators as op
@@ -28,6 +29,7 @@ def circuit_for(program: Program) -> Circuit:
 
 
 def lower_crasp(program: Program) -> Lowered:
+    _on_empty_word(program)  # refuses products of constants that no float could hold
     circuit = circuit_for(program)
     lowering = _Lowering(program, circuit)
     results = [lowering.values[program.step_of[name]] for name in program.outputs]
@@ -113,6 +115,7 @@ class _Lowering:
                 assert_never(unknown)
 
     def _periodic(self, name: str, modulus: int, remainder: int) -> Linear:
+        require_between("a compiled modulus", modulus, 1, np.iinfo(np.int64).max)
         if modulus == 1:
             return self._circuit.one
         return self._circuit.of_period(name, Period(modulus, (remainder + 1) % modulus))

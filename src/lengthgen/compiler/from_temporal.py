@@ -16,6 +16,8 @@ from lengthgen.crasp import Program
 
 MAX_PASTS = 200
 _FAVOUR = 32
+_MOST_FORMS = 15
+"""With a letter test too, a conjunction's threshold is 15.5, and four bits hold less than 16."""
 
 
 def lower_temporal(program: Program) -> Lowered:
@@ -27,7 +29,7 @@ def lower_temporal(program: Program) -> Lowered:
             "a threshold k takes k layers: use smaller constants, or leave out `--via temporal`",
         )
     circuit = circuit_for(program)
-    truths = Truths(circuit)
+    truths = Truths(circuit, _MOST_FORMS)
     known: dict[Formula, Truth] = {}
     for number, part in enumerate(parts):
         operands, name = [known[each] for each in part.operands], f"{part.kind} {number}"

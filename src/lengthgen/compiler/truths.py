@@ -29,8 +29,10 @@ class Truth:
 
 
 class Truths:
-    def __init__(self, circuit: Circuit) -> None:
+    def __init__(self, circuit: Circuit, most_forms: int | None = None) -> None:
+        """A conjunction of k forms takes a weight of about k, which `most_forms` bounds."""
         self._circuit = circuit
+        self._most_forms = most_forms
         self._tokens = circuit.vocabulary[:-1]
         self._every_letter = (1 << len(self._tokens)) - 1
         self._known: dict[Truth, Linear] = {}
@@ -49,7 +51,13 @@ class Truths:
         forms.pop(self._circuit.one, None)
         if Linear() in forms or not letters & self._every_letter:
             return Truth(0)
-        return Truth(letters, tuple(forms))
+        most, listed = self._most_forms, tuple(forms)
+        if most is None or len(listed) <= most:
+            return Truth(letters, listed)
+        groups = (
+            Truth(forms=listed[k : k + most], name="part") for k in range(0, len(listed), most)
+        )
+        return self.conjunction([Truth(letters), *(Truth(forms=(self.form(g),)) for g in groups)])
 
     def disjunction(self, parts: Iterable[Truth]) -> Truth:
         return self.negation(self.conjunction(map(self.negation, parts)))

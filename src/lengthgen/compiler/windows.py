@@ -37,6 +37,7 @@ class Windows:
                 )
             seen = circuit.attend(f"{name} seen {back} back", holds, ONCE, band=band)
             circuit.demands.append(64 * ONCE + 4 * PER_SUMMAND)
+            circuit.demands.append(2.0 * back * ONCE)  # the veto must cancel at the start token
             test = seen - 0.5 * circuit.one - back * self._on_start[back]
             self._delayed[holds, back] = circuit.steps(f"{name} {back} back", [(test, 1)])
         return self._delayed[holds, back]
