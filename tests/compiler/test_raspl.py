@@ -10,8 +10,10 @@ from lengthgen import LengthgenError, raspl
 from lengthgen.compiler.compiling import compile_raspl
 from lengthgen.compiler.relu import with_relus_only
 from lengthgen.core import memory
+from lengthgen.model import reading
 from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.tracing import trace
+from lengthgen.task.layout import UNSCORED
 from lengthgen.task.raspl_agreement import token_codes
 from lengthgen.task.resolve import resolve
 
@@ -55,9 +57,10 @@ def test_the_tasks_of_zhou_et_al_at_sequence_length_100(name, length):
 
     drawn = task.draw(length, 1, np.random.default_rng(0), range(1, length + 1))
     codes = token_codes(task)
-    prompt = codes[task.layout.opening(drawn.prompts, task.vocabulary)[0]]
+    given, answer = (rows[rows != UNSCORED] for rows in drawn)
+    prompt = codes[task.layout.opening(given[None], task.vocabulary)[0]]
     (result,) = lengthgen.run("m", [prompt], generate=200, stop="<eos>")
-    assert result.generated == (*codes[drawn.answers[0]], raspl.EOS)
+    assert result.generated == (*codes[answer], raspl.EOS)
     assert len(prompt) + len(result.generated) > 85
 
 
@@ -114,6 +117,14 @@ def test_generation_is_refused_past_the_length():
     assert lengthgen.run("m", ["1"], generate=4)[0].generated == (0, 1, 0, 1)
     with pytest.raises(LengthgenError, match="exact only up to 4"):
         lengthgen.run("m", ["1"], generate=5)
+
+
+def test_many_logits_are_computed_in_pieces(monkeypatch):
+    monkeypatch.setattr(reading, "_MAX_ACTIVATIONS", 10_000)
+    compiled = compile_raspl(trace(lambda x: x), range(500), 9)
+    tokens = compiled.started(np.zeros((50, 9), np.int64))
+    pieces = reading.logits_in_pieces(compiled.model, tokens, np.arange(10))
+    assert max(piece.numel() for piece in pieces) <= 10_000
 
 
 def test_what_is_too_large_is_refused_before_it_is_built(monkeypatch):

@@ -131,6 +131,11 @@ def test_each_scheme_trains_repeatably_and_opens_again(pe):
     assert first.scores == second.scores == tuple(lengthgen.eval("first"))
 
 
+def test_a_positional_penalty_too_large_for_memory_is_refused():
+    with pytest.raises(LengthgenError, match="the positional penalty over 1,000,000 positions"):
+        positional_penalty(random_model("sinusoidal", context=1_000_000))
+
+
 def test_the_positional_penalty_is_the_papers_and_training_lowers_it(tmp_path):
     model = random_model("learned", context=5)
     p = model.positions.table.weight

@@ -2,7 +2,10 @@
 
 from torch import Tensor
 
+from lengthgen.core.memory import require_memory
 from lengthgen.model.transformer import Block, Transformer
+
+_COPIES_FOR_GRADIENTS = 4
 
 
 def position_products(block: Block, positions: Tensor) -> Tensor:
@@ -21,5 +24,11 @@ def positional_penalty(model: Transformer) -> Tensor:
     positions = model.positions.vectors(model.config.context)
     if positions is None:
         return total
+    scores = len(positions) ** 2 * sum(block.shape.heads for block in model.layers)
+    require_memory(
+        _COPIES_FOR_GRADIENTS * scores * total.itemsize,
+        f"the positional penalty over {len(positions):,} positions",
+        "lower `--test-length`, or leave out `--training.positional-penalty`",
+    )
     products = (position_products(block, positions.to(total)) for block in model.layers)
     return sum((each.tril().square().sum() for each in products), total) / len(positions)

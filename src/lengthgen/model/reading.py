@@ -19,7 +19,8 @@ _COPIES_AT_ONCE = 6
 def logits_in_pieces(model: Transformer, tokens: Ints, columns: Ints) -> Iterator[Tensor]:
     """Each piece has shape (some rows, columns, outputs)."""
     blocks, length = model.config.blocks, tokens.shape[1]
-    activations = length * max(model.config.width, *(block.hidden for block in blocks))
+    widest = max(max(b.hidden, b.heads * b.key_width, b.heads * b.value_width) for b in blocks)
+    activations = max(length * max(model.config.width, widest), len(columns) * len(model.readout))
     scores = length**2 * max(block.heads * bool(model.tap or block.key_width) for block in blocks)
     rows = min(_MAX_ACTIVATIONS // activations, _MAX_ATTENTION_SCORES // max(1, scores))
     if not rows:
