@@ -115,6 +115,20 @@ def test_an_export_that_does_not_match_is_not_written(monkeypatch):
     assert not Path("x").exists()
 
 
+def test_nor_is_one_whose_logits_are_close_and_whose_answers_differ(monkeypatch):
+    lengthgen.compile(lambda x: x, values="0..1999", out="m")
+    embeddings = transformer_lens.embeddings
+
+    def one_rank_off(model, context):
+        tokens, positions = embeddings(model, context)
+        tokens[:-1, model.config.directions.index("rank of output")] += 0.6
+        return tokens, positions
+
+    monkeypatch.setattr(transformer_lens, "embeddings", one_rank_off)
+    with pytest.raises(RunFailedError, match="differ from ours"):
+        lengthgen.export("m", to="transformer-lens", out="x")
+
+
 def test_inspect_reads_a_gpt2_of_the_librarys_own_making():
     train("none")
     lengthgen.export("m", to="huggingface", out="hf")  # for its tokenizer

@@ -156,6 +156,15 @@ def test_relative_positions_have_no_regularizer(cli):
     assert "R(T) is not defined for `alibi`" in cli("inspect", "m", "01")[1]
 
 
+def test_options_that_would_do_nothing_are_refused():
+    lengthgen.compile(crasp.parse(DYCK), out="m")
+    with pytest.raises(LengthgenError, match="is for trained models"):
+        lengthgen.inspect("m", "lr", task="parity")
+    with pytest.raises(LengthgenError, match="give a word"):
+        lengthgen.inspect("m", out="p")
+    assert not Path("p").exists()
+
+
 def test_pictures_take_tokens_as_text(cli):
     lengthgen.compile(crasp.parse('ALPHABET: "$\\\\x{$" "猫"\nOut = #<(1,1) "猫" = 1'), out="m")
     status, printed, _ = cli("inspect", "m", "$\\x{$ 猫", "--out", "p", "--json")

@@ -67,9 +67,9 @@ class Compiled:
         columns = np.arange(words.shape[1] + 1) if columns is None else columns
         with exact_arithmetic():
             pieces = logits_in_pieces(self.model, self.started(words), columns)
-            return np.concatenate([self._decoded(logits) for logits in pieces])
+            return np.concatenate([self.decoded(logits) for logits in pieces])
 
-    def _decoded(self, logits: Tensor) -> Ints:
+    def decoded(self, logits: Tensor) -> Ints:
         match self.interface.kind:
             case "language":
                 found = logits[..., 1:] > 0

@@ -3,11 +3,14 @@
 import os
 import shutil
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
 import numpy as np
 import torch
+from torch import Tensor
 
 from lengthgen.compiler.compiled import Compiled, exact_arithmetic
 from lengthgen.compiler.relu import with_relus_only
@@ -84,29 +87,41 @@ def export(
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise LengthgenError(f"{target} is there already", "choose another `--out`, or delete it")
     make_directory(target.parent)
-    shape = (_CHECKED_ROWS, min(context, _CHECKED_LENGTH))
-    tokens = generator(Stream.CHECK).integers(len(ours.config.vocabulary) - 1, size=shape)
-    tokens[:, 0] = len(ours.config.vocabulary) - 1  # `<bos>`, or the start token
     try:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".export-") as scratch:
             staged = Path(scratch, "model")
             staged.mkdir()
             write(plain, context, staged)
-            with exact_arithmetic(), torch.no_grad():
-                expected = torch.cat(list(logits_in_pieces(ours, tokens, np.arange(shape[1]))))
-                difference = (logits_of(staged, torch.from_numpy(tokens)) - expected).abs().max()
-            if not difference <= _TOLERANCE * max(1.0, float(expected.abs().max())):
-                raise RunFailedError(
-                    f"the logits of {name} differ from ours by {difference:.3g}, so nothing was "
-                    "written",
-                    "the library may have changed: please report its version",
-                )
+            difference = _compared(name, partial(logits_of, staged), ours, context, compiled)
             shutil.copytree(staged, target, dirs_exist_ok=True, copy_function=shutil.move)
     except OSError as error:
         raise LengthgenError(f"cannot write {target}: {error.strerror}") from None
-    return Exported(
-        directory=str(target), to=to, positions=context, largest_difference=float(difference)
-    )
+    return Exported(directory=str(target), to=to, positions=context, largest_difference=difference)
+
+
+def _compared(
+    library: str,
+    their_logits: Callable[[Tensor], Tensor],
+    ours: Transformer,
+    context: int,
+    compiled: Compiled | None,
+) -> float:
+    """The largest difference between the logits, which must be small."""
+    shape = (_CHECKED_ROWS, min(context, _CHECKED_LENGTH))
+    tokens = generator(Stream.CHECK).integers(len(ours.config.vocabulary) - 1, size=shape)
+    tokens[:, 0] = len(ours.config.vocabulary) - 1  # `<bos>`, or the start token
+    with exact_arithmetic(), torch.no_grad():
+        expected = torch.cat(list(logits_in_pieces(ours, tokens, np.arange(shape[1]))))
+        found = their_logits(torch.from_numpy(tokens))
+    difference = float((found - expected).abs().max())
+    close = difference <= _TOLERANCE * max(1.0, float(expected.abs().max()))
+    # A compiled model's answers can turn on much less than the tolerance.
+    if not close or (compiled and (compiled.decoded(found) != compiled.decoded(expected)).any()):
+        raise RunFailedError(
+            f"the logits of {library} differ from ours by {difference:.3g}, so nothing was written",
+            "the library may have changed: please report its version",
+        )
+    return difference
 
 
 def _require_expressible(model: Transformer, library: str, schemes: tuple[str, ...]) -> None:

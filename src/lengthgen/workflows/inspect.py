@@ -152,6 +152,8 @@ def inspect(
         return result
     logits = config.outputs if isinstance(config, CompiledConfig) else config.vocabulary
     pictures = {f"{name}.png": png for name, png in _pictures(result, patterns, logits)}
+    if not pictures:
+        raise LengthgenError("this model has no products of positions to draw", "give a word")
     make_directory(Path(out))
     for name, png in pictures.items():
         write_atomically(Path(out, name), png)
@@ -161,9 +163,13 @@ def inspect(
 def _open(name: str, word: Word | None, task: TaskLike | None, precision: int | None) -> _Opened:
     path = Path(name)
     on_the_hub = not path.exists() and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)
-    if (on_the_hub and not path.parent.is_dir()) or (path / "config.json").is_file():
+    is_gpt2 = (on_the_hub and not path.parent.is_dir()) or (path / "config.json").is_file()
+    compiled = None if is_gpt2 else open_compiled(path)
+    if task is not None and (is_gpt2 or compiled):
+        raise LengthgenError("`--task` is for trained models", "leave it out")
+    if is_gpt2:
         return _pretrained(name, word)
-    if compiled := open_compiled(path):
+    if compiled:
         return _Opened(compiled.model) if word is None else _on_compiled(compiled, word, precision)
     if word is None:
         return _Opened(trained_weights(path))
