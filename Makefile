@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+BENCHMARKS := training_speed scaling speed raspl_speed compiler_speed equivalence_speed \
+	learning_speed positions_coverage
 
 .PHONY: setup demo test test-slurm bench docs
 
@@ -14,18 +16,16 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
 
 test-slurm: setup
 	tests/slurm/with_cluster.sh $(BIN)/pytest tests/slurm
 
+# A missed target fails the whole, but only after the other benchmarks have run.
 bench: setup
-	$(BIN)/python benchmarks/speed.py
-	$(BIN)/python benchmarks/raspl_speed.py
-	$(BIN)/python benchmarks/compiler_speed.py
-	$(BIN)/python benchmarks/equivalence_speed.py
-	$(BIN)/python benchmarks/learning_speed.py
-	$(BIN)/python benchmarks/positions_coverage.py
+	@missed=0; for name in $(BENCHMARKS); do \
+		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || missed=1; \
+	done; exit $$missed
 
 docs: setup
 	$(BIN)/python docs/catalogue.py > docs/catalogue.md

@@ -3,10 +3,10 @@ import json
 import re
 from itertools import combinations
 
-import numpy as np
 import pytest
 from support.languages import random_dfa
 from support.samples import ROOT, words_up_to, written
+from support.slow_refinement import slow_blocks
 
 import lengthgen
 from lengthgen.automata.graph import components, follow
@@ -29,27 +29,6 @@ def assert_program_is_exact(verdict, pattern, length=7):
     words = words_up_to(program.alphabet.tokens, length)
     accepted = [result.accepted for result in lengthgen.run(program, words)]
     assert accepted == [bool(re.fullmatch(pattern, word)) for word in words]
-
-
-def slow_blocks(table, part):
-    """The refinement with a dense numerical null space, straight from its definition."""
-    block = dict.fromkeys(part, 0)
-    while True:
-        edges = [(p, (block[p], a), q) for p in part for a, q in enumerate(table[p]) if q in block]
-        unknowns = [*part, *sorted({label for _, label, _ in edges})]
-        matrix = np.zeros((len(edges) + 1, len(unknowns)))
-        for row, edge in enumerate(edges):
-            for unknown, sign in zip(edge, (-1, -1, 1), strict=True):
-                matrix[row, unknowns.index(unknown)] += sign
-        null_space = np.linalg.svd(matrix)[2][np.linalg.matrix_rank(matrix) :]
-        level = dict(zip(part, null_space.T, strict=False))
-        finer = {
-            p: min(q for q in part if block[q] == block[p] and np.allclose(level[p], level[q]))
-            for p in part
-        }
-        if len(set(finer.values())) == len(set(block.values())):
-            return {frozenset(q for q in part if block[q] == block[p]) for p in part}
-        block = finer
 
 
 def starred_unions():
