@@ -41,7 +41,7 @@ _FAST = {
     "count": _Fast(2, 2, 64, 3_000, muon_rate=0.01, curriculum=0, learning_rate=0.01),
     "mode": _Fast(1, 2, 64, curriculum=0, learning_rate=1e-3),
     "boolean_and": _Fast(1, 4, 64, 1_000, learning_rate=3e-4),
-    "parity:scratchpad": _LOOK_UP._replace(steps=6_000),
+    "parity:scratchpad": _HINTED,
     "addition:hints_carry": _LOOK_UP._replace(steps=3_000),
     **dict.fromkeys(
         ("addition", "addition:hints_forward", "addition:hints_reverse"), _HINTED._replace(layers=3)
