@@ -51,7 +51,13 @@ def sorting(out: str) -> bool:
 
 
 def programs_of_catalogue() -> list[crasp.Program]:
-    names = ("binary_majority", "binary_majority_interleave", *catalogue.LANGUAGES)
+    names = (
+        "binary_majority",
+        "binary_majority_interleave",
+        "boolean_and",
+        "mode",
+        *catalogue.LANGUAGES,
+    )
     formats = {"plain", "recognition", "state", "next"}
     texts = {
         lengthgen.predict(f"{name}:{format}", pe=pe).program

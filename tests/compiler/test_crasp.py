@@ -116,7 +116,13 @@ def test_programs_with_a_rule_per_token_are_exact_at_length_10000_in_float32(nam
 
 
 def test_the_other_catalogue_programs_are_too():
-    names = ("binary_majority", "binary_majority_interleave", *catalogue.LANGUAGES)
+    names = (
+        "binary_majority",
+        "binary_majority_interleave",
+        "boolean_and",
+        "mode",
+        *catalogue.LANGUAGES,
+    )
     formats = {"plain", "recognition", "state", "next"}
     tasks = [resolve(f"{n}:{f}") for n in names for f in formats & {*catalogue.formats_of(n)}]
     verdicts = [(task, verdict_for(task, pe)) for task in tasks for pe in ("none", "learned")]

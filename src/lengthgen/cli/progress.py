@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from lengthgen.cli.terminal import complain, harmless
-from lengthgen.core.wording import shorten
+from lengthgen.core.wording import elided
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -37,7 +37,7 @@ def showing_progress() -> "Iterator[ProgressCallback]":
 
 
 def _label(run: "RunProgress") -> str:
-    return harmless(f"{shorten(run.task, 40)}, pe {run.pe}, seed {run.seed}")
+    return harmless(f"{elided(run.task, 60)}, pe {run.pe}, seed {run.seed}")
 
 
 class _Lines:

@@ -150,7 +150,7 @@ def study(result: records.Study) -> str:
         for each in result.findings
         if each.ideal_summary
     )
-    parts = [paragraph(result.answer), table(rows, left=5), *ideal, closing(result)]
+    parts = [paragraph(result.answer), table(rows, left=5), *dict.fromkeys(ideal), closing(result)]
     return "\n\n".join(parts)
 
 

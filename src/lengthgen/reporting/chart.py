@@ -63,7 +63,8 @@ def _draw(runs: Sequence[RunResult]) -> Figure:
     axes.spines[["left", "bottom"]].set_color(_FAINT)
     axes.tick_params(colors=_FAINT, labelcolor=_INK)
     if len(runs) <= len(_SEED_COLOURS):
-        figure.legend(loc="outside upper center", ncols=4, frameon=False, fontsize=9)
+        across = 4 if all(run.fitted for run in runs) else 3
+        figure.legend(loc="outside upper center", ncols=across, frameon=False, fontsize=9)
     return figure
 
 

@@ -29,4 +29,5 @@ def _flat(settings: RunSettings) -> dict[str, Setting]:
     table["source"] = task.model_copy(update=dict.fromkeys(_OF_THE_TASK)).fingerprint()
     for part in ("model", "training"):
         table |= {f"{part}.{key}": value for key, value in getattr(settings, part)}
+    table["steps"] = table.pop("training.steps")  # as a sweep's file calls it
     return table

@@ -18,7 +18,7 @@ from lengthgen.core.records import (
     medians_by_bin,
 )
 from lengthgen.core.settings import RunSettings
-from lengthgen.core.wording import enumerated, percent, spelt
+from lengthgen.core.wording import enumerated, percent
 
 _MAX_NAMED_IN_ANSWER = 4
 
@@ -128,11 +128,10 @@ def answer(findings: Sequence[Finding]) -> str:
 
     def name(each: Finding) -> str:
         scheme = "no" if each.verdict.pe == "none" else each.verdict.pe
-        named = f"`{each.verdict.task}`" + f" with {scheme} positions" * several_schemes
-        return f"{named} ({spelt(each.settings)})" if each.settings else named
+        return f"`{each.verdict.task}`" + f" with {scheme} positions" * several_schemes
 
     def names(group: Sequence[Finding]) -> str:
-        if len(findings) > _MAX_NAMED_IN_ANSWER:
+        if len(findings) > _MAX_NAMED_IN_ANSWER or findings[0].settings:
             return f"{len(group)} of {len(findings)} cases"
         return enumerated([name(each) for each in group])
 
