@@ -31,6 +31,15 @@ def repeats(line, n):
     return len(set(ngrams)) < len(ngrams)
 
 
+def as_numbers(machine, lines):
+    """The program's prompt, and what it should write."""
+    first, *later = ([machine.tokens.index(t) for t in (*line, "|")] for line in lines)
+    expected = [number for line in later for number in line]
+    if any(token.partition(":")[0] in machine.halt for token in lines[-1]):
+        expected[-1] = raspl.EOS
+    return [raspl.BOS, *first[:-1], raspl.SEP], tuple(expected)
+
+
 def test_the_program_reproduces_100_random_machines_token_for_token():
     rng, limit, steps, endings = np.random.default_rng(0), 12, [], set()
     for seed in range(100):
@@ -48,15 +57,12 @@ def test_the_program_reproduces_100_random_machines_token_for_token():
         if len(good) < 2:
             continue
 
-        halted = any(token.startswith("halt:") for token in good[-1])
+        prompt, expected = as_numbers(machine, good)
+        halted = expected[-1] == raspl.EOS
         endings.add("halted" if halted else "limit" if failing is None else "repeat")
-        first, *later = ([machine.tokens.index(t) for t in (*line, "|")] for line in good)
-        expected = [number for line in later for number in line]
-        expected[-1] = raspl.EOS if halted else expected[-1]
-        prompt = [raspl.BOS, *first[:-1], raspl.SEP]
         program = turing.simulator(machine, n)
         (result,) = lengthgen.run(program, [prompt], generate=len(expected))
-        assert list(result.generated) == expected
+        assert result.generated == expected
     assert median(steps) >= 10
     assert endings == {"halted", "limit", "repeat"}
 
@@ -67,6 +73,21 @@ def test_the_program_is_raspl_and_grows_linearly_with_n():
     assert all(each.ok for each in checks)
     assert len(set(np.diff([each.size for each in checks]))) == 1
     assert len({each.depth for each in checks}) == 1
+
+
+@pytest.mark.parametrize("name", ["increment", "random"])
+def test_compiled_weights_write_the_trace(name):
+    is_random, rng = name == "random", np.random.default_rng(0)
+    machine = turing.random_machine(1, states=3, symbols=6) if is_random else turing.load(INCREMENT)
+    values = range(raspl.SEP, len(machine.tokens))
+    lengthgen.compile(turing.simulator(machine, 3), values=values, max_length=100, out="weights")
+    words = (rng.choice(machine.input, length).tolist() for length in (1, 3, 6))
+    traces = [list(islice(plain_run(machine, word, 0), 9)) for word in words]
+    clean = [lines for lines in traces if not any(repeats(line, 3) for line in lines)]
+    for lines in clean:
+        prompt, expected = as_numbers(machine, lines)
+        assert lengthgen.run("weights", [prompt], generate=len(expected))[0].generated == expected
+    assert len(clean) > 1
 
 
 def test_the_condition_is_needed():
