@@ -131,13 +131,14 @@ def test_sgd_weights_pass_within_two_hundredths(written_out, passes):
     assert task.is_right_answer(task.final_answer(found), right) == passes
 
 
-@pytest.mark.parametrize("inputs", [None, "repeats"])
+@pytest.mark.parametrize("inputs", [None, "repeats", "mixed"])
 def test_copy_letters(inputs):
     pairs = list(drawn("copy_letters", 30, inputs, count=100))
     assert all([prompt] == lines for prompt, lines in pairs)
     assert len({letter for prompt, _ in pairs for letter in prompt}) == 26
     repeating = sum(turing.first_repeat([prompt], 3) is not None for prompt, _ in pairs)
     assert (repeating > 15) == bool(inputs)
+    assert (max(len(set(prompt)) for prompt, _ in pairs) <= 16) == (inputs == "mixed")
 
 
 def test_a_step_function_gives_a_task():

@@ -62,7 +62,7 @@ class ColumnAddition(_Arithmetic):
         "hard_carry": "a carry chain through every column",
         "nines": "99...9 + 1",
         **REPEATS,
-        "mixed": "`repeats`, and one prompt in five `unequal` too",
+        "mixed": "`repeats`, and one prompt in ten `unequal` too",
     }
 
     def __init__(self, spec: TaskSpec) -> None:
@@ -86,7 +86,7 @@ class ColumnAddition(_Arithmetic):
             digits[1] = 9 - digits[0]
             digits[1, -1] += rng.integers(1, digits[0, -1] + 1)
         addends = list(digits)
-        if self.spec.inputs == "unequal" or (self.spec.inputs == "mixed" and not rng.integers(5)):
+        if self.spec.inputs == "unequal" or (self.spec.inputs == "mixed" and not rng.integers(10)):
             shorter = rng.integers(2)
             addends[shorter] = addends[shorter][rng.integers(length) :]
         return Sum(*(_number(each, rng) for each in addends))
@@ -118,7 +118,7 @@ class Multiplication(_Arithmetic):
 
 def _plant_in_addition(addends: Ints, rng: np.random.Generator) -> None:
     """Repeats within each addend, across the two, or within the first addend and the sum."""
-    where = rng.choice(["within", "across", "sum"])
+    where = ("within", "across", "sum")[rng.integers(3)]
     for part in [addends.reshape(-1)] if where == "across" else addends:
         plant_repeats(part, rng)
     if where == "sum":  # the second row becomes the sum, by giving way to the difference

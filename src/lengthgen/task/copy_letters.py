@@ -11,8 +11,10 @@ from lengthgen.raspl import Seq
 from lengthgen.task.algorithmic import AlgorithmicTask
 from lengthgen.task.claims import Claim
 from lengthgen.task.layout import Examples
-from lengthgen.task.traces import ALL_INPUTS, MUST_COPY, REPEATS, plant_repeats
+from lengthgen.task.traces import ALL_INPUTS, MUST_COPY, REPEATS, of_few_tokens, plant_repeats
 from lengthgen.turing.copying import copy
+
+_FEW_LETTERS = (4, 16)
 
 
 class CopyLetters(AlgorithmicTask):
@@ -20,7 +22,12 @@ class CopyLetters(AlgorithmicTask):
     train_length = 30
     copies_by_ngrams = True
     assumptions = (ALL_INPUTS,)
-    inputs: ClassVar = REPEATS
+    inputs: ClassVar = {
+        **REPEATS,
+        "mixed": "`repeats`, and each prompt uses only {} to {} of the letters".format(
+            *_FEW_LETTERS
+        ),
+    }
 
     def __init__(self, spec: TaskSpec) -> None:
         super().__init__(spec, "A copy of a string over 26 letters.", string.ascii_lowercase)
@@ -31,6 +38,8 @@ class CopyLetters(AlgorithmicTask):
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
         prompts = rng.integers(len(self.alphabet), size=(count, length))
         for prompt in prompts if self.spec.inputs else ():
+            if self.spec.inputs == "mixed":
+                prompt[:] = of_few_tokens(len(self.alphabet), _FEW_LETTERS, length, rng)
             plant_repeats(prompt, rng)
         return Examples(prompts, prompts)
 

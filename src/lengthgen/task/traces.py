@@ -31,11 +31,12 @@ MUST_COPY = Impossible(
     "Huang et al. (2025), Theorem 12, which covers copying; the step to this task is our own",
 )
 
-REPEATS = {"repeats": "in half of the prompts, short stretches occur twice"}
+REPEATS = {"repeats": "in most prompts, short stretches occur twice or repeat one token"}
 
 _SIZING_LENGTHS, _SIZING_EXAMPLES = 8, 16
 _SIZING_MARGIN = 1.25
 _REPEATED_SIZES = (2, 4)
+_SHARE_OF_RUNS = 0.3
 
 
 class LinedTask(AlgorithmicTask):
@@ -141,11 +142,22 @@ def _split(tokens: Ints, newline: int) -> list[Ints]:
     return [first, *(line[1:] for line in others)]
 
 
+def of_few_tokens(tokens: int, few: tuple[int, int], length: int, rng: np.random.Generator) -> Ints:
+    """A word over a random choice of the tokens, whose size is log-uniform between two bounds."""
+    size = int(few[0] * ((few[1] + 1) / few[0]) ** rng.random())
+    return rng.permutation(tokens)[rng.integers(size, size=length)]
+
+
 def plant_repeats(tokens: Ints, rng: np.random.Generator) -> Ints:
-    """Half of the time, copy one or two short stretches of the tokens to other places."""
+    """Copy up to two short stretches of the tokens to other places, or fill them with one token.
+
+    They are short enough for a small model's n-grams to get past. Longer ones reward counting
+    places, which fails on longer inputs.
+    """
     shortest, longest = _REPEATED_SIZES[0], min(_REPEATED_SIZES[1], len(tokens) // 2)
-    for _ in range(rng.choice([0, 0, 1, 2]) if shortest <= longest else 0):
+    for _ in range(rng.integers(3) if shortest <= longest else 0):
         size = rng.integers(shortest, longest + 1)
         source, target = rng.integers(len(tokens) - size + 1, size=2)
-        tokens[target : target + size] = tokens[source : source + size].copy()
+        copied = 1 if rng.random() < _SHARE_OF_RUNS else size
+        tokens[target : target + size] = tokens[source : source + copied].copy()
     return tokens

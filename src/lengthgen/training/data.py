@@ -38,7 +38,7 @@ class TrainingData:
         self._lengths = np.array(list(mixture))
         weights, examples = np.array(list(mixture.values())), _EXAMPLES_PER_CHUNK
         if task.newline is not None:
-            weights *= self._lengths  # a longer trace has more places to cut a window from
+            weights *= self._lengths**2  # as the tokens of a trace, so the places for a window
             trace = task.input_size(settings.train_length)
             examples = min(examples, _TRACE_TOKENS_PER_CHUNK // trace)
         self._cumulative = np.cumsum(weights)

@@ -34,13 +34,15 @@ def _training_inputs(task: Task, *wanted: str) -> str | None:
 
 
 def _fast(task: Task) -> Recipe:
-    """Narrow and deep: each layer of windowed heads lengthens the n-grams that can be looked up."""
+    """Windows and layers both lengthen the n-grams that a model can look up. On addition, more
+    layers did better than more heads."""
     is_copy = isinstance(task, CopyLetters)
+    layers, heads, width = (2, 6, 96) if is_copy else (4, 4, 64)
     model = ModelSettings(
-        layers=3 if is_copy else 4, heads=4, width=64, log_scaling=True, windowed_heads=3
+        layers=layers, heads=heads, width=width, log_scaling=True, windowed_heads=heads - 1
     )
     training = TrainingSettings(
-        steps=3_000 if is_copy else 7_000,
+        steps=2_000 if is_copy else 9_000,
         batch_size=24,
         lengths_per_batch=2,
         learning_rate=3e-3,
