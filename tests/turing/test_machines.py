@@ -1,6 +1,6 @@
 """Machine files, runs, and the RASP program that simulates them."""
 
-from itertools import count, islice
+from itertools import islice
 from statistics import median
 
 import numpy as np
@@ -40,12 +40,18 @@ def as_numbers(machine, lines):
     return [raspl.BOS, *first[:-1], raspl.SEP], tuple(expected)
 
 
+def start_with_a_clean_step(machine, n, cells, rng):
+    while True:
+        word, head = rng.choice(machine.input, cells).tolist(), int(rng.integers(cells))
+        if not any(repeats(line, n) for line in islice(plain_run(machine, word, head), 2)):
+            return word, head
+
+
 def test_the_program_reproduces_100_random_machines_token_for_token():
     rng, limit, steps, endings = np.random.default_rng(0), 12, [], set()
     for seed in range(100):
         machine, n, cells = turing.random_machine(seed), 2 + seed % 5, int(rng.integers(30, 41))
-        words = (tuple(rng.choice(machine.input, cells).tolist()) for _ in count())
-        word, head = next(w for w in words if not repeats(w, n)), int(rng.integers(cells))
+        word, head = start_with_a_clean_step(machine, n, cells, rng)
         lines = list(islice(plain_run(machine, word, head), limit + 1))
         assert machine.trace(word, head=head, steps=limit) == lines
         failing = next((step for step, line in enumerate(lines) if repeats(line, n)), None)
@@ -54,8 +60,6 @@ def test_the_program_reproduces_100_random_machines_token_for_token():
                 turing.simulate(machine, word, n=n, head=head, steps=limit)
         good = lines[:failing]
         steps.append(len(good) - 1)
-        if len(good) < 2:
-            continue
 
         prompt, expected = as_numbers(machine, good)
         halted = expected[-1] == raspl.EOS

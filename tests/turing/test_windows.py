@@ -12,6 +12,7 @@ import lengthgen
 from lengthgen import LengthgenError, turing
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.model.store import load_model
+from lengthgen.task.raspl_agreement import token_codes
 from lengthgen.task.resolve import resolve
 from lengthgen.training import evaluation
 from lengthgen.training.data import TrainingData
@@ -153,6 +154,17 @@ def test_line_windows_are_each_line_with_the_one_before():
     lines = found[0][0].replace("<sep>", "|").split("|")
     expected = {f"{a}|{b}" for a, b in pairwise(lines)}
     assert {text.replace("<sep>", "|").lstrip("|") for _, text, *_ in found} == expected
+
+
+@pytest.mark.parametrize("name", ["addition:turing", "random_machine:turing"])
+def test_the_program_of_a_verdict_needs_no_more_than_the_window(name):
+    task = resolve(name)
+    trace = task.batch(5, 40, np.random.default_rng(0), range(0))
+    (windows,) = training_windows([trace], task, 0, 1, np.random.default_rng(0))
+    codes, program = token_codes(task), task.ngram_program(6)
+    results = lengthgen.run(lambda x: program(x), codes[windows.tokens].tolist())
+    found, scored = np.array([each.output for each in results]), windows.targets >= 0
+    assert np.array_equal(found[scored], codes[windows.targets[scored]])
 
 
 def test_token_windows_come_from_anywhere_and_score_only_what_can_be_known():
