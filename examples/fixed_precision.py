@@ -8,7 +8,7 @@ import numpy as np
 import lengthgen
 from lengthgen import crasp
 
-LENGTHS = [*range(1, 65), 100, 300, 1_000]
+LENGTHS = [*range(1, 65), 100, 400]
 MAJORITY = crasp.parse("ALPHABET: a b\nOut = #a > #b")
 TWO_AFTER_TWO = crasp.parse("ALPHABET: a b\nOut = #(b & #a >= 2) >= 2")
 

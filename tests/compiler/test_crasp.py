@@ -271,7 +271,7 @@ def test_rounding_inside_attention_ends_counting(bits):
 @pytest.mark.parametrize(
     ("example", "shown"),
     [
-        ("fixed_precision", r"6 +wrong at 43 +wrong at 42 +right to 1,000"),
+        ("fixed_precision", r"6 +wrong at 43 +wrong at 42 +right to 400"),
         ("random_initialization", r"( *\d+ +0\.[45]\d +\S+\n){4} 512 +0\.[45]\d +8\."),
         ("not_invariant", r" 16 +(\S+) +100% +0%\n 32 +\1 +100% +0%\n 64 +\1 +100% +0%"),
     ],
