@@ -103,12 +103,14 @@ def at_a_million() -> bool:
     }
     met = []
     for name, program in programs.items():
-        half, whole = (
+        # Shorter words are much cheaper for each token, as their arrays need no fresh pages.
+        half, whole, double = (
             min(checked_seconds(program, length, "float64") for _ in range(2))
-            for length in (500_000, 1_000_000)
+            for length in (500_000, 1_000_000, 2_000_000)
         )
-        measured = f"exact, {whole:.2f} s, {whole / half:.1f} times that at half the length"
-        met.append(report(f"{name} at 1,000,000, float64", measured, whole / half < 3))
+        measured = f"exact, {whole:.2f} s; {half:.2f} s at half and {double:.2f} s at twice that"
+        nearer_linear = double / half < 8  # linear time gives 4, and quadratic time 16
+        met.append(report(f"{name} at 1,000,000, float64", measured, nearer_linear))
     return all(met)
 
 
