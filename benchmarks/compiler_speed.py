@@ -93,7 +93,8 @@ def at_ten_thousand() -> bool:
     return report(f"{len(programs)} catalogue programs at 10,000, float32", measured, peak < 2)
 
 
-def at_a_million() -> bool:
+def at_a_million() -> None:
+    """Page faults make these times uneven, so a test checks linearity by counting the work."""
     programs = {
         "Dyck-1": crasp.load(DYCK),
         **{
@@ -101,17 +102,13 @@ def at_a_million() -> bool:
             for name in ("anbncn", "d_4", "binary_majority_interleave")
         },
     }
-    met = []
     for name, program in programs.items():
-        # Shorter words are much cheaper for each token, as their arrays need no fresh pages.
         half, whole, double = (
             min(checked_seconds(program, length, "float64") for _ in range(2))
             for length in (500_000, 1_000_000, 2_000_000)
         )
         measured = f"exact, {whole:.2f} s; {half:.2f} s at half and {double:.2f} s at twice that"
-        nearer_linear = double / half < 8  # linear time gives 4, and quadratic time 16
-        met.append(report(f"{name} at 1,000,000, float64", measured, nearer_linear))
-    return all(met)
+        print(f"{name + ' at 1,000,000, float64':<52}{measured}")
 
 
 def flat_regularizer(out: str) -> bool:
@@ -129,7 +126,8 @@ def main() -> int:
     with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # so that the peak is its own
         met = [fresh.submit(at_ten_thousand).result()]
     with tempfile.TemporaryDirectory() as out:
-        met += [dyck(out), sorting(out), flat_regularizer(out), at_a_million()]
+        met += [dyck(out), sorting(out), flat_regularizer(out)]
+    at_a_million()
     return not all(met)
 
 

@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support.samples import DYCK, ROOT, all_words
 from support.slow_crasp import programs
+from torch.utils._python_dispatch import TorchDispatchMode
 
 from lengthgen import LengthgenError, crasp
 from lengthgen.compiler.compiling import compile_crasp
@@ -167,6 +168,31 @@ def test_a_million_tokens_in_float64():
     word = np.repeat([0, 1], 500_000)[None]
     accepted = compiled.answers(word)
     assert np.flatnonzero(accepted).tolist() == [0, 1_000_000]
+
+
+class CountingElements(TorchDispatchMode):
+    total = 0
+
+    def __torch_dispatch__(self, operation, types, arguments=(), options=None):
+        result = operation(*arguments, **options or {})
+        self.total += result.numel() if isinstance(result, torch.Tensor) else 0
+        return result
+
+
+@pytest.mark.parametrize("text", [DYCK, PHASED, "ALPHABET: a b\nOut = max(#a, b ? #b : 2)"])
+def test_the_work_is_linear_in_the_length(text):
+    program = crasp.parse(text)
+
+    def growth(compiled):
+        totals = []
+        for length in (300, 600):
+            with CountingElements() as counter:
+                compiled.answers(words_for(program, length, count=1))
+            totals.append(counter.total)
+        return totals[1] / totals[0]
+
+    compiled = compile_crasp(program, 600, dtype="float64")
+    assert growth(compiled) <= 2 < 3 < growth(spelt_out(compiled))
 
 
 def test_independent_operations_share_a_layer():
