@@ -12,7 +12,7 @@ from lengthgen.model.cache import Cache
 from lengthgen.model.config import ModelConfig
 from lengthgen.model.generation import SlidingWindow, generate
 from lengthgen.model.packing import Group, pack
-from lengthgen.model.penalty import positional_penalty
+from lengthgen.model.penalty import positional_penalty, require_room_for_penalty
 from lengthgen.model.positions import alibi_slopes, draw_positions
 from lengthgen.model.store import load_model
 from lengthgen.model.transformer import Transformer
@@ -133,7 +133,13 @@ def test_each_scheme_trains_repeatably_and_opens_again(pe):
 
 def test_a_positional_penalty_too_large_for_memory_is_refused():
     with pytest.raises(LengthgenError, match="the positional penalty over 1,000,000 positions"):
-        positional_penalty(random_model("sinusoidal", context=1_000_000))
+        require_room_for_penalty(random_model("sinusoidal", context=1_000_000))
+
+
+def test_training_checks_that_the_penalty_fits(monkeypatch):
+    monkeypatch.setattr("lengthgen.core.memory._SHARE_TO_USE", 0)
+    with pytest.raises(LengthgenError, match="the positional penalty over"):
+        lengthgen.train("parity", pe="learned", steps=1, training={"positional_penalty": 1})
 
 
 def test_the_positional_penalty_is_the_papers_and_training_lowers_it(tmp_path):

@@ -29,33 +29,36 @@ def circuit_for(program: Program) -> Circuit:
 
 
 def lower_crasp(program: Program) -> Lowered:
-    _on_empty_word(program)  # refuses products of constants that no float could hold
+    on_empty = on_empty_word(program)  # first, as it refuses constants that no float could hold
     circuit = circuit_for(program)
     lowering = _Lowering(program, circuit)
     results = [lowering.values[program.step_of[name]] for name in program.outputs]
     if program.kind != "count":
-        return with_decisions(program, circuit, [lowering.truths.form(each) for each in results])
+        truths = [lowering.truths.form(each) for each in results]
+        return with_decisions(program, circuit, truths, on_empty)
 
     value, unit = lowering.counts.with_unit(results[0])
-    (on_empty,) = _on_empty_word(program)
+    (at_start,) = on_empty
     error = value.inherited_error + value.own_error + when_summed(value.size) + value.size
-    circuit.demands.append(2 * (error + abs(on_empty) * ONCE))
-    numerator, denominator = value + on_empty * circuit.start, unit + circuit.start
+    circuit.demands.append(2 * (error + abs(at_start) * ONCE))
+    numerator, denominator = value + at_start * circuit.start, unit + circuit.start
     return Lowered(circuit, {"numerator": numerator, "denominator": denominator})
 
 
-def with_decisions(program: Program, circuit: Circuit, truths: Sequence[Linear]) -> Lowered:
+def with_decisions(
+    program: Program, circuit: Circuit, truths: Sequence[Linear], on_empty: Sequence[int]
+) -> Lowered:
     """A logit for each of the program's outputs: 1 where it holds, and otherwise -1."""
     signs = [
         2 * (truth + held * circuit.start) - circuit.one - circuit.start
-        for truth, held in zip(truths, _on_empty_word(program), strict=True)
+        for truth, held in zip(truths, on_empty, strict=True)
     ]
     if program.kind == "language":
         return Lowered(circuit, {"reject": -signs[0], "accept": signs[0]})
     return Lowered(circuit, dict(zip(program.predicted, signs, strict=True)))
 
 
-def _on_empty_word(program: Program) -> list[int]:
+def on_empty_word(program: Program) -> list[int]:
     """What the start token has to answer. No head or unit works that out, as all are 0 there."""
     return list(map(int, interpreter.outputs(program, np.zeros((1, 0), np.int64))[0, 0]))
 

@@ -6,7 +6,7 @@ Four bits on either side of the point are enough at every length (Yang et al., 2
 from dataclasses import replace
 
 from lengthgen.compiler.circuit import Circuit, Lowered
-from lengthgen.compiler.from_crasp import circuit_for, with_decisions
+from lengthgen.compiler.from_crasp import circuit_for, on_empty_word, with_decisions
 from lengthgen.compiler.linear import Linear
 from lengthgen.compiler.rounding import ONCE, PER_SUMMAND
 from lengthgen.compiler.truths import Truth, Truths
@@ -46,7 +46,7 @@ def lower_temporal(program: Program) -> Lowered:
             case "past":
                 truth = Truth(forms=(_held_before(circuit, name, truths.form(operands[0])),))
         known[part] = replace(truth, name=name)
-    return with_decisions(program, circuit, [truths.form(known[formula])])
+    return with_decisions(program, circuit, [truths.form(known[formula])], on_empty_word(program))
 
 
 def _held_before(circuit: Circuit, name: str, holds: Linear) -> Linear:

@@ -75,7 +75,7 @@ def _spell_out_bands(weights: BlockWeights, shape: BlockShape, places: slice) ->
             count = places.stop - places.start
             back = torch.arange(count)[:, None] - torch.arange(count)
             weights.query[head, :, places].fill_diagonal_(1)
-            weights.key[head, :, places] = band.logit * ((band.near <= back) & (back <= band.far))
+            weights.key[head, :, places] = band.logit * band.covers(back)
 
 
 def _phase_shapes(context: int, period: int) -> Sequence[BlockShape]:

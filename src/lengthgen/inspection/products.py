@@ -104,7 +104,7 @@ class Products:
         direct = query == key == "position" and not (query_path or key_path)
         if direct and bands and (band := bands[head]):
             back = _distances(len(products))
-            products += band.logit * ((band.near <= back) & (back <= band.far))
+            products += band.logit * band.covers(back)
         return products
 
     def readings(self, reader: str, source: str, path: Path = ()) -> Tensor:

@@ -102,7 +102,7 @@ class Attention(nn.Module):
         for head, band in enumerate(self.shape.bands):
             if band:
                 back = columns[:, None] - torch.arange(key.shape[2], device=columns.device)
-                inside = (band.near <= back) & (back <= band.far)
+                inside = band.covers(back)
                 scores[:, head] += inside * (band.logit * self._log_lengths(columns, scores))
         if not now.tap:
             return scores.softmax(-1) @ value

@@ -3,6 +3,7 @@
 from typing import Annotated, ClassVar, Literal, NamedTuple, TypeAlias
 
 from pydantic import Field
+from torch import Tensor
 
 from lengthgen.core.options import Precision
 from lengthgen.core.settings import ModelSettings, Record
@@ -16,6 +17,9 @@ class Band(NamedTuple):
     near: int
     far: int
     logit: float
+
+    def covers(self, back: Tensor) -> Tensor:
+        return (self.near <= back) & (back <= self.far)
 
 
 class Period(NamedTuple):

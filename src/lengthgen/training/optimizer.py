@@ -1,7 +1,7 @@
 """Muon for the blocks' matrices and AdamW for the rest, with a linear schedule."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import torch
 from torch import Tensor
@@ -43,7 +43,7 @@ class Optimizer:
             group.step(self._settings.learning_rate * scale)
         rate = self._settings.muon_rate * scale
         for matrices, momentum in self._muon:
-            gradients = torch.stack(_gradients(matrices))
+            gradients = torch.stack(gradients_of(matrices))
             momentum.lerp_(gradients, 1 - _MOMENTUM)
             updates = _orthogonalize(gradients.lerp_(momentum, _MOMENTUM))
             rows, columns = updates.shape[1:]
@@ -73,7 +73,7 @@ class _AdamW:
     def step(self, rate: float) -> None:
         adamw(
             list(self._parameters),
-            _gradients(self._parameters),
+            gradients_of(self._parameters),
             self._means,
             self._squares,
             [],
@@ -99,7 +99,7 @@ def rate_scale(settings: TrainingSettings, step: int) -> float:
     return (settings.steps - step) / (settings.steps - settings.warmup_steps)
 
 
-def _gradients(parameters: list[torch.nn.Parameter]) -> list[Tensor]:
+def gradients_of(parameters: Sequence[Tensor]) -> list[Tensor]:
     return [torch.zeros_like(each) if each.grad is None else each.grad for each in parameters]
 
 

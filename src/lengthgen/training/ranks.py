@@ -18,6 +18,7 @@ from lengthgen.core.errors import LengthgenError, RunFailedError
 from lengthgen.task.layout import Batch
 from lengthgen.training.data import ShiftedBatch
 from lengthgen.training.hardware import pick_device
+from lengthgen.training.optimizer import gradients_of
 
 T = TypeVar("T")
 
@@ -70,7 +71,7 @@ class Ranks:
         """The loss of the whole batch. Each gradient becomes that of the whole batch too."""
         if self.count == 1:
             return loss
-        parts = [torch.zeros_like(each) if each.grad is None else each.grad for each in parameters]
+        parts = gradients_of(parameters)
         flat = torch.cat([each.flatten() for each in (*parts, loss.detach())])
         with _together():
             distributed.all_reduce(flat)

@@ -17,7 +17,7 @@ from lengthgen.core.seeds import Stream, integer_seed
 from lengthgen.core.settings import RunSettings
 from lengthgen.model.config import ModelConfig
 from lengthgen.model.packing import Group, pack
-from lengthgen.model.penalty import positional_penalty
+from lengthgen.model.penalty import positional_penalty, require_room_for_penalty
 from lengthgen.model.store import save_model
 from lengthgen.model.transformer import Transformer
 from lengthgen.task.base import Task
@@ -149,6 +149,8 @@ def _train(
     ranks: Ranks,
 ) -> Progress:
     training = settings.training
+    if training.positional_penalty and ranks.leads:
+        require_room_for_penalty(model)
     optimizer = Optimizer(model, training)
     tensors = {**model.state_dict(), **optimizer.state()}
     done, earlier_seconds = ranks.by_leader(lambda: restore_checkpoint(directory, tensors))

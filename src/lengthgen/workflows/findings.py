@@ -1,6 +1,7 @@
 """Sets measurement beside prediction, by rules that are fixed in advance."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from lengthgen.core.records import (
     Prediction,
     RunResult,
     Score,
+    Study,
     Verdict,
     medians_by_bin,
 )
@@ -114,6 +116,31 @@ def _summary(outcome: Outcome, medians: Sequence[float], runs: Sequence[RunResul
     if outcome == "inconclusive" and last.commonest_answer >= GENERALIZES_AT_LEAST:
         text += " One constant answer would score as well there."
     return text
+
+
+def write_study(
+    findings: Sequence[Finding],
+    command: str,
+    directory: Path,
+    unfinished: dict[str, str] | None = None,
+) -> Study:
+    from lengthgen.reporting import write_report  # matplotlib takes a second to load
+
+    study = Study(
+        answer=answer(findings),
+        findings=tuple(findings),
+        scores=tuple(
+            row.model_copy(update={"settings": each.settings or None})
+            for each in findings
+            for run in each.runs
+            for row in scores(each.verdict.task, run.settings, run.bins, each.verdict.prediction)
+        ),
+        command=command,
+        report=str(directory / "report.html"),
+        unfinished=unfinished or {},
+    )
+    write_report(study, directory)
+    return study
 
 
 def answer(findings: Sequence[Finding]) -> str:

@@ -15,7 +15,7 @@ from lengthgen.task.resolve import TaskLike, build, resolve
 from lengthgen.training.directory import RESULT, SETTINGS, describe, last_failure
 from lengthgen.workflows.commands import command_for, keep_sources
 from lengthgen.workflows.differences import differing_settings
-from lengthgen.workflows.findings import IdealLearner, answer, finding, scores
+from lengthgen.workflows.findings import IdealLearner, finding, write_study
 from lengthgen.workflows.ideal_learner import ideal_learner
 from lengthgen.workflows.predict import verdict_for
 from lengthgen.workflows.runs import RUNS_FOLDER
@@ -48,33 +48,17 @@ def report_on(
             cell = settings.model_copy(update={"seed": 0})
             seeds[cell].append(settings.seed)
             if RESULT.exists_in(path):
-                finished[cell].append(RESULT.read(path))
+                result = RESULT.read(path)
+                finished[cell].append(result)
             else:
                 unfinished[path.name] = last_failure(path) or "not finished yet"
         except LengthgenError as error:
             unfinished[path.name] = describe(error)
-    finished = {cell: runs for cell, runs in finished.items() if runs}
     if not finished:
         raise LengthgenError(f"none of the {len(paths)} runs in {directory} has finished yet")
 
-    findings = _findings(directory, finished, seeds, known)
-    study = Study(
-        answer=answer(findings),
-        findings=tuple(findings),
-        scores=tuple(
-            row.model_copy(update={"settings": each.settings or None})
-            for each in findings
-            for run in each.runs
-            for row in scores(each.verdict.task, run.settings, run.bins, each.verdict.prediction)
-        ),
-        command=command or shlex.join(["lengthgen", "report", str(directory)]),
-        report=str(directory / "report.html"),
-        unfinished=unfinished,
-    )
-    from lengthgen.reporting import write_report  # matplotlib takes a second to load
-
-    write_report(study, directory)
-    return study
+    command = command or shlex.join(["lengthgen", "report", str(directory)])
+    return write_study(_findings(directory, finished, seeds, known), command, directory, unfinished)
 
 
 def _findings(
@@ -89,10 +73,9 @@ def _findings(
         spec: keep_sources([task], directory)[task.name] for spec, task in tasks.items() if task
     }
     cells = sorted(finished, key=lambda cell: (names[cell.task], cell.pe, *_sizes(cell)))
-    differences = differing_settings(
-        [(names[cell.task], cell) for cell in seeds if cell.task in names]
-    )
-    differing = dict(zip((cell for cell in seeds if cell.task in names), differences, strict=True))
+    planned = [cell for cell in seeds if cell.task in names]
+    differences = differing_settings([(names[cell.task], cell) for cell in planned])
+    differing = dict(zip(planned, differences, strict=True))
     verdict_once = cache(verdict_for)
 
     findings = []

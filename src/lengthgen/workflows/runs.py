@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 
-from lengthgen.core.errors import LengthgenError, RunFailedError
+from lengthgen.core.errors import LengthgenError, RunFailedError, require_between
+from lengthgen.core.records import Setting
 from lengthgen.core.settings import RunSettings
+from lengthgen.core.wording import spelt
 from lengthgen.task.base import Task
 from lengthgen.training.directory import RESULT, describe, note_failure, prepare, run_name
-from lengthgen.workflows.pool import train_all
+from lengthgen.workflows.pool import train_all, usable_cores
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
 
 RUNS_FOLDER = "runs"
@@ -21,7 +23,7 @@ _FAILURES_SHOWN = 10
 class Run:
     task: Task
     settings: RunSettings
-    label: str = ""
+    differences: dict[str, Setting] = field(default_factory=dict)
     """What tells it from other runs of the same task, scheme and seed."""
 
     @cached_property
@@ -38,8 +40,17 @@ class Run:
 
     def tell(self, on_progress: ProgressCallback | None, step: int, finished: bool = False) -> None:
         if on_progress:
-            name = f"{self.task.name} {self.label}".strip()
+            name = f"{self.task.name} {spelt(self.differences)}".strip()
             on_progress(RunProgress.of(name, self.settings, step, finished=finished))
+
+
+def require_workers(workers: int | None) -> None:
+    if workers is not None:
+        require_between("the number of workers", workers, 1, 1_024)
+
+
+def workers_to_fill_cores(runs: Sequence[Run]) -> int:
+    return max(1, usable_cores() // max(run.settings.threads for run in runs))
 
 
 def prepare_all(

@@ -16,12 +16,18 @@ from lengthgen.training.directory import RESULT, slug
 from lengthgen.training.plan import Choices, plan_run
 from lengthgen.workflows.arguments import position_schemes
 from lengthgen.workflows.commands import keep_sources, study_command
-from lengthgen.workflows.findings import answer, finding, scores
+from lengthgen.workflows.findings import finding, write_study
 from lengthgen.workflows.ideal_learner import ideal_learner
-from lengthgen.workflows.pool import usable_cores
 from lengthgen.workflows.predict import verdict_on_run
 from lengthgen.workflows.progress import ProgressCallback
-from lengthgen.workflows.runs import Run, failure_of, prepare_all, train_here
+from lengthgen.workflows.runs import (
+    Run,
+    failure_of,
+    prepare_all,
+    require_workers,
+    train_here,
+    workers_to_fill_cores,
+)
 
 DEFAULT_TASKS = ("binary_majority", "parity")
 DEFAULT_TRAIN_LENGTH, DEFAULT_STEPS = 10, 2_000
@@ -56,8 +62,7 @@ def study(
     and reuses finished ones. Without tasks it studies `binary_majority` and `parity`.
     """
     require_between("the number of seeds", seeds, 1, MAX_SEEDS)
-    if workers is not None:
-        require_between("the number of workers", workers, 1, 1_024)
+    require_workers(workers)
     if not tasks and not (isinstance(regex, str) or regex):
         tasks = DEFAULT_TASKS
         train_length = DEFAULT_TRAIN_LENGTH if train_length is None else train_length
@@ -78,7 +83,7 @@ def study(
     verdicts = [verdict_on_run(cell[0].task, cell[0].settings) for cell in cells]
 
     directory = _default_directory(cells) if out is None else Path(out)
-    workers = workers or max(1, usable_cores() // threads)
+    workers = workers or workers_to_fill_cores(runs)
     if failures := train_here(prepare_all(runs, directory, on_progress), workers, on_progress):
         raise failure_of(failures, len(runs))
 
@@ -92,22 +97,7 @@ def study(
         )
         for verdict, cell in zip(verdicts, cells, strict=True)
     ]
-    result = Study(
-        answer=answer(findings),
-        findings=tuple(findings),
-        scores=tuple(
-            row
-            for each in findings
-            for run in each.runs
-            for row in scores(each.verdict.task, run.settings, run.bins, each.verdict.prediction)
-        ),
-        command=study_command(chosen, schemes, seeds, choices, files),
-        report=str(directory / "report.html"),
-    )
-    from lengthgen.reporting import write_report  # matplotlib takes a second to load
-
-    write_report(result, directory)
-    return result
+    return write_study(findings, study_command(chosen, schemes, seeds, choices, files), directory)
 
 
 def _shared_scheme(tasks: Sequence[Task]) -> str:

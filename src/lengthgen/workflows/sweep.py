@@ -2,29 +2,35 @@
 
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Literal, cast, get_args
 
-from lengthgen.core.errors import LengthgenError, located, require_between, require_choice
+from lengthgen.core.errors import LengthgenError, located, require_choice
 from lengthgen.core.files import make_directory
 from lengthgen.core.grid import Cell, Grid, read_grid
 from lengthgen.core.options import ModelOptions, Place, TrainingOptions
 from lengthgen.core.records import Setting, Study
 from lengthgen.core.settings import Record
-from lengthgen.core.wording import shorten, spelt
+from lengthgen.core.wording import shorten
 from lengthgen.task import catalogue
 from lengthgen.task.resolve import resolve
 from lengthgen.training.directory import RESULT, locked
 from lengthgen.training.plan import Choices, plan_run
 from lengthgen.workflows import slurm
 from lengthgen.workflows.differences import differing_settings
-from lengthgen.workflows.pool import usable_cores
 from lengthgen.workflows.progress import ProgressCallback
 from lengthgen.workflows.report import report_on
-from lengthgen.workflows.runs import Run, failure_of, prepare_all, train_here
+from lengthgen.workflows.runs import (
+    Run,
+    failure_of,
+    prepare_all,
+    require_workers,
+    train_here,
+    workers_to_fill_cores,
+)
 
 _JOBS_AT_ONCE = 256
 
@@ -69,13 +75,12 @@ def sweep(
     20
     """
     require_choice("place to run", on, get_args(Place))
-    if workers is not None:
-        require_between("the number of workers", workers, 1, 1_024)
+    require_workers(workers)
     if detach and on != "slurm":
         raise LengthgenError("`--detach` leaves jobs on a cluster", "add `--on slurm`")
     parsed = read_grid(grid)
     directory = Path("studies", parsed.name) if out is None else Path(out)
-    runs, differences = _plan(parsed)
+    runs = _plan(parsed)
 
     def result(study: Study | None, submitted: bool = False) -> Sweep:
         unfinished: Literal["waiting", "submitted"] = "submitted" if submitted else "waiting"
@@ -86,10 +91,10 @@ def sweep(
                 pe=run.settings.pe,
                 seed=run.settings.seed,
                 steps=run.settings.training.steps,
-                settings=own,
+                settings=run.differences,
                 state="finished" if RESULT.exists_in(run.directory(directory)) else unfinished,
             )
-            for run, own in zip(runs, differences, strict=True)
+            for run in runs
         )
         return Sweep(directory=str(directory), runs=tuple(planned), study=study)
 
@@ -101,9 +106,7 @@ def sweep(
     with locked(directory):
         unfinished = prepare_all(runs, directory, on_progress)
         if on == "local":
-            threads = max(run.settings.threads for run in runs)
-            workers = workers or max(1, usable_cores() // threads)
-            failures = train_here(unfinished, workers, on_progress)
+            failures = train_here(unfinished, workers or workers_to_fill_cores(runs), on_progress)
         else:
             jobs = slurm.submit(unfinished, directory, parsed.slurm, workers or _JOBS_AT_ONCE)
             if detach:
@@ -123,7 +126,7 @@ def sweep(
     return result(study)
 
 
-def _plan(grid: Grid) -> tuple[Sequence[Run], Sequence[dict[str, Setting]]]:
+def _plan(grid: Grid) -> list[Run]:
     """Distinct runs, all of them checked before any starts, with what tells each from the rest."""
     task_for = cache(resolve)
     planned: dict[str, Run] = {}
@@ -141,8 +144,7 @@ def _plan(grid: Grid) -> tuple[Sequence[Run], Sequence[dict[str, Setting]]]:
             planned[run.name] = run
     runs = list(planned.values())
     differences = differing_settings([(run.task.name, run.settings) for run in runs])
-    labelled = [replace(run, label=spelt(own)) for run, own in zip(runs, differences, strict=True)]
-    return labelled, differences
+    return [replace(run, differences=own) for run, own in zip(runs, differences, strict=True)]
 
 
 def _beside(folder: Path, task: str | None) -> str | None:

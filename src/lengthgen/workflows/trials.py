@@ -13,6 +13,7 @@ from lengthgen.task.base import Task, describe_lengths
 from lengthgen.training.directory import run_name
 from lengthgen.training.plan import Choices, plan_run, planned_lengths
 from lengthgen.workflows.rewrites import Variant
+from lengthgen.workflows.runs import RUNS_FOLDER
 
 CONFIRMING_GAIN = 0.3
 
@@ -111,7 +112,7 @@ def _twice(tasks: list[Task], train_length: int) -> range:
 
 def _scored(result: Study, task: Task, long: range) -> Trial:
     (finding,) = result.findings
-    runs = Path(result.report).parent / "runs"
+    runs = Path(result.report).parent / RUNS_FOLDER
     settings = [run.settings for run in finding.runs]
     short = range(1, settings[0].train_length + 1)
     scores = [_final_answers(runs / run_name(each), task, each, [short, long]) for each in settings]
