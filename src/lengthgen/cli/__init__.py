@@ -10,7 +10,7 @@ from cyclopts import CycloptsError
 
 from lengthgen.cli import commands  # noqa: F401  (importing them registers them)
 from lengthgen.cli.app import app
-from lengthgen.cli.terminal import complain
+from lengthgen.cli.terminal import complain, showing_warnings
 from lengthgen.core.errors import LengthgenError, RunFailedError
 
 _RUN_FAILED, _BAD_INPUT, _INTERRUPTED, _PIPE_CLOSED = 1, 2, 130, 141
@@ -26,7 +26,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Sequence[str] | None) -> int:
     try:
-        status = app(arguments, exit_on_error=False, print_error=False)
+        with showing_warnings():
+            status = app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()
     except CycloptsError as error:
         complain(f"error: {error}\nhelp: see `lengthgen --help`, or `--help` after a command")

@@ -5,8 +5,12 @@ from __future__ import annotations
 import json
 import re
 import sys
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, TextIO
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TextIO
+
+from lengthgen.core.errors import LengthgenWarning
 
 if TYPE_CHECKING:
     from lengthgen.core.settings import Record
@@ -25,6 +29,23 @@ def show(text: str) -> None:
 
 def complain(text: str) -> None:
     _write(text, sys.stderr)
+
+
+@contextmanager
+def showing_warnings() -> Iterator[None]:
+    """Ours go to standard error, each once and without a place in our code."""
+    show_other, shown = warnings.showwarning, set()
+
+    def show_warning(message: Warning | str, *place: Any) -> None:
+        if not isinstance(message, LengthgenWarning):
+            show_other(message, *place)
+        elif str(message) not in shown:
+            shown.add(str(message))
+            complain(f"warning: {message}")
+
+    with warnings.catch_warnings(action="always", category=LengthgenWarning):
+        warnings.showwarning = show_warning  # type: ignore[assignment]
+        yield
 
 
 def show_json(records: Iterable[Record], *, exclude_none: bool = False) -> None:

@@ -1,5 +1,6 @@
-"""The errors that lengthgen raises on purpose."""
+"""The errors and warnings that lengthgen raises on purpose."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -26,6 +27,14 @@ class LengthgenError(Exception):
 
 class RunFailedError(LengthgenError):
     """The input was fine, but a training run did not finish."""
+
+
+class LengthgenWarning(UserWarning):
+    """The input was read, but perhaps not as its author meant."""
+
+
+def warn(message: str, remedy: str | None = None, span: Span | None = None) -> None:
+    warnings.warn(str(LengthgenError(message, remedy, span)), LengthgenWarning, stacklevel=2)
 
 
 @contextmanager

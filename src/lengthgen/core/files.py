@@ -2,47 +2,70 @@
 
 import codecs
 import os
+import re
+import unicodedata
 from pathlib import Path
 
-from lengthgen.core.errors import LengthgenError
-from lengthgen.core.source import Source
+from lengthgen.core.errors import LengthgenError, warn
+from lengthgen.core.source import Source, Span
 
 MEGABYTE = 1_000_000
 
-# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_WINDOWS = "windows-1252"
+_NO_TEXT = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# No token can hold one of these, so they come only from pasting, or from joining files.
+_TYPESET_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u205f\u3000]")
+_INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 def read_source(path: str | os.PathLike[str], *, max_bytes: int) -> Source:
-    """A text file with `\\n` for every line end, in UTF-8 or whatever its byte-order mark says."""
+    """A user's text file, however it was saved, as `normalize_text` leaves it."""
+    return Source(str(path), normalize_text(decode(read_bytes(path, max_bytes=max_bytes), path)))
+
+
+def read_bytes(path: str | os.PathLike[str], *, max_bytes: int) -> bytes:
     try:
         with Path(path).open("rb") as file:
             data = file.read(max_bytes + 1)
     except OSError as error:
         raise LengthgenError(f"cannot read {path}: {error.strerror}") from None
+    except ValueError:
+        raise LengthgenError(f"{str(path)!r} cannot be the name of a file") from None
     if len(data) > max_bytes:
         raise LengthgenError(f"{path} is larger than the limit of {max_bytes // MEGABYTE} MB")
-    encoding = next((name for mark, name in _BYTE_ORDER_MARKS if data.startswith(mark)), "utf-8")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise LengthgenError(
-            f"{path}:{line}: byte 0x{data[error.start]:02x} is not valid {encoding.upper()}",
-            "save the file as UTF-8",
-        ) from None
+    if data in _NO_TEXT:
+        raise LengthgenError(f"{path} is empty")
+    return data
+
+
+def decode(data: bytes, path: str | os.PathLike[str]) -> str:
+    """UTF-8, or what a byte-order mark says; else Windows-1252, with a warning."""
+    from bs4.dammit import UnicodeDammit  # slow to load, and many commands read no file
+
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", _WINDOWS])
+    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
     if "\0" in text:
-        raise LengthgenError(f"{path} holds NUL bytes, so it is not text", "save it as UTF-8")
-    return Source(str(path), normalize_text(text))
+        raise LengthgenError(
+            f"{path} holds NUL bytes: it is not text, or is UTF-16 without a byte-order mark",
+            "save it as plain text in UTF-8",
+        )
+    if decoded.contains_replacement_characters or not encoding.startswith(("utf-", _WINDOWS)):
+        raise LengthgenError(f"{path} is neither Unicode nor Windows-1252", "save it as UTF-8")
+    if encoding == _WINDOWS and (first := re.search(r"[^\0-\x7f]+", text)):
+        line = Span(Source(str(path), text), *first.span()).line
+        warn(
+            f"{path} is not UTF-8, so is read as Windows-1252: line {line} has {first[0][:20]!r}",
+            "if that is not what you wrote, save the file as UTF-8",
+        )
+    return text
 
 
 def normalize_text(text: str) -> str:
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    """With `\\n` for line ends, plain spaces, nothing invisible, and accents on their letters."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.isascii():
+        return text
+    return unicodedata.normalize("NFC", _TYPESET_SPACE.sub(" ", _INVISIBLE.sub("", text)))
 
 
 def read_lines(path: str | os.PathLike[str], *, max_bytes: int) -> list[tuple[str, str]]:
