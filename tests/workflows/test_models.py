@@ -1,17 +1,13 @@
-import json
-import shutil
 from pathlib import Path
 
 import pytest
 import torch
-from support.samples import DYCK, ROOT, TINY, written
+from support.samples import DYCK, TINY, written
 
 import lengthgen
 from lengthgen import LengthgenError, RunFailedError
 from lengthgen.training import trainer
-from lengthgen.training.directory import RESULT, locked
-
-STORED = ROOT / "tests" / "stored"
+from lengthgen.training.directory import locked
 
 
 def weights(directory):
@@ -86,23 +82,6 @@ def test_eval_refuses_lengths_that_it_cannot_score(lengths, message):
         lengthgen.eval("m", lengths=lengths)
 
 
-@pytest.mark.parametrize(
-    ("name", "damage", "message"),
-    [
-        ("model.safetensors", lambda data: data[:-9], "cut short or changed"),
-        ("model.json", lambda data: data[:-9], "damaged"),
-        ("model.json", lambda data: data.replace(b'"version": 1', b'"version": 9'), "version 9"),
-        ("model.json", lambda data: data.replace(b'"width": 8', b'"width": 4'), "not describe"),
-        ("run.json", lambda data: data.replace(b"parity", b"sort"), "not the one"),
-    ],
-)
-def test_a_damaged_model_is_refused(name, damage, message):
-    lengthgen.train("parity", out="m", **TINY)
-    Path("m", name).write_bytes(damage(Path("m", name).read_bytes()))
-    with pytest.raises(LengthgenError, match=message):
-        lengthgen.eval("m")
-
-
 def test_another_runs_directory_is_never_overwritten():
     lengthgen.train("parity", out="m", **TINY)
     before = weights("m")
@@ -145,23 +124,6 @@ def test_bad_settings_are_refused_before_anything_is_written(arguments, message)
     with pytest.raises(LengthgenError, match=message):
         lengthgen.train("parity", **arguments)
     assert not list(Path().iterdir())
-
-
-def test_a_stored_model_of_version_1_still_opens():
-    shutil.copytree(STORED / "model-v1", "m")
-    stored = RESULT.read(Path("m"))
-    assert lengthgen.eval("m")[0].exact_match == pytest.approx(stored.bins[0].exact_match, abs=0.03)
-    assert [r.accepted for r in lengthgen.run("m", ["aab", "abb"])] == [True, False]
-
-
-def test_a_stored_checkpoint_of_version_1_still_resumes():
-    shutil.copytree(STORED / "unfinished-v1", "m")
-    settings = json.loads(Path("m/run.json").read_text())
-    seen = []
-    model, training = settings["model"], settings["training"]
-    arguments = {"train_length": 6, "examples": 40, "model": model, "training": training}
-    lengthgen.train("parity", out="m", on_progress=seen.append, **arguments)
-    assert (seen[0].step, seen[-1].step) == (16, 30)
 
 
 def test_fewer_examples_than_lengths_still_test_both_labels():

@@ -1,14 +1,12 @@
 """A compiled model on disk: `compiled.json` and `model.safetensors`."""
 
-import hashlib
-import json
 from pathlib import Path
 
 from lengthgen.compiler.compiled import Compiled, Interface
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import make_directory
 from lengthgen.core.settings import Record
-from lengthgen.core.storage import StoredFormat
+from lengthgen.core.storage import StoredFormat, checksum
 from lengthgen.model.config import CompiledConfig
 from lengthgen.model.store import load_weights, save_weights
 
@@ -23,7 +21,7 @@ class _Contents(Record):
         fields = self.model_dump(
             mode="json", include={*_Contents.model_fields}, exclude_defaults=True
         )
-        return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
+        return checksum(fields)
 
 
 class _Manifest(_Contents):

@@ -6,10 +6,11 @@ from pathlib import Path
 import safetensors.torch
 import torch
 
-from lengthgen.core.errors import LengthgenError
+from lengthgen.core.errors import LengthgenError, located, require_choice
 from lengthgen.core.files import write_atomically
+from lengthgen.core.options import POSITION_SCHEMES
 from lengthgen.core.settings import Record
-from lengthgen.core.storage import StoredFormat
+from lengthgen.core.storage import RESTORE, SETTINGS, StoredFormat, first_difference, other_run
 from lengthgen.model.config import Config, ModelConfig
 from lengthgen.model.transformer import Transformer, with_weights
 
@@ -19,26 +20,37 @@ WEIGHTS_FILE = "model.safetensors"
 class _Manifest(Record):
     config: ModelConfig
     weights_sha256: str
+    run: str | None = None
+    """The fingerprint of the settings that it was trained with. Version 1 has none."""
 
 
-MANIFEST = StoredFormat("model.json", _Manifest, version=1)
+MANIFEST = StoredFormat("model.json", _Manifest, version=2, sealed_from=2)
 
 
 def save_model(model: Transformer, directory: Path) -> None:
+    """Into the directory of its run."""
     assert isinstance(model.config, ModelConfig)
-    digest = save_weights(model, directory)
-    MANIFEST.write(directory, _Manifest(config=model.config, weights_sha256=digest))
+    run, digest = SETTINGS.read(directory).fingerprint(), save_weights(model, directory)
+    MANIFEST.write(directory, _Manifest(config=model.config, weights_sha256=digest, run=run))
 
 
 def load_model(directory: Path, device: torch.device) -> Transformer:
+    path = directory / MANIFEST.file_name
     if not MANIFEST.exists_in(directory):
         raise LengthgenError(
-            f"{directory} holds no finished model: it has no {MANIFEST.file_name}",
+            f"{directory} holds no finished model: it has no {path.name}",
             "if its training was interrupted, run that command again",
         )
-    manifest = MANIFEST.read(directory)
-    described_in = directory / MANIFEST.file_name
-    return load_weights(described_in, manifest.config, manifest.weights_sha256).to(device)
+    manifest, settings = MANIFEST.read(directory), SETTINGS.read(directory)
+    config = manifest.config
+    difference = first_difference(
+        {"model": config.shape.model_dump(), "pe": config.pe}, settings.model_dump()
+    )
+    if difference or manifest.run not in (None, settings.fingerprint()):
+        raise other_run(path, difference)
+    with located(str(path)):
+        require_choice("position scheme", config.pe, POSITION_SCHEMES)
+    return load_weights(path, config, manifest.weights_sha256).to(device)
 
 
 def save_weights(model: Transformer, directory: Path) -> str:
@@ -53,10 +65,10 @@ def load_weights(manifest: Path, config: Config, sha256: str) -> Transformer:
     try:
         weights = path.read_bytes()
     except OSError as error:
-        raise LengthgenError(f"cannot read {path}: {error.strerror}") from None
+        raise LengthgenError(f"cannot read {path}: {error.strerror}", RESTORE) from None
     if hashlib.sha256(weights).hexdigest() != sha256:
-        raise LengthgenError(f"{path} was cut short or changed after it was saved")
+        raise LengthgenError(f"{path} was cut short or changed after it was saved", RESTORE)
     try:
         return with_weights(config, safetensors.torch.load(weights))
-    except RuntimeError:
-        raise LengthgenError(f"{manifest} does not describe {path}") from None
+    except (RuntimeError, safetensors.SafetensorError):
+        raise LengthgenError(f"{manifest} does not describe {path}", RESTORE) from None

@@ -11,11 +11,26 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import make_directory, write_atomically
 from lengthgen.core.records import RunResult
 from lengthgen.core.settings import RunSettings, TaskSpec
-from lengthgen.core.storage import StoredFormat
+from lengthgen.core.storage import RESTORE, StoredFormat, first_difference, other_run
+from lengthgen.core.storage import SETTINGS as SETTINGS
 from lengthgen.core.wording import shorten
 
-SETTINGS = StoredFormat("run.json", RunSettings, version=1)
-RESULT = StoredFormat("result.json", RunResult, version=1)
+
+class _ResultFormat(StoredFormat[RunResult]):
+    def read(self, directory: Path) -> RunResult:
+        (result, sealed), path = self.read_with_seal(directory), directory / self.file_name
+        settings = SETTINGS.read(directory)
+        if result.settings != settings:
+            difference = first_difference(result.settings.model_dump(), settings.model_dump())
+            raise other_run(path, difference)
+        if not (sealed or _adds_up(result)):
+            raise LengthgenError(
+                f"{path} was changed after it was saved: its counts do not add up", RESTORE
+            )
+        return result
+
+
+RESULT = _ResultFormat("result.json", RunResult, version=2, sealed_from=2)
 
 _LOCK_FILE, _FAILURE_FILE = ".lock", "error.txt"
 _LOCK_WAIT_SECONDS = 3
@@ -42,7 +57,7 @@ def prepare(directory: Path, settings: RunSettings) -> RunResult | None:
             if not SETTINGS.exists_in(directory):
                 _require_no_model(directory)
                 SETTINGS.write(directory, settings)
-    if difference := _first_difference(SETTINGS.read(directory), settings):
+    if difference := first_difference(SETTINGS.read(directory).model_dump(), settings.model_dump()):
         raise LengthgenError(
             f"{directory} holds a run with other settings: {difference}",
             "choose another `--out`, or delete that directory",
@@ -94,16 +109,23 @@ def forget_failure(directory: Path) -> None:
 def _require_no_model(directory: Path) -> None:
     for pattern in ("model.json", "*.safetensors", RESULT.file_name):
         for path in directory.glob(pattern):
-            raise LengthgenError(f"{path} is not from a run of lengthgen", "choose another `--out`")
+            raise LengthgenError(
+                f"{path} is not from a run of lengthgen, or its {SETTINGS.file_name} is missing",
+                "choose another `--out`",
+            )
 
 
-def _first_difference(stored: RunSettings, wanted: RunSettings) -> str | None:
-    pending = [("", stored.model_dump(), wanted.model_dump())]
-    for prefix, old, new in pending:
-        for key in old:
-            if isinstance(old[key], dict):
-                pending.append((f"{prefix}{key}.", old[key], new[key]))
-            elif old[key] != new[key]:
-                was, now = (shorten(repr(each[key])) for each in (old, new))
-                return f"its `{prefix}{key}` is {was}, not {now}"
-    return None
+def _adds_up(result: RunResult) -> bool:
+    """All that can be checked of a result of version 1, which has no checksum."""
+    settings, ends = result.settings, [each.length_max for each in result.bins]
+    return ends[:1] + ends[-1:] == [settings.train_length, settings.test_length] and all(
+        each.length_min == before + 1
+        and each.examples == settings.examples
+        and 0 <= each.token_accuracy <= 1
+        and (each.token_accuracy == 1) == (each.exact_match == 1) == (not each.mistakes)
+        and all(
+            before < at.length <= each.length_max and 0 <= at.correct <= at.examples
+            for at in each.by_length
+        )
+        for before, each in zip([0, *ends], result.bins, strict=False)
+    )

@@ -24,7 +24,7 @@ from lengthgen.training.windows import context_size, require_room
 from lengthgen.workflows.compiled_runs import run_compiled
 from lengthgen.workflows.compiled_scores import score_compiled
 from lengthgen.workflows.findings import scores
-from lengthgen.workflows.opening import compiled_task, open_compiled, open_trained
+from lengthgen.workflows.opening import compiled_task, open_compiled, open_trained, trained_weights
 from lengthgen.workflows.predict import verdict_on_run
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
 
@@ -68,6 +68,8 @@ def train(
 
     ranks = launched_ranks()
     finished = ranks.by_leader(lambda: prepare(directory, settings))
+    if finished:
+        trained_weights(directory)  # a result alone is not the model that was asked for
     result = finished or carry_out(chosen, settings, directory, report, ranks)
     report(result.steps_taken, finished=True)
     rows = scores(chosen.name, settings, result.bins, prediction)

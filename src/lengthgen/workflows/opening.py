@@ -9,14 +9,14 @@ from lengthgen.compiler import store as compiled_store
 from lengthgen.compiler.compiled import Compiled
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.settings import RunSettings, TaskSpec
+from lengthgen.core.storage import RESTORE, SETTINGS, first_difference, other_run
 from lengthgen.core.wording import shorten
-from lengthgen.model.config import ModelConfig
 from lengthgen.model.fixed_precision import in_fixed_precision
-from lengthgen.model.store import load_model
+from lengthgen.model.store import MANIFEST, WEIGHTS_FILE, load_model
 from lengthgen.model.transformer import Transformer
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike, build, resolve
-from lengthgen.training.directory import SETTINGS
+from lengthgen.training.directory import RESULT
 from lengthgen.training.hardware import pick_device
 
 
@@ -26,14 +26,36 @@ def open_compiled(directory: Path, precision: int | None = None) -> Compiled | N
         raise LengthgenError(
             f"there is no directory {directory}", "`lengthgen train` or `compile` makes one"
         )
-    if not compiled_store.MANIFEST.exists_in(directory):
+    own, of_runs = compiled_store.MANIFEST, (SETTINGS, MANIFEST, RESULT)
+    run_files = [each.file_name for each in of_runs if each.exists_in(directory)]
+    if not own.exists_in(directory):
+        if not run_files and (directory / WEIGHTS_FILE).exists():
+            raise LengthgenError(
+                f"{directory} has weights, but no {own.file_name} or {MANIFEST.file_name} that "
+                "describes them"
+            )
         return None
+    if run_files:
+        raise LengthgenError(
+            f"{directory} mixes two models: {own.file_name} is from a compiled one, and "
+            f"{run_files[0]} from a trained one",
+            RESTORE,
+        )
     compiled = compiled_store.load_compiled(directory)
     return replace(compiled, model=_rounded(compiled.model, precision))
 
 
 def trained_weights(directory: Path, precision: int | None = None) -> Transformer:
-    return _rounded(load_model(directory, torch.device("cpu")), precision)
+    """A damaged file is refused even if this command could do without it."""
+    if RESULT.exists_in(directory):
+        RESULT.read(directory)
+        if not MANIFEST.exists_in(directory):
+            raise LengthgenError(f"{directory} has a result, but no {MANIFEST.file_name}", RESTORE)
+    model = load_model(directory, torch.device("cpu"))
+    _, sealed = MANIFEST.read_with_seal(directory)
+    if not sealed and (stored := SETTINGS.read(directory).task).kind != "python":
+        _require_tokens(directory, model, build(stored))
+    return _rounded(model, precision)
 
 
 def open_trained(
@@ -46,11 +68,7 @@ def open_trained(
     task = _stored_task(settings.task) if given is None else resolve(given)
     if given is not None and task.spec.digest != settings.task.digest:
         raise LengthgenError(f"`{task.name}` gives other examples than the model was trained on")
-    config = model.config
-    assert isinstance(config, ModelConfig)
-    described = (task.vocabulary.tokens, settings.model, settings.pe)
-    if described != (config.vocabulary, config.shape, config.pe):
-        raise LengthgenError(f"the model in {directory} is not the one that its run.json describes")
+    _require_tokens(directory, model, task)
     return model if precision else model.to(pick_device()), task, settings
 
 
@@ -63,6 +81,14 @@ def compiled_task(compiled: Compiled, given: TaskLike | None) -> Task:
             "name one to score it on, with `--task`",
         )
     return _stored_task(compiled.interface.task)
+
+
+def _require_tokens(directory: Path, model: Transformer, task: Task) -> None:
+    stored, wanted = (
+        {"vocabulary": each} for each in (model.config.vocabulary, task.vocabulary.tokens)
+    )
+    if difference := first_difference(stored, wanted):
+        raise other_run(directory / MANIFEST.file_name, difference)
 
 
 def _stored_task(stored: TaskSpec) -> Task:
