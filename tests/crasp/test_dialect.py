@@ -6,6 +6,7 @@ from support.samples import words_up_to, written
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.crasp import load, parse
+from lengthgen.crasp.program import GroupingWarning
 
 
 def results(program):
@@ -29,6 +30,7 @@ def results(program):
         ('n = max(#"a", 2) if "b" else 3 * #"c"', "b ? max(#a, 2) : 3 * #c"),
     ],
 )
+@pytest.mark.filterwarnings("ignore::lengthgen.crasp.program.GroupingWarning")
 def test_the_dialect_means_what_its_interpreter_does(text, spelt_out):
     expected = parse(f"ALPHABET: a b c\nOut = {spelt_out}")
     assert results(load(written("program.cr", text))) == results(expected)
@@ -61,8 +63,33 @@ def test_what_cannot_be_supported_is_refused(text, place, message):
         ('1 if "a" else 2 if "b" else 3', '1 if "a" else (2 if "b" else 3)'),
     ],
 )
-def test_check_warns_where_the_two_tools_group_differently(unclear, bracketed):
+def test_a_warning_marks_where_the_two_tools_group_differently(unclear, bracketed):
     first, second = written("first.cr", f"x = {unclear}"), written("second.cr", f"x = {bracketed}")
-    assert results(first) == results(second)
+    with pytest.warns(GroupingWarning, match="first.cr:1:.*groups this"):
+        assert results(first) == results(second)
     assert ["groups this" in each.message for each in lengthgen.check(first).problems] == [True]
     assert lengthgen.check(second).problems == ()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run p.cr a",
+        "check p.cr",
+        "predict p.cr --pe none,learned",
+        "sample p.cr --length 2",
+        "equiv p.cr p.cr",
+        "bound p.cr",
+        "compile p.cr --out m",
+    ],
+)
+def test_every_command_gives_that_warning_once(command, cli):
+    written("p.cr", 'x = !"a" && "b"')
+    status, _, complaint = cli(*command.split())
+    assert (status, complaint.count("warning: p.cr:1:5: the interpreter")) == (0, 1)
+
+
+def test_a_verdict_keeps_that_warning():
+    with pytest.warns(GroupingWarning):
+        verdict = lengthgen.predict(written("p.cr", 'y = "b"\nx = !"a" && y'))
+    assert "groups line 2 differently" in verdict.description

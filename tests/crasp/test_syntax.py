@@ -1,6 +1,3 @@
-import codecs
-from pathlib import Path
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -123,21 +120,6 @@ PIECES = [
 def test_any_text_is_a_program_or_a_located_problem(pieces):
     result = lengthgen.check(written("any.crasp", "ALPHABET: a b\nOut = " + "".join(pieces)))
     assert result.ok or (result.problems[0].line and result.problems[0].remedy)
-
-
-@pytest.mark.parametrize(
-    "data",
-    [
-        DYCK.replace("\n", "\r\n").encode(),
-        codecs.BOM_UTF8 + DYCK.encode(),
-        DYCK.encode("utf-16"),
-        f"\n\n{DYCK}\n  \n".encode(),
-    ],
-    ids=["crlf", "bom", "utf-16", "blank lines"],
-)
-def test_files_as_editors_save_them(data):
-    Path("dyck.crasp").write_bytes(data)
-    assert [r.accepted for r in lengthgen.run("dyck.crasp", ["lr", "rl"])] == [True, False]
 
 
 def test_check_measures_what_the_output_needs():

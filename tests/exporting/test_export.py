@@ -100,7 +100,7 @@ def test_other_refusals(monkeypatch):
         with pytest.raises(LengthgenError, match=message):
             lengthgen.export("m", **options)
     monkeypatch.setitem(sys.modules, "transformer_lens.model_bridge", None)
-    with pytest.raises(LengthgenError, match=r"pip install 'lengthgen\[transformer-lens\]'"):
+    with pytest.raises(LengthgenError, match='pip install "transformer-lens'):
         lengthgen.export("m", to="transformer-lens", out="x")
     assert [path.name for path in Path().iterdir()] == ["m"]
 

@@ -9,8 +9,10 @@ from support.samples import DYCK, ROOT, TINY, words_up_to, written
 
 import lengthgen
 from lengthgen import LengthgenError, crasp
+from lengthgen.compiler.store import load_compiled
 from lengthgen.crasp import interpreter
 from lengthgen.raspl import engine
+from lengthgen.task.resolve import resolve
 
 EXAMPLES = ROOT / "examples"
 NEXT = "ALPHABET: a b\nNEXT a = #a < 3 & #b = 0\nNEXT b = #b < #a\nNEXT end = #b = #a & b"
@@ -81,6 +83,13 @@ def test_a_task_in_python_has_to_be_named_again():
     with pytest.raises(LengthgenError, match="never runs code"):
         lengthgen.eval("m")
     assert {row.exact_match for row in lengthgen.eval("m", task=task, examples=20)} == {1}
+
+
+def test_a_tasks_file_runs_once(capsys):
+    text = (EXAMPLES / "raspl.py").read_text() + "print('ran')"
+    lengthgen.compile(written("own.py", text) + ":largest", max_length=8, out="m")
+    assert capsys.readouterr().out == "ran\n"
+    assert load_compiled(Path("m")).interface.task == resolve("own.py:largest").spec
 
 
 def test_precision_rounds_trained_and_compiled_models():

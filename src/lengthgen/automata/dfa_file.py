@@ -1,12 +1,14 @@
 """DFAs written as JSON."""
 
 import json
+import re
 from typing import Any
 
 from lengthgen.automata.dfa import MAX_STATES, Dfa, checked_alphabet
 from lengthgen.core.errors import LengthgenError, located, suggest
 from lengthgen.core.files import MEGABYTE
 from lengthgen.core.source import Source, Span
+from lengthgen.core.typography import EPSILONS, straightened
 from lengthgen.core.vocabulary import split_alphabet
 from lengthgen.core.wording import listing, shorten
 
@@ -29,13 +31,18 @@ _SHAPE = (
 def parse_dfa(source: Source) -> Dfa:
     """Missing transitions reject."""
     with located(source.name):
-        fields = _fields(source)
+        fields = _fields(Source(source.name, straightened(source.text)))
         rows = {
             state: {letter: _name(target) for letter, target in _mapping(row, state).items()}
             for state, row in _mapping(fields["transitions"], "transitions").items()
         }
         start, accepting = _name(fields["start"]), _names(fields["accept"], "accept")
         used_letters = sorted({letter for row in rows.values() for letter in row})
+        if not EPSILONS.isdisjoint(used_letters):
+            raise LengthgenError(
+                "a transition reads the empty word `ε`, so this is no DFA",
+                "determinize the automaton, or give it as a regex",
+            )
         alphabet = fields.get("alphabet", used_letters)
         letters = checked_alphabet(
             split_alphabet(alphabet) if isinstance(alphabet, str) else _names(alphabet, "alphabet")
@@ -67,7 +74,9 @@ def _fields(source: Source) -> dict[str, Any]:
         document = json.loads(source.text, object_pairs_hook=_without_repeats)
     except json.JSONDecodeError as error:
         span = Span(source, error.pos, error.pos + 1)
-        raise LengthgenError(f"this is not JSON: {error.msg.lower()}", _SHAPE, span) from None
+        raise LengthgenError(
+            f"this is not JSON: {error.msg.lower()}", _remedy(span), span
+        ) from None
     except (RecursionError, ValueError):
         raise LengthgenError("this is nested too deeply or has too long a number", _SHAPE) from None
     pairs = _mapping(document, "the file").items()
@@ -81,6 +90,19 @@ def _fields(source: Source) -> dict[str, Any]:
         if key not in fields:
             raise LengthgenError(f"the key `{key}` is missing", _SHAPE)
     return fields
+
+
+def _remedy(fault: Span) -> str:
+    before, after = fault.source.text[: fault.start], fault.source.text[fault.start :]
+    if after.startswith(("/", "#")):
+        return "JSON has no comments: remove it"
+    if re.match(r",\s*[]}]", before.rstrip()[-1:] + after) or re.match(r",\s*[]}]", after):
+        return "remove the comma after the last item"
+    if after.startswith("'"):
+        return "JSON takes double quotes only"
+    if before.endswith("0") and after[:1].isdigit():
+        return 'a name with a leading zero goes in quotes, as in "007"'
+    return _SHAPE if before.strip() else f"remove any title: {_SHAPE}"
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

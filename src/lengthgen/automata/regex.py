@@ -13,7 +13,9 @@ from typing import Any, TypeAlias
 
 from lengthgen.automata.dfa import MAX_STATES, Dfa, checked_alphabet, too_many_states
 from lengthgen.core.errors import LengthgenError
+from lengthgen.core.files import normalize_text
 from lengthgen.core.source import Source, Span
+from lengthgen.core.typography import EPSILONS
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.core.wording import listing
 
@@ -51,10 +53,23 @@ _REFUSED = {
     "ATOMIC_GROUP": _POSSESSIVE,
 }
 
+_TYPESET = {"\u2217": "*", "\u204e": "*", "\u207a": "+", "\u2223": "|", "\u2212": "-"}
+# A paper's notation, unless the alphabet has it as a letter.
+_NOTATION = {
+    **dict.fromkeys(EPSILONS, "for the empty word write `()`, or put `?` after what is optional"),
+    **dict.fromkeys("\u222a\u2228", "for union write `|`"),
+    **dict.fromkeys("∩∧¬", "give an intersection or a complement as a DFA file"),
+    **dict.fromkeys("·⋅∘", "to concatenate, write the parts side by side"),
+    **dict.fromkeys("⁰¹²³⁴⁵⁶⁷⁸⁹ⁿ≤≥", "write a number of repeats as in `a{2}`, `a{,2}` or `a{2,}`"),
+    "Σ": "for any letter write `.`, and name the letters with `--alphabet`",
+    "∅": "leave out the part that matches nothing",
+}
+
 
 def regex_to_dfa(pattern: str, alphabet: Sequence[str] | None = None) -> Dfa:
     """The words that match in full, over the given letters or else those in the pattern."""
-    items = _parse(pattern)
+    signs = {sign: plain for sign, plain in _TYPESET.items() if sign not in (alphabet or ())}
+    items = _parse(normalize_text(pattern).translate(str.maketrans(signs)))
     letters = _letters(items, alphabet)
     return _Nfa(items, letters).determinize()
 
@@ -152,10 +167,10 @@ def _letters(items: _Items, given: Sequence[str] | None) -> Vocabulary:
         raise LengthgenError(
             "the regex has a space, which Python would read as a letter", "remove the space"
         )
-    if "ε" in named:
+    if signs := sorted(named.intersection(_NOTATION).difference(given or ())):
         raise LengthgenError(
-            "the regex has `ε`, which Python would read as a letter",
-            "for the empty word write `()`, or put `?` after what is optional",
+            f"the regex has `{signs[0]}`, which Python would read as a letter",
+            f"{_NOTATION[signs[0]]}; a letter of this kind must be named in `--alphabet`",
         )
     if given is None:
         return checked_alphabet(sorted(named | implied))
@@ -199,6 +214,7 @@ class _Nfa:
         self._free_moves: list[list[int]] = [[], []]
         self._letter_moves: list[list[tuple[int, int]]] = [[], []]
         self._work = 0
+        self._matched: dict[tuple[str, int], list[int]] = {}
         self._pending = [(items, 0, 1)]
         while self._pending:
             sequence, source, target = self._pending.pop()
@@ -227,12 +243,15 @@ class _Nfa:
             case "AT":
                 self._free_moves[source].append(target)
             case _:
-                self._letter_moves[source].extend(
-                    (number, target)
-                    for number, letter in enumerate(self._alphabet.tokens)
-                    if _matches(kind, argument, letter)
-                )
+                self._letter_moves[source] += [(n, target) for n in self._matching(kind, argument)]
         return target
+
+    def _matching(self, kind: str, argument: Any) -> list[int]:
+        """Remembered, since a repeat visits the same long class thousands of times."""
+        if (key := (kind, id(argument))) not in self._matched:
+            letters = enumerate(self._alphabet.tokens)
+            self._matched[key] = [n for n, letter in letters if _matches(kind, argument, letter)]
+        return self._matched[key]
 
     def _repeat(self, least: int, most: int, body: _Items, source: int, target: int) -> None:
         unbounded = most == _parser.MAXREPEAT

@@ -33,8 +33,14 @@ class LengthgenWarning(UserWarning):
     """The input was read, but perhaps not as its author meant."""
 
 
-def warn(message: str, remedy: str | None = None, span: Span | None = None) -> None:
-    warnings.warn(str(LengthgenError(message, remedy, span)), LengthgenWarning, stacklevel=2)
+def warn(
+    message: str,
+    remedy: str | None = None,
+    span: Span | None = None,
+    *,
+    category: type[LengthgenWarning] = LengthgenWarning,
+) -> None:
+    warnings.warn(str(LengthgenError(message, remedy, span)), category, stacklevel=2)
 
 
 @contextmanager

@@ -1,13 +1,15 @@
 """Reading the files that users write, and writing ours so that a crash leaves no half file."""
 
 import codecs
+import logging
 import os
 import re
 import unicodedata
+from collections.abc import Collection
 from pathlib import Path
 
 from lengthgen.core.errors import LengthgenError, warn
-from lengthgen.core.source import Source, Span
+from lengthgen.core.source import Source
 
 MEGABYTE = 1_000_000
 
@@ -16,11 +18,29 @@ _NO_TEXT = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 # No token can hold one of these, so they come only from pasting, or from joining files.
 _TYPESET_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u2060\ufeff]")
+_CODE_FENCE = re.compile(r"\s*+(```[\w-]*+ *+)\n.*\n(```)\s*+", re.DOTALL)
+
+# The decoder would print a line of its own before our error.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def read_source(path: str | os.PathLike[str], *, max_bytes: int) -> Source:
     """A user's text file, however it was saved, as `normalize_text` leaves it."""
-    return Source(str(path), normalize_text(decode(read_bytes(path, max_bytes=max_bytes), path)))
+    text = normalize_text(_decoded(read_bytes(path, max_bytes=max_bytes), path))
+    if fenced := _CODE_FENCE.fullmatch(text):  # copied from Markdown; the lines keep their numbers
+        text = text[: fenced.start(1)] + text[fenced.end(1) : fenced.start(2)]
+    return Source(str(path), text)
+
+
+def given_source(text: str, name: str, *, max_bytes: int) -> Source:
+    """The same for text that a user passes in Python."""
+    _require_within(len(text), max_bytes, name)
+    return Source(name, normalize_text(text))
+
+
+def _require_within(size: int, max_bytes: int, name: object) -> None:
+    if size > max_bytes:
+        raise LengthgenError(f"{name} is larger than the limit of {max_bytes // MEGABYTE} MB")
 
 
 def read_bytes(path: str | os.PathLike[str], *, max_bytes: int) -> bytes:
@@ -31,14 +51,13 @@ def read_bytes(path: str | os.PathLike[str], *, max_bytes: int) -> bytes:
         raise LengthgenError(f"cannot read {path}: {error.strerror}") from None
     except ValueError:
         raise LengthgenError(f"{str(path)!r} cannot be the name of a file") from None
-    if len(data) > max_bytes:
-        raise LengthgenError(f"{path} is larger than the limit of {max_bytes // MEGABYTE} MB")
+    _require_within(len(data), max_bytes, path)
     if data in _NO_TEXT:
         raise LengthgenError(f"{path} is empty")
     return data
 
 
-def decode(data: bytes, path: str | os.PathLike[str]) -> str:
+def _decoded(data: bytes, path: str | os.PathLike[str]) -> str:
     """UTF-8, or what a byte-order mark says; else Windows-1252, with a warning."""
     from bs4.dammit import UnicodeDammit  # slow to load, and many commands read no file
 
@@ -51,8 +70,8 @@ def decode(data: bytes, path: str | os.PathLike[str]) -> str:
         )
     if decoded.contains_replacement_characters or not encoding.startswith(("utf-", _WINDOWS)):
         raise LengthgenError(f"{path} is neither Unicode nor Windows-1252", "save it as UTF-8")
-    if encoding == _WINDOWS and (first := re.search(r"[^\0-\x7f]+", text)):
-        line = Span(Source(str(path), text), *first.span()).line
+    if encoding == _WINDOWS and (first := re.search(r"[^\0-\x7f\xa0]+", text)):
+        line = text.count("\n", 0, first.start()) + 1
         warn(
             f"{path} is not UTF-8, so is read as Windows-1252: line {line} has {first[0][:20]!r}",
             "if that is not what you wrote, save the file as UTF-8",
@@ -76,6 +95,28 @@ def read_lines(path: str | os.PathLike[str], *, max_bytes: int) -> list[tuple[st
     if not found:
         raise LengthgenError(f"{path} is empty")
     return found
+
+
+def read_list(
+    path: str | os.PathLike[str],
+    *,
+    max_bytes: int,
+    headers: Collection[str],
+    comments: tuple[str, ...] = (),
+) -> list[tuple[str, str]]:
+    """`read_lines` for one column, without its header if that is among the `headers`."""
+    lines = read_lines(path, max_bytes=max_bytes)
+    lines = [(place, line) for place, line in lines if not line.startswith(comments)]
+    if not lines:
+        raise LengthgenError(f"{path} has only comments")
+    (place, first), *rest = lines
+    name = first.strip('"#: ').casefold()
+    is_named = not {name, name.removesuffix("s"), name.removesuffix("es")}.isdisjoint(headers)
+    # If other lines have all of its letters, it may well be one of them.
+    if rest and is_named and set(first).difference(*(line for _, line in rest)):
+        warn(f"{place}: `{first}` is skipped as a header")
+        return rest
+    return lines
 
 
 def make_directory(path: Path) -> None:

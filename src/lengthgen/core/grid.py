@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import tomllib
 from collections.abc import Iterator, Mapping
 from itertools import product
@@ -15,10 +16,15 @@ from lengthgen.core.files import MEGABYTE, read_source
 from lengthgen.core.options import ModelOptions, ReadAt, TrainingOptions
 from lengthgen.core.seeds import MAX_SEED
 from lengthgen.core.settings import Record
+from lengthgen.core.source import Source, Span
 from lengthgen.core.storage import require_version, validated
+from lengthgen.core.typography import straightened
+from lengthgen.core.wording import shorten
 
 VERSION = 1
 MAX_RUNS = 100_000
+_MAX_DOTS_A_LINE = 1_000
+"""The TOML reader takes quadratic time and memory in the parts of a dotted name."""
 _DEFAULT_SEEDS = 3
 _TABLES = {"model": ModelOptions, "training": TrainingOptions}
 _Name = Annotated[StrictStr, Field(pattern=r"^[\w.,:=&|*+\[\]()/@-]+$")]
@@ -68,17 +74,44 @@ class Grid(NamedTuple):
 
 def read_grid(given: str | os.PathLike[str] | Mapping[str, Any]) -> Grid:
     if isinstance(given, Mapping):
-        return _parsed("sweep", dict(given), Path())
-    text = read_source(given, max_bytes=MEGABYTE).text
-    with located(os.fspath(given)):
-        try:
-            document = tomllib.loads(text)
-        except (ValueError, RecursionError) as error:
-            raise LengthgenError(f"this is not TOML: {error}") from None
+        return _parsed("sweep", given, Path())
+    source = read_source(given, max_bytes=MEGABYTE)
+    with located(source.name):
+        document = _document(Source(source.name, straightened(source.text)))
         return _parsed(Path(given).stem, document, Path(given).parent)
 
 
-def _parsed(name: str, document: dict[str, Any], folder: Path) -> Grid:
+def _document(source: Source) -> dict[str, Any]:
+    lines = source.text.split("\n")
+    if any(line.count(".") > _MAX_DOTS_A_LINE for line in lines):
+        raise LengthgenError(
+            f"a line passes the limit of {_MAX_DOTS_A_LINE:,} dots", "break up a long list"
+        )
+    try:
+        return tomllib.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        place = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
+        if not place:
+            raise LengthgenError(f"this is not TOML: {error}") from None
+        before, (line, *_) = lines[: int(place[2]) - 1], lines[int(place[2]) - 1 :]
+        start = sum(map(len, before)) + len(before) + int(place[3]) - 1
+        span = Span(source, start, start + 1)
+        raise LengthgenError(f"this is not TOML: {place[1]}", _remedy(line), span) from None
+
+
+def _remedy(line: str) -> str:
+    if "\\" in line:
+        return "put a Windows path or a regex with `\\` in single quotes"
+    if "=" not in line:
+        return 'a setting looks like `task = "parity"`, and a title or a comment starts with `#`'
+    return (
+        "text goes in quotes, `true` and `false` are lower case, a number has no leading zero, "
+        "and a list looks like `[0.1, 0.2]`"
+    )
+
+
+def _parsed(name: str, given: Mapping[str, Any], folder: Path) -> Grid:
+    document = _table("the file", given)
     require_version(Path("the file"), document.pop("version", VERSION), VERSION)
     slurm = validated(Slurm, _table("slurm", document.pop("slurm", {})))
     parts = document.pop("grid", [{}])
@@ -96,10 +129,16 @@ def _parsed(name: str, document: dict[str, Any], folder: Path) -> Grid:
     return Grid(name, cells, slurm, folder)
 
 
-def _table(name: str, value: object) -> Mapping[str, Any]:
+def _table(name: str, value: object) -> dict[str, Any]:
+    """With `train_length` also for `Train-Length`."""
     if not isinstance(value, Mapping):
         raise LengthgenError(f"`{name}` must be a table of settings")
-    return value
+    table = {}
+    for written, each in value.items():
+        if (key := str(written).lower().replace("-", "_")) in table:
+            raise LengthgenError(f"`{shorten(key)}` is set twice, in two spellings")
+        table[key] = each
+    return table
 
 
 def _flat(table: Mapping[str, Any]) -> dict[str, list[Any]]:

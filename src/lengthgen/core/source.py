@@ -1,6 +1,9 @@
 """Places in a user's text, and how to point at them."""
 
+import re
+from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 
 _EXCERPT_WIDTH = 100
 
@@ -11,6 +14,10 @@ class Source:
 
     name: str
     text: str
+
+    @cached_property
+    def line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
 
 
 @dataclass(frozen=True)
@@ -27,7 +34,7 @@ class Span:
 
     @property
     def line(self) -> int:
-        return self.source.text.count("\n", 0, self.start) + 1
+        return bisect_left(self.source.line_ends, self.start) + 1
 
     @property
     def column(self) -> int:

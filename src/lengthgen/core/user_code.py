@@ -13,9 +13,17 @@ from typing import NamedTuple
 from lengthgen.core.errors import LengthgenError, suggest
 from lengthgen.core.files import MEGABYTE, read_source
 from lengthgen.core.source import Source, Span
+from lengthgen.core.typography import straightened
 from lengthgen.core.wording import shorten
 
 MAX_PYTHON_BYTES = 5 * MEGABYTE
+
+# Python has two of each, which bind differently, so the choice is the author's.
+_CONNECTIVES = {
+    "¬": "write `~(...)` for a sequence, and `not` for one value",
+    "∧": "write `(...) & (...)` for sequences, and `and` for single values",
+    "\u2228": "write `(...) | (...)` for sequences, and `or` for single values",
+}
 
 
 class Place(NamedTuple):
@@ -58,23 +66,33 @@ def read_reference(reference: str) -> Source:
             f"`{reference}` does not say which part of the file to use",
             "add its name, as in `file.py:name`",
         )
-    return read_source(path, max_bytes=MAX_PYTHON_BYTES)
+    source = read_source(path, max_bytes=MAX_PYTHON_BYTES)
+    if (plain := straightened(source.text)) != source.text:
+        try:
+            _compiled(source.text, path)  # what Python reads as it is must not change
+        except LengthgenError:
+            return Source(source.name, plain)
+    return source
+
+
+def _compiled(text: str, path: str) -> CodeType:
+    try:
+        return compile(text, path, "exec", dont_inherit=True)
+    except SyntaxError as error:
+        before = sum(len(line) + 1 for line in text.split("\n")[: (error.lineno or 1) - 1])
+        start = min(len(text), before + max(0, (error.offset or 1) - 1))
+        span = Span(Source(path, text), start, start + 1)
+        remedy = _CONNECTIVES.get(span.text, "mend the Python syntax")
+        raise LengthgenError(error.msg, remedy, span) from None
+    except (RecursionError, MemoryError):
+        raise LengthgenError(f"{path} is nested too deeply for Python to read") from None
 
 
 def load_reference(reference: str, text: str) -> object:
     """Run the text of `file.py` as a module, and return what it calls `name`."""
     path, _, name = reference.rpartition(":")
     linecache.cache[path] = (len(text), None, text.splitlines(keepends=True), path)
-    try:
-        code = compile(text, path, "exec", dont_inherit=True)
-    except SyntaxError as error:
-        before = sum(map(len, text.splitlines(keepends=True)[: (error.lineno or 1) - 1]))
-        start = before + max(0, (error.offset or 1) - 1)
-        span = Span(Source(path, text), start, start + 1)
-        raise LengthgenError(error.msg, "mend the Python syntax", span) from None
-    except (RecursionError, MemoryError):
-        raise LengthgenError(f"{path} is nested too deeply for Python to read") from None
-
+    code = _compiled(text, path)
     module = ModuleType(f"_lengthgen_user_{Path(path).stem}")
     module.__file__ = path
     sys.modules[module.__name__] = module

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lengthgen.core.errors import LengthgenError
+from lengthgen.core.typography import EPSILONS
 from lengthgen.core.wording import listing, shorten
 
 Ints: TypeAlias = NDArray[np.int64]
@@ -55,7 +56,7 @@ class Vocabulary:
         if not isinstance(word, str):
             return word
         pieces = word.split()
-        if pieces == [EMPTY_WORD]:
+        if len(pieces) == 1 and pieces[0] in EPSILONS and pieces[0] not in self:
             return []
         spaces_decide = not self._single_characters or (allow_foreign and len(pieces) > 1)
         return pieces if spaces_decide else "".join(pieces)

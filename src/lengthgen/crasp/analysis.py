@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from lengthgen.core.errors import LengthgenError
 from lengthgen.crasp import operators as op
 from lengthgen.crasp.expression import Expression
-from lengthgen.crasp.program import Program, is_cr
+from lengthgen.crasp.program import Program
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,4 @@ def warnings(program: Program) -> list[LengthgenError]:
         for name, rule in program.rules.items()
         if name not in needed
     ]
-    if program.source and is_cr(program.source):
-        from lengthgen.crasp.parser import grouping_warnings  # loads lark
-
-        found += grouping_warnings(program.source)
-    return found
+    return [*found, *program.regrouped]

@@ -15,11 +15,12 @@ from lengthgen.crasp.program import is_cr
 POSITION_TESTS = {"pos_even": op.Periodic(2, 0)}
 LOOK_BACKS = {"pred": 1, "pred4": 4, **{f"arity{back}": back for back in range(4)}}
 
+_STRING_OR_COMMENT = re.compile(r'"[^"\n]*"|//.*|/\*[\s\S]*?(?:\*/|\Z)')
 _OWN_SYNTAX = "write a periodic test as `%2=0`, and a look-back as `#<(1) a`"
 
 
 def refuse_unsupported(source: Source) -> None:
-    code = re.sub(r'"[^"\n]*"|//.*|/\*[\s\S]*?\*/', lambda text: " " * len(text[0]), source.text)
+    code = _STRING_OR_COMMENT.sub(lambda text: " " * len(text[0]), source.text)
     if found := re.search(r"^[^\S\n]*(#cstar)\b|\b(match)[^\S\n]*\(\s*\[", code, re.MULTILINE):
         group = found.lastindex or 0
         raise LengthgenError(
@@ -28,7 +29,7 @@ def refuse_unsupported(source: Source) -> None:
             Span(source, *found.span(group)),
         )
     found = re.search(r"^[^\S\n]*(#import)\b", code, re.MULTILINE)
-    if found and not is_cr(source) and re.search(r"^\s*ALPHABET\s*:", code, re.MULTILINE):
+    if found and not is_cr(source) and re.search(r"(?im)^[^\S\n]*ALPHABET\s*:", code):
         raise LengthgenError(
             "`#import` is not supported outside `.cr` files",
             _OWN_SYNTAX,

@@ -9,8 +9,8 @@ start: _NL? (_line (_NL _line)* _NL?)?
 _line: alphabet | rule | next_rule | imported
 alphabet: ALPHABET (STRING | BARE_TOKEN)*
 imported: _IMPORT NAME
-rule: NAME _ASSIGN expression
-next_rule: "NEXT" (NAME | INT | STRING) _ASSIGN expression
+rule: NAME (_ASSIGN | _DEFINE) expression ";"?
+next_rule: _NEXT (NAME | INT | STRING) (_ASSIGN | _DEFINE) expression ";"?
 
 ?disjunction: conjunction (_OR conjunction)*
 ?conjunction: negation (_AND negation)*
@@ -27,28 +27,31 @@ next_rule: "NEXT" (NAME | INT | STRING) _ASSIGN expression
 ?atom: NAME -> name
      | STRING -> letter
      | INT -> constant
-     | (TRUE | FALSE) -> truth
+     | (TRUE | FALSE | SIGN_OF_TRUTH) -> truth
      | PERCENT INT _ASSIGN INT -> periodic
      | (MIN | MAX) "(" expression ("," expression)* CLOSE -> extreme
      | OPEN expression CLOSE -> group
 
-ALPHABET.2: /ALPHABET[^\S\n]*:/
-BARE_TOKEN: /(?:(?!\/[\/*])[^\s"])+/
-STRING: /"(?:[^"\\\n]|\\.)*"/
+ALPHABET.2: /(?i:alphabet)[^\S\n]*:/
+_NEXT.2: /(?i:next)\b(?=[^\S\n]*[\w"“”])/
+BARE_TOKEN: /(?![“”][^\s“”]+”)(?:(?!\/[\/*])[^\s"])+/
+STRING: /"(?:[^"\\\n]|\\.)*"|[“”][^\s“”]+”/
 NAME: /[A-Za-z_][A-Za-z0-9_]*/
 INT: /[0-9]+/
 TRUE: "true"
 FALSE: "false"
+SIGN_OF_TRUTH: /[\u22a4\u22a5]/
 MIN: "min"
 MAX: "max"
 _ASSIGN: "="
-RELATION: /<=|>=|==|!=|[<>=≤≥≠]/
+_DEFINE: /:=|≔/
+RELATION: /<=|>=|==|!=|[<>=≤≥⩽⩾≠]/
 _OR: /\|\|?|\u2228/
 _AND: /&&?|∧/
 NOT: /[!¬]/
 PLUS: "+"
 MINUS: /[-\u2212]/
-_TIMES: "*"
+_TIMES: /[*·⋅\u00d7\u2217]/
 WINDOW: "#<"
 HASH: "#"
 _IMPORT: /#import\b/

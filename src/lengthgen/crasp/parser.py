@@ -28,7 +28,7 @@ from lengthgen.crasp.printer import next_rule_name
 from lengthgen.crasp.program import is_cr
 
 _MAX_DIGITS = 18
-RELATION_SPELLINGS = {"==": "=", "≤": "<=", "≥": ">=", "≠": "!="}
+RELATION_SPELLINGS = {"==": "=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="}
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ class _AlphabetLine:
     span: Span
 
 
-def parse_rules(source: Source) -> tuple[Vocabulary | None, list[Rule]]:
-    """The alphabet, if the text declares one, and the rules in the order written."""
+def parse_rules(source: Source) -> tuple[Vocabulary | None, list[Rule], list[LengthgenError]]:
+    """The alphabet if one is declared, the rules as written, and `Program.regrouped`."""
     dialect.refuse_unsupported(source)
     tree = _parse_tree(source, parser(loose_choice=False))
     reader = _TreeToRules(source, tree)
@@ -49,19 +49,15 @@ def parse_rules(source: Source) -> tuple[Vocabulary | None, list[Rule]]:
         raise LengthgenError(
             "the alphabet is declared twice", "list all letters on one line", alphabets[1].span
         )
+    regrouped = list(dialect.other_groupings(source, tree)) if is_cr(source) else []
+    regrouped.sort(key=lambda warning: warning.span.start if warning.span else 0)
     loose_count = is_cr(source) and any(map(_connects_a_count, rules))
     if loose_count or any(map(_chooses, rules)):
         tree = _parse_tree(source, parser(loose_choice=True, loose_count=loose_count))
         reader = _TreeToRules(source, tree)
         twins = _lines(tree, "rule", "next_rule")
         rules = [reader.reread(rule, twin) for rule, twin in zip(rules, twins, strict=True)]
-    return (alphabets[0].letters if alphabets else None), rules
-
-
-def grouping_warnings(source: Source) -> list[LengthgenError]:
-    """For a `.cr` file, the places that its own interpreter groups differently."""
-    found = dialect.other_groupings(source, _parse_tree(source, parser(loose_choice=False)))
-    return sorted(found, key=lambda warning: warning.span.start if warning.span else 0)
+    return (alphabets[0].letters if alphabets else None), rules, regrouped
 
 
 def _lines(tree: Tree[Token], *kinds: str) -> list[Tree[Token]]:
@@ -136,7 +132,10 @@ def _stray_token(
         remedy = "add what is missing: a letter, a rule's name, a number or `#...`"
     elif "_ASSIGN" in expected:
         message = f"expected `=`, found {found}"
-        remedy = "write `Name = ...` for a rule, `%2=0` for a position, `ALPHABET: a b` for letters"
+        remedy = (
+            "write `Name = ...` for a rule, `%2=0` for a position, `ALPHABET: a b` for letters "
+            "and `// ...` for a title"
+        )
     elif at_line_end and open_brackets:
         message, remedy = "this `(` is never closed", "add `)` before the end of the line"
         span = _span(source, open_brackets[-1])
@@ -211,7 +210,7 @@ class _TreeToRules(Transformer_NonRecursive[Token, Rule | _AlphabetLine]):
         if token.type != "STRING":
             return str(token)
         try:
-            return str(json.loads(token))
+            return str(json.loads(f'"{token[1:-1]}"'))
         except json.JSONDecodeError:
             raise LengthgenError(
                 "this quoted token cannot be read",
@@ -230,10 +229,11 @@ class _TreeToRules(Transformer_NonRecursive[Token, Rule | _AlphabetLine]):
 
     def alphabet(self, keyword: Token, *tokens: Token) -> _AlphabetLine:
         for token in tokens:
-            if token.type == "BARE_TOKEN" and "," in token and len(token) > 1:
+            if token.type == "BARE_TOKEN" and re.search("[,;]", token) and len(token) > 1:
+                sign = "comma" if "," in token else "semicolon"
                 raise LengthgenError(
-                    "letters are separated by spaces, not commas",
-                    "remove the comma, or quote the token if the comma is part of it",
+                    f"letters are separated by spaces, not {sign}s",
+                    f"remove the {sign}, or quote the token if the {sign} is part of it",
                     self._extent(token),
                 )
         span = self._extent(keyword, *tokens)
@@ -329,7 +329,7 @@ class _TreeToRules(Transformer_NonRecursive[Token, Rule | _AlphabetLine]):
         return self._node(op.Constant(self._number(digits)), digits)
 
     def truth(self, token: Token) -> Expression:
-        return self._node(op.Truth(token == "true"), token)
+        return self._node(op.Truth(token in ("true", "\N{DOWN TACK}")), token)
 
     def periodic(self, sign: Token, modulus: Token, remainder: Token) -> Expression:
         test = op.Periodic(self._number(modulus), self._number(remainder))

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from collections.abc import Sequence
+from typing import Any
 
 from lengthgen.core.records import SCRATCHPAD_SCORES, Score
 
@@ -14,9 +16,13 @@ def render_csv(scores: Sequence[Score]) -> str:
     varied = (name for score in scores for name in score.settings or ())
     columns = [name for name in dict.fromkeys([*Score.model_fields, *varied]) if name not in absent]
     text = io.StringIO()
-    writer = csv.DictWriter(text, columns, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows({name: _as_text(cell) for name, cell in row.items()} for row in rows)
+    csv.writer(text, lineterminator="\n").writerow(columns)
+    for row in rows:
+        cells = [_as_text(row.get(name)) for name in columns]
+        # Many spreadsheets also split at these, and would then run `a;=b`.
+        splits = any(isinstance(cell, str) and re.search(r"[;\t\r]", cell) for cell in cells)
+        quoting: Any = csv.QUOTE_NONNUMERIC if splits else csv.QUOTE_MINIMAL
+        csv.writer(text, lineterminator="\n", quoting=quoting).writerow(cells)
     return text.getvalue()
 
 

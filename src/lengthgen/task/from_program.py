@@ -31,6 +31,11 @@ class _ProgramDefined(Language):
                 "leave out `--alphabet`",
             )
         self._renumbered = program.alphabet.encode(self.alphabet.tokens, allow_foreign=True)
+        if program.regrouped:  # a report outlives the warning on the terminal
+            lines = dict.fromkeys(str(each.span.line) for each in program.regrouped if each.span)
+            self.description += (
+                f" (the interpreter of `.cr` files groups line {listing(lines)} differently)"
+            )
 
     def claim(self, format: str, read_at: ReadAt, *, positions: bool) -> Claim:
         shape = measure(self._program)

@@ -7,12 +7,13 @@ import json
 import os
 import sys
 import threading
+import warnings
 from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from queue import SimpleQueue
 
-from lengthgen.core.errors import LengthgenError
+from lengthgen.core.errors import LengthgenError, LengthgenWarning
 from lengthgen.task.resolve import build
 from lengthgen.training.directory import SETTINGS, describe
 
@@ -43,7 +44,8 @@ def train_directory(directory: Path, on_step: Callable[[int], None]) -> None:
     from lengthgen.training.trainer import carry_out
 
     settings = SETTINGS.read(directory)
-    task = _build_once(settings.task)
+    with warnings.catch_warnings(action="ignore", category=LengthgenWarning):  # shown once already
+        task = _build_once(settings.task)
     if task.spec != settings.task:
         raise LengthgenError("the task gives other examples in another process")
     carry_out(task, settings, directory, on_step)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from types import MappingProxyType
 
 from lengthgen.core.errors import LengthgenError, suggest
-from lengthgen.core.files import MEGABYTE, normalize_text, read_source
+from lengthgen.core.files import MEGABYTE, given_source, read_source
 from lengthgen.core.source import Source, Span
 from lengthgen.core.vocabulary import BOS, EMPTY_WORD, EOS, MAX_TOKENS, SEP
 from lengthgen.core.wording import shorten
@@ -20,6 +20,7 @@ _KEYS = ("version", "input", "left", "right", "head", "start", "halt", "redraw_a
 _REQUIRED = {"input": "0 1", "start": "q0", "halt": "done"}
 _HEADS = ("first", "last", "random")
 _ARROW = "->"
+_TYPESET_ARROWS = ("→", "⟶", "↦", "\N{MINUS SIGN}>")
 _RESERVED = (NEWLINE, _ARROW, BOS, SEP, EOS, EMPTY_WORD)
 _SHAPE = "write a setting as `start: q0`, and a transition as `q0 1 -> q1 0 R`"
 
@@ -31,7 +32,7 @@ def load(path: str | os.PathLike[str]) -> Machine:
 
 def parse(text: str, *, name: str = "<machine>") -> Machine:
     """Read a machine from text. `name` is what errors and results call it."""
-    lines = list(_lines(Source(name, normalize_text(text))))
+    lines = list(_lines(given_source(text, name, max_bytes=MAX_MACHINE_BYTES)))
     settings = _settings([words for words in lines if words[0].text.endswith(":")], name)
     table = _table([words for words in lines if not words[0].text.endswith(":")])
     _require_known_states(settings, table)
@@ -95,10 +96,10 @@ def _settings(lines: Sequence[list[Span]], name: str) -> dict[str, list[Span]]:
 def _table(lines: Sequence[list[Span]]) -> dict[tuple[str, str], list[Span]]:
     table: dict[tuple[str, str], list[Span]] = {}
     for words in lines:
-        if len(words) != 6 or words[2].text != _ARROW:
+        if len(words) != 6 or words[2].text not in (_ARROW, *_TYPESET_ARROWS):
             raise LengthgenError(
                 "this is neither a setting nor a transition",
-                f"{_SHAPE}; a comment starts with `//`",
+                f"{_SHAPE}; a title or a comment starts with `//`",
                 words[0].through(words[-1]),
             )
         case = (_name(words[0]), _name(words[1]))
@@ -145,8 +146,9 @@ def _name(word: Span) -> str:
             f"a name is printable, has no colon, and is none of {' '.join(_RESERVED)}",
             word,
         )
-    if len(word.text) > 1 and "," in word.text:
-        raise LengthgenError("names are not separated by commas", "put spaces between them", word)
+    if len(word.text) > 1 and re.search("[,;]", word.text):
+        message = "names are not separated by commas or semicolons"
+        raise LengthgenError(message, "put spaces between them", word)
     return word.text
 
 

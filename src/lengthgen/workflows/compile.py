@@ -13,14 +13,14 @@ from lengthgen.compiler.store import save_compiled
 from lengthgen.compiler.weights import parameter_count
 from lengthgen.core.errors import LengthgenError, require_between, require_choice
 from lengthgen.core.options import Architecture, Precision, ProgramKind, ReadAt, Via
-from lengthgen.core.settings import Record
+from lengthgen.core.settings import Record, TaskSpec
 from lengthgen.core.user_code import is_reference
 from lengthgen.core.vocabulary import Word
 from lengthgen.crasp.program import SUFFIXES
 from lengthgen.raspl.graph import Graph
 from lengthgen.raspl.tracing import trace
 from lengthgen.task.base import Task
-from lengthgen.task.custom import CustomTask
+from lengthgen.task.custom import CustomTask, PythonTask
 from lengthgen.task.raspl_agreement import token_codes
 from lengthgen.task.resolve import resolve
 from lengthgen.training.plan import planned_lengths
@@ -143,9 +143,15 @@ def _own_program(
     given: ProgramLike, output: str | None
 ) -> tuple[crasp.Program | Graph, Task | None]:
     """With the task that it defines, if it does."""
-    found, task = load(given, text_of(given), output), None
-    if isinstance(found, CustomTask):
-        task = resolve(given if isinstance(given, str | os.PathLike) else found)
+    text = text_of(given)
+    found = load(given, text, output)
+    task: Task | None = None
+    if isinstance(found, CustomTask) and isinstance(given, str | os.PathLike):
+        # `resolve` would run the file a second time.
+        spec = TaskSpec(kind="python", name=os.fspath(given), text=text, format="plain")
+        task = PythonTask(spec, found)
+    elif isinstance(found, CustomTask):
+        task = resolve(found)
     elif isinstance(found, crasp.Program):
         with suppress(LengthgenError):
             task = resolve(found)

@@ -1,14 +1,17 @@
 """Running and checking programs, in either language."""
 
 import os
-from collections.abc import Iterable, Sequence
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Literal
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.files import MEGABYTE, read_lines
+from lengthgen.core.files import MEGABYTE, read_list
 from lengthgen.core.records import Problem, ProgramCheck, WordResult
 from lengthgen.crasp import analysis
+from lengthgen.crasp.program import GroupingWarning
 from lengthgen.raspl.checker import examine
 from lengthgen.raspl.graph import Graph
 from lengthgen.task.custom import CustomTask
@@ -27,6 +30,7 @@ from lengthgen.workflows.program_arguments import (
 from lengthgen.workflows.raspl_runs import run_raspl
 
 MAX_WORDS_BYTES = 200 * MEGABYTE
+_HEADERS = ("word", "input", "string", "prompt", "sequence", "text")
 _MOST_TOKENS_TRIED = 512
 
 
@@ -56,8 +60,10 @@ def run(
     """
     given = [words] if isinstance(words, str) else words
     placed = [(f"word {number}", word) for number, word in enumerate(given, start=1)]
+    listed = []
     if words_file is not None:
-        placed += read_lines(words_file, max_bytes=MAX_WORDS_BYTES)
+        listed = read_list(words_file, max_bytes=MAX_WORDS_BYTES, headers=_HEADERS)
+    placed += listed
     if stop is not None and generate is None:
         raise LengthgenError("`--stop` ends generation", "add `--generate N`, the most to generate")
 
@@ -69,13 +75,27 @@ def run(
             )
         from lengthgen.workflows.models import run_model  # loads torch
 
-        return run_model(Path(program), placed, task, precision, generate, stop)
+        with _suspecting_a_title(listed):
+            return run_model(Path(program), placed, task, precision, generate, stop)
     if task is not None or precision is not None:
         raise LengthgenError("`--task` and `--precision` are for models, and this is a program")
     loaded = traced(load(program, text_of(program), output))
-    if isinstance(loaded, Graph):
-        return run_raspl(loaded, placed, trace=trace, generate=generate, stop=stop)
-    return run_crasp(loaded, placed, trace=trace, generate=generate, stop=stop)
+    with _suspecting_a_title(listed):
+        if isinstance(loaded, Graph):
+            return run_raspl(loaded, placed, trace=trace, generate=generate, stop=stop)
+        return run_crasp(loaded, placed, trace=trace, generate=generate, stop=stop)
+
+
+@contextmanager
+def _suspecting_a_title(lines: Sequence[tuple[str, str]]) -> Iterator[None]:
+    """It is never skipped: a mistyped word would shift every result by a line."""
+    try:
+        yield
+    except LengthgenError as error:
+        if len(lines) < 2 or not error.message.startswith(f"{lines[0][0]}: "):
+            raise
+        remedy = "; ".join(filter(None, [error.remedy, "if this line is a title, remove it"]))
+        raise LengthgenError(error.message, remedy) from None
 
 
 def check(
@@ -94,7 +114,8 @@ def check(
     inputs = None if tokens is None else interval(tokens)
     allowed = None if values is None else interval(values)
     try:
-        found = load(program, text, output)
+        with warnings.catch_warnings(action="ignore", category=GroupingWarning):  # in `problems`
+            found = load(program, text, output)
         loaded = traced(found)
     except LengthgenError as error:
         return ProgramCheck(ok=False, problems=(_problem("error", error),))

@@ -9,7 +9,8 @@ import numpy as np
 from lengthgen import raspl
 from lengthgen.core.errors import LengthgenError, located, require_between
 from lengthgen.core.records import WordResult
-from lengthgen.core.vocabulary import BOS, EMPTY_WORD, EOS, SEP, Ints, Word
+from lengthgen.core.typography import EPSILONS
+from lengthgen.core.vocabulary import BOS, EOS, SEP, Ints, Word
 from lengthgen.core.wording import shorten
 from lengthgen.raspl.engine import evaluate
 from lengthgen.raspl.graph import VALUE_LIMIT, Graph
@@ -67,7 +68,7 @@ def _generated(graph: Graph, prompt: list[int], most: int, stop: int | None) -> 
 
 def numbers_of(word: Word) -> Ints:
     if isinstance(word, str):
-        word = [] if word.strip() == EMPTY_WORD else word.split()
+        word = [] if word.strip() in EPSILONS else word.replace("\N{MINUS SIGN}", "-").split()
     if not np.iterable(word):
         raise LengthgenError(f"a word is a sequence, not {word!r}", "pass a list of words")
     return np.array([number_of(token) for token in word], np.int64)

@@ -1,0 +1,48 @@
+"""Undoing what a word processor or a paper did to code."""
+
+import re
+
+EPSILONS = frozenset("\u03b5\u03f5\U0001d700\U0001d716")
+"""LaTeX prints `\\epsilon` and `\\varepsilon` as different characters, upright or italic."""
+
+_PLAIN = {
+    "≤": "<=",
+    "⩽": "<=",
+    "≥": ">=",
+    "⩾": ">=",
+    "≠": "!=",
+    "\u2212": "-",
+    "\u2217": "*",
+    "\u00d7": "*",
+}
+# An unclosed string counts as one too, so that no text is scanned twice.
+_STRING_OR_COMMENT = "|".join(
+    [
+        *(rf"{mark}{{3}}(?:\\[\s\S]?|[^\\])*?(?:{mark}{{3}}|\Z)" for mark in "\"'"),
+        *(rf"{mark}(?:\\.|[^\n{mark}])*+{mark}?" for mark in "\"'"),
+        "#.*",
+    ]
+)
+_DOUBLE, _SINGLE = "\u201c\u201d\u201e", "\u2018\u2019"
+_PIECE = re.compile(
+    rf"{_STRING_OR_COMMENT}"
+    rf"|[{_DOUBLE}](?P<double>[^\n{_DOUBLE}\"]*+)[{_DOUBLE}\"]"
+    rf"|[{_SINGLE}](?P<single>[^\n{_SINGLE}']*+)[{_SINGLE}']"
+    rf"|[{''.join(_PLAIN)}]"
+)
+
+
+def straightened(code: str) -> str:
+    """Python, JSON or TOML with plain quotes and signs. Strings and comments stay as they are.
+
+    >>> print(straightened("f(“≤”) ≤ 3  # x ≤ 3"))
+    f("≤") <= 3  # x ≤ 3
+    """
+    return code if code.isascii() else _PIECE.sub(_plain, code)
+
+
+def _plain(piece: re.Match[str]) -> str:
+    if piece.lastgroup is None:
+        return _PLAIN.get(piece[0], piece[0])
+    mark = '"' if piece.lastgroup == "double" else "'"
+    return mark + piece[piece.lastgroup] + mark

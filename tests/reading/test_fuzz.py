@@ -1,0 +1,63 @@
+"""Whatever a file holds, its reader soon gives a result or a `LengthgenError`."""
+
+import random
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+from support.readers import READERS
+
+from lengthgen import LengthgenError
+
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::lengthgen.core.errors.LengthgenWarning",
+    "ignore::SyntaxWarning",
+    "ignore:invalid .*:DeprecationWarning",
+)
+
+CASES_A_FORMAT = 200
+MOST_CPU_SECONDS = 3
+PIECES = [
+    *"\n\r\t\0\x0c\x1b\x85\xa0\ufeff\u2028\"'\\“”()[]{}#=,;:.*+-|?<>≤¬ε²٣İ",
+    *("/*", "//", "->", '"""', "```", "null", "true", "nan", "1e999", "-1", "0", "9" * 5000),
+    *("[]", "{}", "[[grid]]", "seed", "seeds", "version", "states", "alphabet", "\\ud800", "NEXT"),
+]
+
+
+def mutated(text, rng):
+    parts = re.findall(r"\w+|\W", text)
+    for _ in range(rng.choice([1, 1, 2, 4])):
+        start = rng.randrange(len(parts) + 1)
+        stop = start + rng.choice([0, 1, 1, 3, 10])
+        own = parts[rng.randrange(len(parts) + 1) :][:6]
+        parts[start:stop] = rng.choice([[], [rng.choice(PIECES)], own, parts[start:stop] * 50])
+    data = bytearray("".join(parts).encode(rng.choice(["utf-8"] * 8 + ["utf-16", "utf-32"])))
+    if data and rng.random() < 0.1:
+        data[rng.randrange(len(data))] = rng.randrange(256)
+    return bytes(data)
+
+
+def is_read(name, data):
+    Path(name).write_bytes(data)
+    started, was_read = time.process_time(), False
+    with suppress(LengthgenError):
+        READERS[name].meaning(name)
+        was_read = True
+    assert time.process_time() - started < MOST_CPU_SECONDS, data[:200]
+    return was_read
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_damaged_files(name):
+    rng = random.Random(name)
+    read = [is_read(name, mutated(READERS[name].text, rng)) for _ in range(CASES_A_FORMAT)]
+    assert set(read) == {True, False}
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_long_runs_take_no_quadratic_time(name):
+    for run in ("(", "[", "/* ", "\n", " ", '"', "“", "'''\\", "a.", "9", "\\", "```\n"):
+        is_read(name, f"{READERS[name].text}x = “{run * 40_000}".encode())
+        is_read(name, f"{run * 40_000} = 1\n{READERS[name].text}".encode())
