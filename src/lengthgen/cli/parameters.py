@@ -11,8 +11,8 @@ _TASK = Group("Task", sort_key=1)
 _TRAINING = Group("Training", sort_key=2)
 _TUNING = Group("Changes to the recipe", sort_key=3)
 _TASK_HELP = (
-    "A name from `lengthgen tasks`, a `.crasp`, DFA or `.tm` file, or `file.py:name`; "
-    "optionally with `:format`."
+    "A name from `lengthgen tasks`, a `.crasp`, DFA or `.tm` file, a file of examples, or "
+    "`file.py:name`; optionally with `:format`."
 )
 _SCHEMES = ", ".join(options.POSITION_SCHEMES)
 _USUAL_SCHEME = "By default `none`; `learned` for RASP-L tasks, `hard_alibi` for Turing Programs."

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from lengthgen.core.options import MAX_MODEL_LENGTH, ReadAt
 from lengthgen.core.seeds import MAX_SEED
 
-TaskKind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python", "machine"]
+TaskKind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python", "machine", "examples"]
 
 _MAX_PARAMETERS = 2_000_000_000
 
@@ -24,7 +24,7 @@ class Record(BaseModel):
 
 
 class TaskSpec(Record):
-    """All that is needed to rebuild a task, the text of its file included."""
+    """All that is needed to rebuild a task: its file's text too, unless that holds examples."""
 
     kind: TaskKind
     name: str
@@ -34,7 +34,7 @@ class TaskSpec(Record):
     read_at: ReadAt | None = None
     inputs: str | None = None
     digest: str | None = None
-    """For a task in Python, a hash of some of its examples."""
+    """For a task in Python, a hash of some of its examples. For a file of examples, of all."""
 
 
 class ModelSettings(Record):

@@ -9,11 +9,14 @@ class OutOfBudgetError(Exception):
 
 
 class Budget:
-    """A limit on seconds, on work, or on both. Work is counted alike on every machine."""
+    """A limit on seconds, on work, or on steps of the local search. The last two are counted
+    alike on every machine."""
 
-    def __init__(self, seconds: float = math.inf, work: float = math.inf) -> None:
+    def __init__(
+        self, seconds: float = math.inf, work: float = math.inf, steps: float = math.inf
+    ) -> None:
         self._deadline = time.monotonic() + seconds
-        self._work = work
+        self._work, self._steps = work, steps
 
     @property
     def seconds_left(self) -> float:
@@ -30,7 +33,11 @@ class Budget:
     def cut_to(self, fraction: float) -> None:
         self._deadline -= (1 - fraction) * max(0, self.seconds_left)
 
+    def step(self) -> None:
+        self._steps -= 1
+        self.spend()
+
     def spend(self, work: int = 0) -> None:
         self._work -= work
-        if self._work < 0 or self.seconds_left < 0:
+        if min(self._work, self._steps, self.seconds_left) < 0:
             raise OutOfBudgetError

@@ -76,7 +76,7 @@ class LocalSearch:
         tree = self._polished(tree, weights, budget)
         while stuck < _PATIENCE and tree.size < min(MAX_SIZE, 2 * self.nearest.size + 30):
             yield tree
-            budget.spend()
+            budget.step()
             merit = self._merit(tree)
             best, stuck = min(best, merit), 0 if merit < best else stuck + 1
             options = [*moves.propose(tree, weights), tree]
@@ -88,7 +88,7 @@ class LocalSearch:
 
     def _polished(self, tree: Tree, weights: Floats, budget: Budget) -> Tree:
         while True:
-            budget.spend()
+            budget.step()
             chosen = min([tree, *small_changes(tree)], key=lambda each: self._cost(each, weights))
             if chosen == tree:
                 return tree

@@ -51,10 +51,16 @@ class Search:
     def run(self, words: Callable[[], Labelled], rng: np.random.Generator, budget: Budget) -> None:
         """`words` gives the local search a start, if it comes to that. The teacher adds to them."""
         self.climb(budget.share(0.25, QUICK_WORK))
+        self.guess(words, rng, budget.share(0.5 if self.best else 0.95))
+        self.climb(budget)
+
+    def guess(
+        self, words: Callable[[], Labelled], rng: np.random.Generator, budget: Budget
+    ) -> None:
+        """Search locally for a smaller program, unless there can be none."""
         if not self.minimal:
             with suppress(OutOfBudgetError):
-                self._search_locally(words(), rng, budget.share(0.5 if self.best else 0.95))
-        self.climb(budget)
+                self._search_locally(words(), rng, budget)
 
     def climb(self, budget: Budget) -> None:
         """Rule out sizes until that of a right program, unless the next would take too long."""

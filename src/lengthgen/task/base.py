@@ -18,6 +18,7 @@ from lengthgen.task.claims import Claim
 from lengthgen.task.layout import UNSCORED, Batch, Examples, Layout
 
 DEFAULT_TRAIN_LENGTH = 50
+TEST_TO_TRAIN_RATIO = 3
 _NEARBY = 24
 
 
@@ -129,6 +130,14 @@ class Task(ABC):
         """The probability of each length, when examples are drawn from this range."""
         possible = [length for length in lengths if self.has_length(length)]
         return {length: 1 / len(possible) for length in possible}
+
+    def usual_test_length(self, train_length: int) -> int:
+        return TEST_TO_TRAIN_RATIO * train_length
+
+    def require_bins(self, bins: Sequence[range]) -> None:
+        """Raise unless a model can be trained on the first of these, and scored on each."""
+        for lengths in bins:
+            self.require_testable(lengths)
 
     def require_lengths(self, lengths: range) -> None:
         if not any(map(self.has_length, lengths)):

@@ -44,4 +44,11 @@ class Decidable:
     labelling: Labelling
 
 
-Claim: TypeAlias = Solved | SolvedInRaspl | NoRasplProgram | Impossible | Open | Decidable
+@dataclass(frozen=True)
+class Fittable:
+    """Only labelled examples are known, to which a program may be fitted."""
+
+
+Claim: TypeAlias = (
+    Solved | SolvedInRaspl | NoRasplProgram | Impossible | Open | Decidable | Fittable
+)

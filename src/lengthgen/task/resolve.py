@@ -20,6 +20,9 @@ from lengthgen.crasp import program as crasp
 from lengthgen.task import catalogue
 from lengthgen.task.base import Task
 from lengthgen.task.custom import CustomTask, PythonTask
+from lengthgen.task.examples import store as example_store
+from lengthgen.task.examples.task import FORMATS as EXAMPLE_FORMATS
+from lengthgen.task.examples.task import ExampleTask
 from lengthgen.task.formats import in_format
 from lengthgen.task.from_program import language_of
 from lengthgen.task.language import Language
@@ -76,7 +79,7 @@ def resolve(
     else:
         name, format = _split_format(os.fspath(task), format)
         kind, text = _look_up(name)
-    if alphabet is not None and kind not in ("regex", "crasp"):
+    if alphabet is not None and kind not in ("regex", "crasp", "examples"):
         raise LengthgenError(f"`{name}` has its own alphabet", "leave out `--alphabet`")
     letters = None if alphabet is None else split_alphabet(alphabet)
     spec = TaskSpec(
@@ -114,6 +117,11 @@ def resolve_all(
         name, own_format = _split_format(os.fspath(task), None)
         if option == "inputs":
             return name in catalogue.ALGORITHMIC and inputs in resolve(task).inputs
+        if _holds_examples(name):
+            if option == "read_at":
+                return resolve(task).spec.read_at is not None
+            is_a_format = any(format in formats for formats in EXAMPLE_FORMATS.values())
+            return option == "alphabet" or (is_a_format and not own_format)
         if option == "alphabet":
             return Path(name).suffix.lower() in crasp.SUFFIXES
         if Path(name).suffix.lower() == machine_file.SUFFIX:
@@ -151,11 +159,17 @@ def _split_format(argument: str, format: str | None) -> tuple[str, str | None]:
     return name, suffix
 
 
+def _holds_examples(name: str) -> bool:
+    return Path(name).suffix.lower() in example_store.SUFFIXES
+
+
 def _look_up(name: str) -> tuple[TaskKind, str | None]:
     if name in catalogue.NAMES:
         return "catalogue", None
     if is_reference(name):
         return "python", read_reference(name).text
+    if _holds_examples(name):
+        return "examples", None
     suffix = Path(name).suffix.lower()
     if suffix in crasp.SUFFIXES:
         return "crasp", read_source(name, max_bytes=crasp.MAX_PROGRAM_BYTES).text
@@ -167,14 +181,20 @@ def _look_up(name: str) -> tuple[TaskKind, str | None]:
         remedy = "for a regular expression, use `--regex`"
     elif suffix:
         suffixes = (*crasp.SUFFIXES, *dfa_file.SUFFIXES, machine_file.SUFFIX)
-        remedy = f"a task's file ends in {', '.join(suffixes)} or .py:name"
+        remedy = (
+            f"a task's file ends in {', '.join(suffixes)} or .py:name, "
+            "and a file of examples in .jsonl, .csv, .tsv, .txt or .src"
+        )
     else:
         remedy = suggest(name, catalogue.NAMES, "`lengthgen tasks` lists the names")
     raise LengthgenError(f"unknown task `{shorten(name)}`", remedy)
 
 
-def build(spec: TaskSpec) -> Task:
-    """The task. Its own `spec` has the format and the place of reading filled in."""
+def build(spec: TaskSpec, near: Path | None = None) -> Task:
+    """The task. Its own `spec` has the format and the place of reading filled in.
+
+    `near` is the directory of the run or study that stored the spec, which may keep its examples.
+    """
     if spec.kind == "python":
         return _python(spec, load_reference(spec.name, spec.text or ""))
     if spec.kind == "catalogue":
@@ -182,6 +202,8 @@ def build(spec: TaskSpec) -> Task:
         if spec.name in catalogue.ALGORITHMIC:
             return _algorithmic(spec)
     _require_inputs(spec, {})
+    if spec.kind == "examples":
+        return _from_examples(spec, near)
     if spec.kind == "machine":
         machine = machine_file.parse(spec.text or "", name=spec.name)
         return MachineTask(_written_answer(spec, list(MachineTask.FORMATS)), machine)
@@ -203,6 +225,16 @@ def _algorithmic(spec: TaskSpec) -> Task:
     if spec.inputs is not None:
         _require_inputs(spec, make(spec.model_copy(update={"inputs": None})).inputs)
     return make(spec)
+
+
+def _from_examples(spec: TaskSpec, near: Path | None) -> Task:
+    data = example_store.dataset_for(spec, near)
+    formats = EXAMPLE_FORMATS[data.kind]
+    if (format := _chosen_format(spec, formats)) == "plain":
+        return ExampleTask(_written_answer(spec, ["plain"]), data)
+    # As for a C-RASP program, since a verdict rests on one.
+    filled_in = spec.model_copy(update={"format": format, "read_at": spec.read_at or "last"})
+    return ExampleTask(filled_in, data)
 
 
 def _python(spec: TaskSpec, definition: object) -> Task:

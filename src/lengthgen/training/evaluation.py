@@ -16,6 +16,7 @@ from lengthgen.core.settings import RunSettings
 from lengthgen.core.vocabulary import Ints
 from lengthgen.model.transformer import Transformer
 from lengthgen.task.base import Task
+from lengthgen.task.examples.task import ExampleTask
 from lengthgen.task.layout import UNSCORED, Batch, Examples, Labels
 from lengthgen.task.resolve import with_inputs
 from lengthgen.training.inference import likeliest, scored_columns
@@ -36,15 +37,20 @@ def evaluate(
     stream: Stream = Stream.TEST,
     trained_on: Iterable[Batch] = (),
 ) -> Bin:
-    examples, window = settings.examples, settings.training.window
+    window = settings.training.window
     rng = generator(stream, settings.seed, lengths.start, lengths.stop)
     tested, correct = Counter[int](), Counter[int]()
     inputs, answers = Counter[int](), Counter[bytes]()
     tokens_right = tokens_scored = finals_right = 0
     steps = np.zeros(2, np.int64)
     mistakes: list[Mistake] = []
-    for length, count in allocate(task, lengths, examples, rng):
-        drawn = task.draw(length, count, rng, lengths)
+    if stream is Stream.VALIDATION:  # it decides when training stops, so it must not see the tests
+        pieces = _drawn(task, lengths, settings.examples, rng)
+    else:
+        held_out = lengths.start <= settings.train_length
+        pieces = examples_to_test(task, lengths, settings.examples, rng, held_out=held_out)
+    for length, drawn in pieces:
+        count = len(drawn.prompts)
         batch = task.layout.batch(drawn, task.vocabulary)
         columns = scored_columns(batch)
         targets = batch.targets[:, columns]
@@ -78,6 +84,7 @@ def evaluate(
                 )
             )
 
+    examples = tested.total()
     finals_right += correct.total()
     return Bin(
         length_min=lengths.start,
@@ -109,6 +116,23 @@ def stress_test(model: Transformer, task: Task, inputs: str, settings: RunSettin
         baseline=baseline.name if baseline else None,
         baseline_exact_match=score,
     )
+
+
+def examples_to_test(
+    task: Task, among: range, most: int, rng: np.random.Generator, *, held_out: bool = False
+) -> Iterator[tuple[int, Examples]]:
+    """In pieces of one length. A file gives no example twice, and so may give fewer than `most`;
+    with `held_out`, it gives none that a model is trained on."""
+    if isinstance(task, ExampleTask):
+        return task.distinct(among, most, rng, held_out=held_out)
+    return _drawn(task, among, most, rng)
+
+
+def _drawn(
+    task: Task, among: range, examples: int, rng: np.random.Generator
+) -> Iterator[tuple[int, Examples]]:
+    for length, count in allocate(task, among, examples, rng):
+        yield length, task.draw(length, count, rng, among)
 
 
 def allocate(

@@ -20,7 +20,6 @@ from lengthgen.training.recipes import RECIPES
 from lengthgen.training.turing_recipes import paper_lengths, turing_recipe
 from lengthgen.training.windows import require_room
 
-_TEST_TO_TRAIN_RATIO = 3
 _MAX_BINS = 10
 
 
@@ -74,8 +73,13 @@ def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
             "Hard-ALiBi needs heads with a window and at least one without",
             "make `--model.heads` larger than `--model.windowed-heads`",
         )
-    for lengths in length_bins(train_length, test_length):
-        task.require_testable(lengths)
+    if test_length == train_length and choices.test_length is None:
+        raise LengthgenError(
+            f"`{task.name}` has too few examples longer than {train_length} to test on",
+            "lower `--train-length`, or add longer examples; `sample` writes several lengths "
+            "with `--min-length`",
+        )
+    task.require_bins(length_bins(train_length, test_length))
     _require_trainable(with_inputs(task, settings.training.inputs))
     require_room(task, settings.training.window, test_length)
     if settings.training.packed and task.newline is not None:
@@ -101,7 +105,7 @@ def _given(values: Mapping[str, int | None]) -> dict[str, int]:
 def planned_lengths(task: Task, train: int | None, test: int | None) -> tuple[int, int]:
     train = task.train_length if train is None else train
     require_between("the training length", train, 1, MAX_MODEL_LENGTH - 1)
-    test = _TEST_TO_TRAIN_RATIO * train if test is None else test
+    test = task.usual_test_length(train) if test is None else test
     require_between("the test length", test, 1, MAX_MODEL_LENGTH)
     if test < train:
         raise LengthgenError(

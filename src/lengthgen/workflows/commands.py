@@ -10,6 +10,8 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import make_directory, write_atomically
 from lengthgen.core.settings import RunSettings
 from lengthgen.task.base import Task
+from lengthgen.task.examples import store as example_store
+from lengthgen.task.examples.task import ExampleTask
 from lengthgen.training.directory import slug
 from lengthgen.training.plan import Choices, plan_run
 
@@ -17,13 +19,18 @@ from lengthgen.training.plan import Choices, plan_run
 def keep_sources(tasks: Sequence[Task], directory: Path) -> dict[str, str]:
     """Copy each task's file into the study, and return what a command should call the task.
 
-    A C-RASP program built in Python has no other file, so the command names the copy.
+    A C-RASP program built in Python has no other file, so the command names the copy. So it does
+    for examples whose file has changed.
     """
     arguments = {}
     for task in tasks:
         spec = task.spec
         arguments[task.name] = spec.name
-        if spec.text is not None:
+        if isinstance(task, ExampleTask):
+            copy = example_store.keep(task.data, directory)
+            if not example_store.is_still_in_its_file(spec):
+                arguments[task.name] = str(copy)
+        elif spec.text is not None:
             original = Path(spec.name.rpartition(":")[0] if spec.kind == "python" else spec.name)
             suffix = original.suffix if original.is_file() else ".crasp"
             copy = directory / "tasks" / f"{slug(spec)}-{spec.fingerprint()}{suffix}"

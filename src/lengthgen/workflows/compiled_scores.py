@@ -14,7 +14,7 @@ from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED, Examples
 from lengthgen.task.raspl_agreement import token_codes
 from lengthgen.task.resolve import with_inputs
-from lengthgen.training.evaluation import allocate
+from lengthgen.training.evaluation import examples_to_test
 from lengthgen.training.plan import length_bins, planned_lengths
 from lengthgen.workflows.compiled_runs import tokens_of
 from lengthgen.workflows.predict import verdict_for
@@ -40,11 +40,16 @@ def score_compiled(
     for lengths in length_bins(*planned_lengths(task, None, None)) if bins is None else bins:
         tested.require_testable(lengths)
         rng = generator(Stream.TEST, 0, lengths.start, lengths.stop)
-        tallies = np.zeros(3, np.int64)
-        for length, count in allocate(tested, lengths, examples, rng):
+        tallies = np.zeros(4, np.int64)
+        for length, drawn in examples_to_test(tested, lengths, examples, rng):
             with located(f"length {length}"):
-                wrong, targets = _marked(compiled, tested, tested.draw(length, count, rng, lengths))
-            tallies += [wrong.any(axis=1).sum(), wrong.sum(), (targets != UNSCORED).sum()]
+                wrong, targets = _marked(compiled, tested, drawn)
+            tallies += [
+                wrong.any(axis=1).sum(),
+                len(wrong),
+                wrong.sum(),
+                (targets != UNSCORED).sum(),
+            ]
         scores.append(
             Score(
                 task=tested.name,
@@ -52,9 +57,9 @@ def score_compiled(
                 seed=0,
                 length_min=lengths.start,
                 length_max=lengths[-1],
-                examples=examples,
-                exact_match=1 - tallies[0] / examples,
-                token_accuracy=1 - tallies[1] / tallies[2],
+                examples=int(tallies[1]),
+                exact_match=1 - tallies[0] / tallies[1],
+                token_accuracy=1 - tallies[2] / tallies[3],
                 prediction=prediction,
             )
         )

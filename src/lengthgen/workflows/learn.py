@@ -19,7 +19,7 @@ from lengthgen.crasp import Program, parse
 from lengthgen.crasp.analysis import measure
 from lengthgen.crasp.program import SUFFIXES, is_cr
 from lengthgen.synthesis.budget import Budget, OutOfBudgetError
-from lengthgen.synthesis.example_files import MAX_LETTERS, encoded, from_pairs, read_labelled
+from lengthgen.synthesis.example_files import MAX_LETTERS, labelled_words
 from lengthgen.synthesis.exceptions import MAX_EXCEPTIONS, with_exceptions
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.ideal import ideal_length
@@ -134,10 +134,7 @@ def _from_examples(
 ) -> Learned:
     if isinstance(examples, str | os.PathLike) and Path(examples).suffix.lower() in SUFFIXES:
         raise LengthgenError(f"{examples} is a program", "to minimize it, give it as `--target`")
-    placed = (
-        read_labelled(examples) if isinstance(examples, str | os.PathLike) else from_pairs(examples)
-    )
-    letters, labelled = encoded(list(placed), alphabet)
+    letters, labelled = labelled_words(examples, alphabet)
     search = Search(Grammar(letters.tokens, pe == "learned"), Examples(letters, labelled))
     budget = Budget(timeout)
     search.run(lambda: _some_of(labelled, rng), rng, budget)
@@ -201,6 +198,8 @@ def _from_target(
 ) -> Learned:
     options: dict[str, Any] = {"regex": regex, "alphabet": alphabet}
     task = resolve(target, **options)
+    if task.spec.kind == "examples":
+        raise LengthgenError(f"{task.spec.name} holds examples", "leave out `--target`")
     if hasattr(task, "language") and "recognition" in task.language.formats:
         options |= {"format": "recognition", "read_at": "last"}
         task = resolve(target, **options)

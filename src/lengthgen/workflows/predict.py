@@ -22,10 +22,11 @@ from lengthgen.task.agreement import confirm_on_samples
 from lengthgen.task.base import Task
 from lengthgen.task.custom import PythonTask
 from lengthgen.task.diversity import diversity_warnings
+from lengthgen.task.examples.task import ExampleTask
 from lengthgen.task.raspl_agreement import Difference, agrees, compare, token_codes
 from lengthgen.task.resolve import TaskLike, resolve, resolve_all
 from lengthgen.theory.membership import Inside, Outside, Undecided, decide
-from lengthgen.training.plan import planned_lengths
+from lengthgen.training.plan import length_bins, planned_lengths
 from lengthgen.workflows.arguments import position_schemes
 from lengthgen.workflows.ngram_verdicts import assuming_distinct_ngrams
 
@@ -38,6 +39,10 @@ _MEMBERS_ONLY = (
 _UNREFEREED = (
     "The literature leaves regular languages with positions open. This no rests on an unrefereed "
     "argument, which pads words so that the procedure of Yang et al. (2026) applies."
+)
+_FITTED = (
+    "This rests on a program fitted to the examples, not on a proof about the language that they "
+    "came from. On words that the file lacks, the two may differ."
 )
 _LOOKS_BACK = (
     " The program answers at the last letter. At the end marker, a model reads that answer by "
@@ -63,7 +68,8 @@ def predict(
     """Predict whether a transformer with the position scheme `pe` generalizes on a task.
 
     The task is a catalogue name, a file, `file.py:name`, a `Program` or a `CustomTask`; or give
-    `regex`. The lengths matter only for warnings about the training data.
+    `regex`. The lengths matter only for warnings about the training data, and for a file of
+    examples, where a program is fitted to those of up to `train_length`.
 
     >>> import lengthgen
     >>> lengthgen.predict(regex="(ab|c)*").prediction
@@ -115,9 +121,12 @@ def verdict_for(
     verdict = _Judge(task, pe, train_length).verdict(packed=packed)
     if task.copies_by_ngrams:
         return assuming_distinct_ngrams(verdict, task, train_length, test_length)
-    if not (verdict.basis == "raspl" or task.usual_pe == "learned"):
+    warnings = verdict.warnings
+    if isinstance(task, ExampleTask):
+        warnings += task.warnings_on(length_bins(train_length, test_length))
+    elif not (verdict.basis == "raspl" or task.usual_pe == "learned"):
         return verdict
-    warnings = (*diversity_warnings(task, train_length, test_length), *verdict.warnings)
+    warnings = (*diversity_warnings(task, train_length, test_length), *warnings)
     return verdict.model_copy(update={"warnings": warnings})
 
 
@@ -189,8 +198,31 @@ class _Judge:
                 return self._unknown(reason)
             case claims.Decidable(labelling):
                 return self._decided(labelling)
+            case claims.Fittable():
+                return self._on_examples()
             case other:
                 assert_never(other)
+
+    def _on_examples(self) -> Verdict:
+        from lengthgen.workflows.fitted import NotFitted, fit_program  # loads the whole learner
+
+        assert isinstance(self._task, ExampleTask)
+        found = fit_program(self._task, self._train_length, positions=self._positions)
+        if isinstance(found, NotFitted):
+            return self._say("unknown", "none", found.reason, witness=found.witness)
+        shape = measure(found.program)
+        reason = f"A {shape.fragment} program of depth {shape.depth} fits the examples. "
+        reason += found.evidence
+        if self._at_marker and shape.tests_current_letter and not self._positions:
+            reason += (
+                " But it tests the last letter, which an end marker cannot see without positions: "
+                "try `--read-at last`."
+            )
+            return self._say("unknown", "none", reason, program=str(found.program))
+        reason += _LOOKS_BACK * (
+            self._at_marker and bool(shape.tests_current_letter or shape.needs)
+        )
+        return self._say("generalizes", "program", reason, [_FITTED], program=str(found.program))
 
     def _decided(self, labelling: Labelling) -> Verdict:
         match decide(labelling, reads_last_letter=not self._at_marker, positions=self._positions):

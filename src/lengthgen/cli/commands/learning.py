@@ -32,7 +32,7 @@ def learn(
     Parameters
     ----------
     examples:
-        A file with `+,word` or `-,word` on each line.
+        A file with `+,word` or `-,word` on each line, or another file of labelled words.
     out:
         The file to write the program to.
     target:

@@ -120,8 +120,10 @@ def sample(
     read_at: p.ReadAt = None,
     inputs: p.Inputs = None,
     length: int = 12,
+    min_length: int | None = None,
     count: int = 5,
     seed: int = 0,
+    out: Path | None = None,
     json: p.Json = False,
 ) -> None:
     """Draw examples of a task.
@@ -130,10 +132,14 @@ def sample(
     ----------
     length:
         Tokens in each prompt.
+    min_length:
+        Draw every length from this one up to `--length`.
     count:
         Examples to draw.
     seed:
         The same seed gives the same examples.
+    out:
+        A `.jsonl`, `.csv` or `.tsv` file to write them to, or `NAME.src` for that and `NAME.tgt`.
     """
     examples = lengthgen.sample(
         task,
@@ -143,10 +149,14 @@ def sample(
         read_at=read_at,
         inputs=inputs,
         length=length,
+        min_length=min_length,
         count=count,
         seed=seed,
+        out=out,
     )
     if json:
         show_json(examples)
+    elif out is not None:
+        show(f"Wrote {len(examples):,} example{'s' * (len(examples) != 1)} to {out}.")
     else:
         show("\n".join(map(views.example, examples)))
