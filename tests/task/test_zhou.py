@@ -127,8 +127,8 @@ def test_mode_and_its_scratchpads():
             assert counts.count(example.prompt.count(example.answer[0])) == 1
             assert example.prompt.count(example.answer[0]) == counts[-1]
     word = list("qfqtfq" + "z" * 12)
-    assert resolve("mode:scratchpad_sorted")._scratchpad(word) == "1t2f3q12zz"
-    assert resolve("mode:scratchpad_appearance")._scratchpad(word) == "q3f2t1z12z"
+    assert resolve("mode:scratchpad_sorted").scratchpad(word) == "1t2f3q12zz"
+    assert resolve("mode:scratchpad_appearance").scratchpad(word) == "q3f2t1z12z"
 
 
 def test_the_parity_scratchpads():

@@ -21,6 +21,7 @@ class Stream(IntEnum):
     PACKING = 9
     MACHINE = 10
     WINDOWS = 11
+    FALSIFY = 12
 
 
 def generator(stream: Stream, *keys: int) -> np.random.Generator:

@@ -37,26 +37,31 @@ class Addition(AlgorithmicTask):
 
     def __init__(self, spec: TaskSpec) -> None:
         remark, program = self.FORMATS[str(spec.format)]
-        self._hinted = program is not None
-        letters = [*string.digits, "+", *(HINTS if self._hinted else ())]
+        self.hinted = program is not None
+        letters = [*string.digits, "+", *(HINTS if self.hinted else ())]
         super().__init__(spec, f"The sum of two decimal numbers.{remark}", letters)
         self.raspl_program = program
-        self.longest = len(HINTS) - 1 if self._hinted else None
+        self.longest = len(HINTS) - 1 if self.hinted else None
 
     def longest_answer(self, length: int) -> int:
-        return (length + 1) * (2 if self._hinted else 1)
+        return (length + 1) * (2 if self.hinted else 1)
 
     def prompt_size(self, length: int) -> int:
         return 2 * self.longest_answer(length) + 1
 
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
-        upper, lower = np.pad(self._operands(length, count, rng), ((0, 0), (0, 0), (1, 0)))
+        operands = self._operands(length, count, rng)
+        hints = hint_slices(self.vocabulary, length + 1, count, rng) if self.hinted else None
+        return self.worked(operands, hints)
+
+    def worked(self, operands: Ints, hints: Ints | None = None) -> Examples:
+        _, count, length = operands.shape
+        upper, lower = np.pad(operands, ((0, 0), (0, 0), (1, 0)))
         total = upper + lower
         for column in range(length, 0, -1):
             total[:, column - 1] += total[:, column] // 10
         numbers = [upper, lower, total % 10]
-        if self._hinted:
-            hints = hint_slices(self.vocabulary, length + 1, count, rng)
+        if hints is not None:
             numbers = [np.stack([hints, digits], axis=2) for digits in numbers]
         if self.spec.format == "hints_reverse":
             numbers[2] = numbers[2][:, ::-1]

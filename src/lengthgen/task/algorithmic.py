@@ -169,26 +169,26 @@ class Induction(_DistinctTokens):
     def __init__(self, spec: TaskSpec, *, stride: int, size: int) -> None:
         which = {1: "A copy", 2: "Every second one", 3: "Every third one"}[stride]
         super().__init__(spec, f"{which} of distinct tokens out of {size}.", size, stride - 1)
-        self._stride = stride
+        self.stride = stride
         self.train_length = size // 3
         self.raspl_program = copy_unique if stride == 1 else None
 
     def has_length(self, length: int) -> bool:
-        return super().has_length(length) and (length - self._fillers) % self._stride == 0
+        return super().has_length(length) and (length - self._fillers) % self.stride == 0
 
     def longest_answer(self, length: int) -> int:
-        return length // self._stride
+        return length // self.stride
 
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
         tokens = self._distinct(length - self._fillers, count, rng)
         fillers = np.full((count, self._fillers), len(self._numbers))
-        return Examples(np.hstack([fillers, tokens]), tokens[:, :: self._stride])
+        return Examples(np.hstack([fillers, tokens]), tokens[:, :: self.stride])
 
     def claim(self, *, positions: bool) -> Claim:
         if positions:
-            return Solved(programs.induction(self.alphabet.tokens, self._numbers, self._stride))
+            return Solved(programs.induction(self.alphabet.tokens, self._numbers, self.stride))
         source = "Huang et al. (2025), Lemma 35"
-        if self._stride > 1:
+        if self.stride > 1:
             source += ", which covers stride 1; the step to other strides is our own, unrefereed"
         return Impossible(
             "outside-crasp",

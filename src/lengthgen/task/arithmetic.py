@@ -35,12 +35,12 @@ class _Arithmetic(LinedTask):
     def _largest(self, length: int) -> Problem: ...
 
     def _lines(self, length: int, rng: np.random.Generator) -> Iterator[str]:
-        return self._worked(self._problem(length, rng))
+        return self.worked(self._problem(length, rng))
 
     def _widest(self, length: int) -> Iterator[str]:
-        return self._worked(self._largest(length))
+        return self.worked(self._largest(length))
 
-    def _worked(self, problem: Problem) -> Iterator[str]:
+    def worked(self, problem: Problem) -> Iterator[str]:
         yield str(problem)
         if self.spec.format == "turing":
             yield from arithmetic.turing_lines(problem)
@@ -101,10 +101,10 @@ class Multiplication(_Arithmetic):
     def __init__(self, spec: TaskSpec, *, digits: int) -> None:
         summary = f"The product of a decimal number and one of {digits} digit{'s' * (digits > 1)}."
         super().__init__(spec, summary, "*", "~")
-        self._digits = digits
+        self.digits = digits
 
     def _largest(self, length: int) -> Product:
-        return Product("9" * length, "9" * self._digits)
+        return Product("9" * length, "9" * self.digits)
 
     def _problem(self, length: int, rng: np.random.Generator) -> Product:
         if self.spec.inputs == "nines":
@@ -112,7 +112,7 @@ class Multiplication(_Arithmetic):
         digits = rng.integers(10, size=length)
         if self.spec.inputs == "repeats":
             plant_repeats(digits, rng)
-        multiplier = rng.integers(10 ** (self._digits - 1), 10**self._digits)
+        multiplier = rng.integers(10 ** (self.digits - 1), 10**self.digits)
         return Product(_number(digits, rng), str(multiplier))
 
 

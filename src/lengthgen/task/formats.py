@@ -150,8 +150,10 @@ class PrefixLabelling(_LanguageTask):
 
     def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
         words = self.language.draw(length, count, rng, members=True)
-        labels = self._labels.of(words)[:, self.layout.labelled_prefixes]
-        return Examples(words, self._tokens[labels])
+        return Examples(words, self.labels_of(words))
+
+    def labels_of(self, members: Ints) -> Ints:
+        return self._tokens[self._labels.of(members)[:, self.layout.labelled_prefixes]]
 
 
 def in_format(spec: TaskSpec, name: str, language: Language) -> Task:

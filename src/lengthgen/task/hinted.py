@@ -15,7 +15,7 @@ from lengthgen.task.claims import Claim, SolvedInRaspl
 from lengthgen.task.hints import HINTS
 from lengthgen.task.layout import UNSCORED, Examples
 from lengthgen.task.raspl_programs import hinted as programs
-from lengthgen.task.rewritten import HintedRewrite, interleaved
+from lengthgen.task.rewritten import HintedRewrite, HintSource, interleaved
 
 _HINT_CODES = {hint: code for code, hint in enumerate(HINTS, start=programs.FIRST_HINT)}
 
@@ -40,9 +40,9 @@ class HintedCopy(HintedRewrite):
     def longest_answer(self, length: int) -> int:
         return 2 * length
 
-    def _rewrite(self, examples: Examples, rng: np.random.Generator) -> Examples:
+    def rewrite(self, examples: Examples, hints_for: HintSource) -> Examples:
         count, length = examples.prompts.shape
-        hinted = interleaved(self._draw_hints(length, count, rng), examples.prompts)
+        hinted = interleaved(hints_for(length, count), examples.prompts)
         return Examples(hinted, hinted)
 
     def final_answer(self, written: Ints) -> Ints:
@@ -75,10 +75,10 @@ class _HintedSum(HintedRewrite):
     def prompt_size(self, length: int) -> int:
         return 2 * self.longest_answer(length) + 1
 
-    def _columns(self, upper: Ints, lower: Ints, rng: np.random.Generator) -> Examples:
+    def _columns(self, upper: Ints, lower: Ints, hints_for: HintSource) -> Examples:
         """From operands of one width, each with a leading 0."""
         count, width = upper.shape
-        hints = self._draw_hints(width, count, rng)
+        hints = hints_for(width, count)
         totals = (upper + lower)[:, ::-1]
         for column in range(1, width):
             totals[:, column] += totals[:, column - 1] // self.base
@@ -109,9 +109,9 @@ class HintedDecimalSum(_HintedSum):
     def longest_answer(self, length: int) -> int:
         return 2 * (length + 1)
 
-    def _rewrite(self, examples: Examples, rng: np.random.Generator) -> Examples:
+    def rewrite(self, examples: Examples, hints_for: HintSource) -> Examples:
         width = examples.answers.shape[1]
-        return self._columns(examples.prompts[:, :width], examples.prompts[:, -width:], rng)
+        return self._columns(examples.prompts[:, :width], examples.prompts[:, -width:], hints_for)
 
 
 class HintedBinarySum(_HintedSum):
@@ -126,7 +126,7 @@ class HintedBinarySum(_HintedSum):
     def longest_answer(self, length: int) -> int:
         return 2 * self.plain.longest_answer(length)
 
-    def _rewrite(self, examples: Examples, rng: np.random.Generator) -> Examples:
+    def rewrite(self, examples: Examples, hints_for: HintSource) -> Examples:
         count, length = examples.prompts.shape
         prompts = np.full((count, self.prompt_size(length)), UNSCORED)
         answers = np.full((count, self.longest_answer(length)), UNSCORED)
@@ -137,7 +137,7 @@ class HintedBinarySum(_HintedSum):
             width = 1 + max(each.shape[1] for each in operands)
             upper, lower = (np.pad(each, ((0, 0), (width - each.shape[1], 0))) for each in operands)
             for whole, part in zip(
-                (prompts, answers), self._columns(upper, lower, rng), strict=True
+                (prompts, answers), self._columns(upper, lower, hints_for), strict=True
             ):
                 whole[rows, : part.shape[1]] = part
         return Examples(prompts, answers)

@@ -30,7 +30,7 @@ class MachineTask(LinedTask):
     }
 
     def __init__(self, spec: TaskSpec, machine: Machine, called: str = "Turing machine") -> None:
-        self._machine = machine
+        self.machine = machine
         working = len(machine.states) - len(machine.halt)
         summary = (
             f"The last tape of a {called} with {working} working state{'s' * (working > 1)} and "
@@ -45,21 +45,32 @@ class MachineTask(LinedTask):
         if self.spec.format == "step":
             return self._one_step(length, rng)
         with located(self.spec.name):
-            lines = self._whole_run(length, rng)
+            return self._whole_run(length, rng)
+
+    def worked(self, letters: Sequence[str], head: int, state: str) -> list[Line] | None:
+        """A prompt and the lines of its answer, or None if the task leaves this start out."""
+        machine, limit = self.machine, self.machine.redraw_after
+        run = machine.run(letters, head, state)
+        if self.spec.format == "step":
+            if (rule := machine.rules.get((state, letters[head]))) is None:
+                return None
+            landing = head + MOVES[rule.move]
+            stays = -len(machine.left) <= landing < len(letters) + len(machine.right)
+            return list(islice(run, 2)) if stays else None
+        lines = halting(run, "the machine") if limit is None else list(islice(run, limit + 2))
+        if limit is not None and len(lines) > limit + 1:
+            return None
         return lines if self.newline else [lines[0], lines[-1]]
 
     def _letters(self, length: int, rng: np.random.Generator) -> list[str]:
-        letters = self._machine.input
+        letters = self.machine.input
         return [letters[number] for number in rng.integers(len(letters), size=length).tolist()]
 
     def _whole_run(self, length: int, rng: np.random.Generator) -> list[Line]:
-        machine, limit = self._machine, self._machine.redraw_after
+        machine, limit = self.machine, self.machine.redraw_after
         for _ in range(_MOST_REDRAWS):
             head = {"first": 0, "last": length - 1, "random": int(rng.integers(length))}
-            run = machine.run(self._letters(length, rng), head[machine.head], machine.start)
-            if limit is None:
-                return halting(run, "the machine")
-            if len(lines := list(islice(run, limit + 2))) <= limit + 1:
+            if lines := self.worked(self._letters(length, rng), head[machine.head], machine.start):
                 return lines
         raise LengthgenError(
             f"the machine halts within {limit} steps on none of {_MOST_REDRAWS:,} inputs of "
@@ -68,33 +79,31 @@ class MachineTask(LinedTask):
         )
 
     def _one_step(self, length: int, rng: np.random.Generator) -> list[Line]:
-        machine = self._machine
         for _ in range(_MOST_REDRAWS if self._cases else 0):
             letters, head = self._letters(length, rng), int(rng.integers(length))
-            state, letters[head] = case = self._cases[rng.integers(len(self._cases))]
-            landing = head + MOVES[machine.rules[case].move]
-            if -len(machine.left) <= landing < length + len(machine.right):
-                return list(islice(machine.run(letters, head, state), 2))
+            state, letters[head] = self._cases[rng.integers(len(self._cases))]
+            if lines := self.worked(letters, head, state):
+                return lines
         raise LengthgenError(
             f"{self.spec.name}: no step from an input letter stays on a tape of length {length}",
             "give the tape end markers with `left:` and `right:`",
         )
 
     def longest_answer(self, length: int) -> int:
-        if self.newline and (limit := self._machine.redraw_after):
+        if self.newline and (limit := self.machine.redraw_after):
             return limit * (self.longest_line(length) + 1) - 1
         return super().longest_answer(length)
 
     def ngram_program(self, n: int) -> partial[Seq]:
-        tables = tables_of(self._machine)
+        tables = tables_of(self.machine)
         if self.spec.format == "step":  # the answer ends with any line that holds the head
-            heads = range(len(self._machine.symbols), tables.newline)
+            heads = range(len(self.machine.symbols), tables.newline)
             tables = tables._replace(halted=frozenset(heads))
         return partial(run_machine, n=n, machine=tables)
 
     def claim(self, *, positions: bool) -> Claim:
         self.require_testable(range(1, self.train_length + 1))  # raises if its runs go wrong
-        if self.copies_by_ngrams and len(self._machine.input) > 1:
+        if self.copies_by_ngrams and len(self.machine.input) > 1:
             return MUST_COPY
         return Open("No program is known for all inputs, and no proof against one.")
 

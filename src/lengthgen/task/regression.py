@@ -36,12 +36,12 @@ class Sgd(LinedTask):
         area, turn = rng.random((2, length + 1))
         disc = sgd.UNIT * np.sqrt(area) * np.exp(2j * np.pi * turn)
         weights, *inputs = ([sgd.clipped(round(z.real)), sgd.clipped(round(z.imag))] for z in disc)
-        return self._worked([(*each, sgd.dot(weights, each)) for each in inputs])
+        return self.worked([(*each, sgd.dot(weights, each)) for each in inputs])
 
     def _widest(self, length: int) -> Iterator[Sequence[str]]:
-        return self._worked([(0, 0, 0)] * length)
+        return self.worked([(0, 0, 0)] * length)
 
-    def _worked(self, points: Sequence[sgd.Point]) -> Iterator[Sequence[str]]:
+    def worked(self, points: Sequence[sgd.Point]) -> Iterator[Sequence[str]]:
         yield sgd.prompt(points)
         yield from sgd.turing_lines(points) if self.newline else [sgd.result(points)]
 

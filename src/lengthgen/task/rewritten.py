@@ -1,7 +1,8 @@
 """A format that adds index hints to the examples of another, so that the two can be compared."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -11,6 +12,9 @@ from lengthgen.core.vocabulary import EOS, Ints
 from lengthgen.task.base import Task
 from lengthgen.task.hints import HINTS, rising_numbers
 from lengthgen.task.layout import Continuation, Examples
+
+HintSource: TypeAlias = Callable[[int, int], Ints]
+"""From a number of places and one of examples, to rising hints for each example."""
 
 
 class HintedRewrite(Task):
@@ -42,10 +46,7 @@ class HintedRewrite(Task):
         self.summary = plain.summary
 
     @abstractmethod
-    def _rewrite(self, examples: Examples, rng: np.random.Generator) -> Examples: ...
-
-    def _draw_hints(self, size: int, count: int, rng: np.random.Generator) -> Ints:
-        return self.vocabulary[self.hints[0]] + rising_numbers(size, count, rng)
+    def rewrite(self, examples: Examples, hints_for: HintSource) -> Examples: ...
 
     def _hinted(self, lengths: range) -> range:
         return range(lengths.start, min(lengths.stop, self.longest + 1))
@@ -65,7 +66,9 @@ class HintedRewrite(Task):
         self.plain.require_testable(lengths)
 
     def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
-        return self._rewrite(self.plain.draw(length, count, rng, self._hinted(among)), rng)
+        first = self.vocabulary[self.hints[0]]
+        examples = self.plain.draw(length, count, rng, self._hinted(among))
+        return self.rewrite(examples, lambda size, rows: first + rising_numbers(size, rows, rng))
 
 
 def unused(names: Sequence[str], taken: Sequence[str]) -> Sequence[str]:

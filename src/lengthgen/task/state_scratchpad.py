@@ -13,7 +13,7 @@ from lengthgen.task.language import ACCEPT, REJECT
 from lengthgen.task.layout import Examples
 from lengthgen.task.raspl_programs import state_scratchpad as program
 from lengthgen.task.regular import RegularLanguage
-from lengthgen.task.rewritten import HintedRewrite, interleaved, unused
+from lengthgen.task.rewritten import HintedRewrite, HintSource, interleaved, unused
 
 
 class StateScratchpad(HintedRewrite):
@@ -50,9 +50,9 @@ class StateScratchpad(HintedRewrite):
     def longest_answer(self, length: int) -> int:
         return 2 * length + 2
 
-    def _rewrite(self, examples: Examples, rng: np.random.Generator) -> Examples:
+    def rewrite(self, examples: Examples, hints_for: HintSource) -> Examples:
         words = examples.prompts
-        hints = self._draw_hints(words.shape[1], len(words), rng)
+        hints = hints_for(words.shape[1], len(words))
         run = self._dfa.states(words)
         states = self._states[run]
         answers = [states[:, :1], interleaved(hints, states[:, 1:]), self._answers[run[:, -1:]]]

@@ -74,7 +74,7 @@ class LinedTask(AlgorithmicTask):
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
         prompts, answers, longest = [], [], 0
         for _ in range(count):
-            prompt, answer = self._encoded(self._lines(length, rng), length)
+            prompt, answer = self.encoded(self._lines(length, rng), length)
             prompts.append(prompt)
             answers.append(answer)
             longest = max(longest, len(answer))
@@ -86,7 +86,7 @@ class LinedTask(AlgorithmicTask):
                 )
         return Examples(padded(prompts), padded(answers))
 
-    def _encoded(self, lines: Iterable[Sequence[str]], length: int) -> tuple[Ints, Ints]:
+    def encoded(self, lines: Iterable[Sequence[str]], length: int) -> tuple[Ints, Ints]:
         lines = iter(lines)
         prompt, answer = self.vocabulary.encode(next(lines)), list[str]()
         for line in lines:
@@ -132,7 +132,7 @@ class LinedTask(AlgorithmicTask):
         return [math.ceil(each) for each in sizes.max(axis=(0, 1)) * margins]
 
     def _sizes_of(self, lines: Iterable[Sequence[str]], length: int) -> list[int]:
-        prompt, answer = self._encoded(lines, length)
+        prompt, answer = self.encoded(lines, length)
         written = _split(answer, self.vocabulary[NEWLINE])
         return [len(prompt), len(answer), max(len(prompt), *map(len, written))]
 

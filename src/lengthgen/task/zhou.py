@@ -93,7 +93,7 @@ class _EndsInItsAnswer(AlgorithmicTask):
 class Mode(_EndsInItsAnswer):
     usual_pe = "learned"
     train_length = 20
-    _SYMBOLS_PER_EXAMPLE = 5
+    SYMBOLS_PER_EXAMPLE = 5
     FORMATS: ClassVar = {
         "plain": "",
         "scratchpad_sorted": " First come each count and its letter, by rising count.",
@@ -111,10 +111,10 @@ class Mode(_EndsInItsAnswer):
         self.raspl_program = mode if self._plain else None
 
     def longest_answer(self, length: int) -> int:
-        return 1 if self._plain else 1 + self._SYMBOLS_PER_EXAMPLE * (1 + len(str(length)))
+        return 1 if self._plain else 1 + self.SYMBOLS_PER_EXAMPLE * (1 + len(str(length)))
 
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
-        symbols, rows = self._SYMBOLS_PER_EXAMPLE, np.arange(count)
+        symbols, rows = self.SYMBOLS_PER_EXAMPLE, np.arange(count)
         picks = rng.integers(symbols, size=(count, length))
         tallies = (picks[:, :, None] == np.arange(symbols)).sum(axis=1)
         second, best = np.argsort(tallies + rng.random(tallies.shape), axis=1)[:, -2:].T
@@ -127,10 +127,10 @@ class Mode(_EndsInItsAnswer):
         prompts = np.take_along_axis(letters, picks, axis=1)
         if self._plain:
             return Examples(prompts, letters[rows, best, None])
-        pads = (self._scratchpad(self.alphabet.decode(prompt)) for prompt in prompts)
+        pads = (self.scratchpad(self.alphabet.decode(prompt)) for prompt in prompts)
         return Examples(prompts, padded([self.vocabulary.encode(pad) for pad in pads]))
 
-    def _scratchpad(self, prompt: Sequence[str]) -> str:
+    def scratchpad(self, prompt: Sequence[str]) -> str:
         """One character for each token."""
         tallies = Counter(prompt)
         rising = sorted(tallies, key=tallies.__getitem__)
@@ -172,7 +172,10 @@ class ParityScratchpad(_EndsInItsAnswer):
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
         bits = bits_with(rng.integers(length + 1, size=count), length, rng)
         draw_hints = hint_slices if self.spec.inputs else rising_hints
-        hints = draw_hints(self.vocabulary, length, count, rng)
+        return self.worked(bits, draw_hints(self.vocabulary, length, count, rng))
+
+    def worked(self, bits: Ints, hints: Ints) -> Examples:
+        count = len(bits)
         signs = self.vocabulary.encode(["+", "-"])
         steps = np.stack([hints, signs[np.cumsum(bits, axis=1) % 2]], axis=2)
         steps = np.where(bits[:, :, None], steps, UNSCORED).reshape(count, -1)

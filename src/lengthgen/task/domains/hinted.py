@@ -1,0 +1,121 @@
+"""The inputs of formats with index hints. A symbol is one of the plain task, and a hint."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from lengthgen.core.vocabulary import Bools, Ints
+from lengthgen.task.addition import Addition
+from lengthgen.task.domains.base import Case, Domain, Numbers
+from lengthgen.task.domains.patterns import places
+from lengthgen.task.domains.strings import AnyString, in_a_row, put_in_a_row
+from lengthgen.task.domains.sums import PaddedSums, Sums
+from lengthgen.task.hints import HINTS, rising_numbers
+from lengthgen.task.layout import Examples
+from lengthgen.task.rewritten import HintedRewrite
+from lengthgen.task.zhou import ParityScratchpad
+
+
+class _Hinted(Domain):
+    """Hints rise along the word. A sum's word starts with a column of zeros, which has one too."""
+
+    def __init__(self, plain: Domain, first_hint: int, *, gaps: bool) -> None:
+        super().__init__(*plain.tracks, len(HINTS))
+        self._plain = plain
+        self._first_hint = first_hint
+        self._gaps = gaps
+        self._padding = int(isinstance(plain, Sums))
+
+    @abstractmethod
+    def _with_hints(self, case: Case, word: Ints, hints: Ints) -> Examples:
+        """From a plain input, its word and one row of hint tokens."""
+
+    def cases(self, words: Ints) -> list[Case | None]:
+        found: list[Case | None] = [None] * len(words)
+        plain, hints = np.divmod(words, len(HINTS))
+        rows = np.flatnonzero(self._well_formed(plain, hints, words.shape[1]))
+        if words.shape[1] > self._padding and len(rows):
+            plain = plain[rows, self._padding :]
+            for row, word, case in zip(rows, plain, self._plain.cases(plain), strict=True):
+                if case:
+                    tokens = self._first_hint + hints[row, None]
+                    (prompt,), (answer,) = self._with_hints(case, word, tokens)
+                    found[row] = Case.of(case.length, prompt, answer)
+        return found
+
+    def _well_formed(self, plain: Ints, hints: Ints, size: int) -> Bools:
+        """Whether these are, or can grow into, the hints and the padding of a word of this size."""
+        padded = ~plain[:, : self._padding].any(axis=1)
+        if not self._gaps:
+            return np.asarray(padded & in_a_row(hints, size, len(HINTS)))
+        has_room = hints[:, -1] + size - hints.shape[1] < len(HINTS)
+        return np.asarray(padded & has_room & (np.diff(hints) > 0).all(axis=1))
+
+    def word_of(self, prompt: Numbers) -> Ints:
+        tokens = np.array(prompt)
+        is_hint = tokens >= self._first_hint
+        hints = np.unique(tokens[is_hint]) - self._first_hint
+        plain = self._plain.word_of(tuple(tokens[~is_hint].tolist()))
+        return np.pad(plain, (len(hints) - len(plain), 0)) * len(HINTS) + hints
+
+    def sizes(self, length: int) -> Sequence[int]:
+        return [size + self._padding for size in self._plain.sizes(length)]
+
+    def viable(self, prefixes: Ints, size: int, length: int) -> Bools:
+        plain, hints = np.divmod(prefixes, len(HINTS))
+        viable = self._well_formed(plain, hints, size)
+        if prefixes.shape[1] > self._padding:
+            viable &= self._plain.viable(plain[:, self._padding :], size - self._padding, length)
+        return viable
+
+    def repaired(self, words: Ints, rng: np.random.Generator) -> Ints:
+        size = words.shape[1]
+        if not self._padding < size <= len(HINTS):
+            return words
+        plain, hints = np.divmod(words, len(HINTS))
+        return self._word(self._plain.repaired(plain[:, self._padding :], rng), hints)
+
+    def structured(self, size: int, count: int, rng: np.random.Generator) -> Ints:
+        """Half have hints in a row, often the lowest or the highest."""
+        plain = self._plain.structured(size - self._padding, count, rng)
+        packed = places(len(HINTS), (count, 1), rng) + np.arange(size)
+        spread = rising_numbers(size, count, rng)
+        return self._word(plain, np.where(rng.random((count, 1)) < 0.5, packed, spread))
+
+    def _word(self, plain: Ints, hints: Ints) -> Ints:
+        """With the hints moved as far as it takes for them to be well formed."""
+        if self._gaps:
+            steps = np.arange(hints.shape[1])
+            gaps = np.maximum.accumulate(np.sort(hints) - steps, axis=1)
+            hints = gaps.clip(max=len(HINTS) - len(steps)) + steps
+        else:
+            hints = put_in_a_row(hints, len(HINTS))
+        return np.pad(plain, ((0, 0), (self._padding, 0))) * len(HINTS) + hints
+
+
+class Rewritten(_Hinted):
+    def __init__(self, task: HintedRewrite, plain: Domain) -> None:
+        super().__init__(plain, task.vocabulary[task.hints[0]], gaps=True)
+        self._task = task
+
+    def _with_hints(self, case: Case, word: Ints, hints: Ints) -> Examples:
+        return self._task.rewrite(case.as_examples(), lambda *_: hints)
+
+
+class HintedBits(_Hinted):
+    def __init__(self, task: ParityScratchpad) -> None:
+        super().__init__(AnyString(2, lambda _: ()), task.vocabulary[HINTS[0]], gaps=True)
+        self._task = task
+
+    def _with_hints(self, case: Case, word: Ints, hints: Ints) -> Examples:
+        return self._task.worked(word[None], hints)
+
+
+class HintedSums(_Hinted):
+    def __init__(self, task: Addition) -> None:
+        super().__init__(PaddedSums(task), task.vocabulary[HINTS[0]], gaps=False)
+        self._task = task
+
+    def _with_hints(self, case: Case, word: Ints, hints: Ints) -> Examples:
+        return self._task.worked(self._plain.split(word[None]), hints)

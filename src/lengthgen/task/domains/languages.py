@@ -1,0 +1,127 @@
+"""The inputs of a language's tasks: all words for recognition, and members for the others."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from lengthgen.automata.dfa import run_table
+from lengthgen.core.vocabulary import Bools, Floats, Ints
+from lengthgen.task.counting import AnBnCn, Dyck1
+from lengthgen.task.domains.base import Case, Domain
+from lengthgen.task.domains.patterns import places
+from lengthgen.task.edits import edited
+from lengthgen.task.formats import PrefixLabelling, Recognition
+from lengthgen.task.language import ACCEPT, REJECT, Language
+from lengthgen.task.regular import RegularLanguage
+
+_TASTE_SPREADS = (1.0, 3.0, 10.0)
+"""In log-odds. At the largest, a walk makes the same choice at a state nearly every time."""
+_STATES_TOLD_APART = 16
+_SIZES_KEPT = 8
+
+
+class Words(Domain):
+    def __init__(self, task: Recognition | PrefixLabelling) -> None:
+        super().__init__(len(task.alphabet))
+        self._task = task
+        self._walks = lru_cache(_SIZES_KEPT)(lambda size: _walks_to_members(task.language, size))
+
+    def cases(self, words: Ints) -> list[Case | None]:
+        task, length = self._task, words.shape[1]
+        accepted = task.language.accepts(words)
+        if isinstance(task, Recognition):
+            rows = np.arange(len(words))
+            answers = task.vocabulary.encode([REJECT, ACCEPT])[accepted.astype(int), None]
+        else:
+            rows = np.flatnonzero(accepted)
+            answers = task.labels_of(words[rows]) if len(rows) else words[rows]
+        found: list[Case | None] = [None] * len(words)
+        for row, word, answer in zip(rows, words[rows].tolist(), answers.tolist(), strict=True):
+            found[row] = Case(length, tuple(word), tuple(answer))
+        return found
+
+    def viable(self, prefixes: Ints, size: int, length: int) -> Bools:
+        if self._task.members_only and (walks := self._walks(size)):
+            return walks.can_finish(prefixes)
+        return super().viable(prefixes, size, length)
+
+    def repaired(self, words: Ints, rng: np.random.Generator) -> Ints:
+        """Nearly all words are far from the language, so even in recognition half are led back."""
+        if not (walks := self._walks(words.shape[1])):
+            return words
+        wanted = self._task.members_only | (rng.random((len(words), 1)) < 0.5)
+        return np.where(wanted, walks.nearest(words, rng), words)
+
+    def structured(self, size: int, count: int, rng: np.random.Generator) -> Ints:
+        if not (walks := self._walks(size)):
+            return super().structured(size, count, rng)
+        members = walks.lopsided(count // 2, rng)
+        if not self._task.members_only:
+            members[::2] = edited(members[::2], self.symbols, rng)
+        return np.vstack([members, super().structured(size, count - len(members), rng)])
+
+
+class _Walks:
+    """The paths of one length through an automaton, from state 0 to an accepting state."""
+
+    def __init__(self, transitions: Ints, accepting: Bools, size: int) -> None:
+        self._transitions = transitions
+        self._size = size
+        self._finishes = [accepting]  # by letters left, then by state
+        for _ in range(size):
+            self._finishes.append(self._finishes[-1][transitions].any(axis=1))
+
+    @property
+    def exist(self) -> bool:
+        return bool(self._finishes[-1][0])
+
+    def can_finish(self, prefixes: Ints) -> Bools:
+        states = run_table(self._transitions, prefixes)[:, -1]
+        return np.asarray(self._finishes[self._size - prefixes.shape[1]][states])
+
+    def nearest(self, words: Ints, rng: np.random.Generator) -> Ints:
+        """Members that follow the words wherever they can."""
+        letters = np.arange(self._transitions.shape[1])
+        return self._walk(len(words), lambda place, _: 1e6 * (letters == words[:, place, None]), rng)
+
+    def lopsided(self, count: int, rng: np.random.Generator) -> Ints:
+        """Members whose walks each have tastes of their own, which change once. So they stay for
+        long on transitions that uniform members rarely take, and then leave them."""
+        shape = (2, count, _STATES_TOLD_APART, self._transitions.shape[1])
+        tastes = rng.normal(size=shape) * rng.choice(_TASTE_SPREADS, (2, count, 1, 1))
+        changes, rows = places(self._size, count, rng), np.arange(count)
+        kinds = rng.choice([1, _STATES_TOLD_APART], count, p=[0.25, 0.75])
+        return self._walk(
+            count, lambda place, states: tastes[1 * (place >= changes), rows, states % kinds], rng
+        )
+
+    def _walk(
+        self, count: int, log_odds: Callable[[int, Ints], Floats], rng: np.random.Generator
+    ) -> Ints:
+        words, states = np.empty((count, self._size), np.int64), np.zeros(count, np.int64)
+        for place in range(self._size):
+            allowed = self._finishes[self._size - place - 1][self._transitions[states]]
+            scores = log_odds(place, states) + rng.gumbel(size=allowed.shape)
+            words[:, place] = np.where(allowed, scores, -np.inf).argmax(axis=1)
+            states = self._transitions[states, words[:, place]]
+        return words
+
+
+def _walks_to_members(language: Language, size: int) -> _Walks | None:
+    """None if the language is known only by its program, or has no member of this size."""
+    match language:
+        case RegularLanguage():
+            transitions, accepting = language.dfa.transitions, language.dfa.accepting
+        case Dyck1():  # a state for each depth, and the last for a dead end
+            depths = np.arange(size + 2)
+            transitions = np.stack([depths + 1, depths - 1], axis=1) % len(depths)
+            transitions[-1], accepting = depths[-1], depths == 0
+        case AnBnCn() if size % 3 == 0:  # a state for each prefix of the one member
+            transitions = np.full((size + 2, 3), size + 1)
+            transitions[np.arange(size), np.arange(3).repeat(size // 3)] = np.arange(size) + 1
+            accepting = np.arange(size + 2) == size
+        case _:
+            return None
+    walks = _Walks(transitions, accepting, size)
+    return walks if walks.exist else None

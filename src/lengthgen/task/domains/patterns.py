@@ -1,0 +1,53 @@
+"""Words with a structure that uniform sampling almost never produces."""
+
+import numpy as np
+
+from lengthgen.core.vocabulary import Ints
+
+_MOST_RUNS = 5
+_LONGEST_PERIOD = 6
+_MOST_RIVALS = 5
+
+
+def patterned(symbols: int, size: int, count: int, rng: np.random.Generator) -> Ints:
+    """Long runs, repeats and near ties, half of them with a flaw or two."""
+    families = (_runs, _repeats, _near_ties)
+    shares = rng.multinomial(count, [1 / len(families)] * len(families))
+    words = np.vstack(
+        [make(symbols, size, share, rng) for make, share in zip(families, shares, strict=True)]
+    )
+    for chance in (0.5, 0.15):
+        rows = np.flatnonzero(rng.random(count) < chance)
+        words[rows, places(size, len(rows), rng)] = rng.integers(symbols, size=len(rows))
+    return words
+
+
+def places(size: int, shape: int | tuple[int, ...], rng: np.random.Generator) -> Ints:
+    """Places in a word, with a liking for its two ends."""
+    return (rng.beta(0.5, 0.5, shape) * size).astype(np.int64).clip(max=size - 1)
+
+
+def _runs(symbols: int, size: int, count: int, rng: np.random.Generator) -> Ints:
+    cuts = places(size, (_MOST_RUNS - 1, count, 1), rng)
+    in_use = np.arange(_MOST_RUNS - 1)[:, None, None] < rng.integers(_MOST_RUNS, size=(count, 1))
+    run = ((np.arange(size) >= cuts) & in_use).sum(axis=0)
+    return np.take_along_axis(rng.integers(symbols, size=(count, _MOST_RUNS)), run, axis=1)
+
+
+def _repeats(symbols: int, size: int, count: int, rng: np.random.Generator) -> Ints:
+    """A short piece over and over, or a long one twice."""
+    short = rng.integers(2, _LONGEST_PERIOD + 1, size=(count, 1))
+    periods = np.where(rng.random((count, 1)) < 0.75, short, max(1, size // 2))
+    pieces = rng.integers(symbols, size=(count, size))
+    return np.take_along_axis(pieces, np.arange(size) % periods, axis=1)
+
+
+def _near_ties(symbols: int, size: int, count: int, rng: np.random.Generator) -> Ints:
+    """A few symbols whose counts differ by one at most: in blocks, in turn or shuffled."""
+    most = min(symbols, _MOST_RIVALS)
+    rivals = np.where(rng.random((count, 1)) < 0.6, 2, rng.integers(most, size=(count, 1)) + 1)
+    in_turn = np.arange(size) % np.minimum(rivals, most)
+    orders = [in_turn, np.sort(in_turn), np.sort(in_turn)[:, ::-1], rng.permuted(in_turn, axis=1)]
+    chosen = np.array([rng.choice(symbols, most, replace=False) for _ in range(count)], np.int64)
+    which = np.choose(rng.integers(len(orders), size=(count, 1)), orders)
+    return np.take_along_axis(chosen.reshape(count, most), which, axis=1)
