@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from lengthgen.core.errors import LengthgenError, RunFailedError
     from lengthgen.core.records import (
         Example,
+        Falsification,
         Finding,
         ProgramCheck,
         Score,
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from lengthgen.workflows.compile import CompiledModel, compile
     from lengthgen.workflows.equiv import Equivalence, equiv
     from lengthgen.workflows.export import Exported, export
+    from lengthgen.workflows.falsify import falsify
     from lengthgen.workflows.inspect import Inspection, inspect
     from lengthgen.workflows.learn import Learned, learn
     from lengthgen.workflows.models import eval, train
@@ -45,6 +47,7 @@ __all__ = [
     "Equivalence",
     "Example",
     "Exported",
+    "Falsification",
     "Finding",
     "Inspection",
     "Learned",
@@ -66,6 +69,7 @@ __all__ = [
     "equiv",
     "eval",
     "export",
+    "falsify",
     "inspect",
     "learn",
     "predict",
@@ -88,6 +92,7 @@ _MODULES = {
     "workflows.compile": ("CompiledModel", "compile"),
     "workflows.equiv": ("Equivalence", "equiv"),
     "workflows.export": ("Exported", "export"),
+    "workflows.falsify": ("falsify",),
     "workflows.inspect": ("Inspection", "inspect"),
     "workflows.learn": ("Learned", "learn"),
     "workflows.models": ("eval", "train"),

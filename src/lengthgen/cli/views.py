@@ -132,6 +132,36 @@ def trained(model: records.TrainedModel) -> str:
     return f"{scores(model.scores)}{remark}\n\nModel: {model.directory}"
 
 
+def falsification(result: records.Falsification) -> str:
+    parts = [paragraph(f"{shorten(result.task)}: {result.summary}")]
+    if found := result.counterexample:
+        rows = [
+            ("input", _word(found.prompt)),
+            ("right", _word(found.answer)),
+            ("model", _word(found.predicted) + " ..." * found.cut_off),
+        ]
+        remarks = [f"Found by {found.found_by} search"]
+        if found.found_at > found.length:
+            remarks[0] += f" at length {found.found_at}, and shrunk"
+        if max(len(found.answer), len(found.predicted)) > 1:
+            remarks.append(f"The answers first differ at token {found.first_difference + 1}")
+        if found.final_answer_right is not None:
+            final = "right all the same" if found.final_answer_right else "wrong too"
+            remarks.append(f"The final answer is {final}")
+        parts += [table(rows, left=2), paragraph(". ".join(remarks) + ".")]
+    counts = [*result.searched.items(), (f"in all, in {result.seconds:.1f} s", result.queries)]
+    rows = [(method, f"{count:,}") for method, count in counts]
+    return "\n\n".join([*parts, table([("search", "queries"), *rows], left=1)])
+
+
+def _shortest_errors(finding: records.Finding) -> str:
+    lengths = (
+        str(each.counterexample.length) if each.counterexample else "none"
+        for each in finding.searches.values()
+    )
+    return f"least length found, by seed: {', '.join(lengths)}"
+
+
 def _curve(finding: records.Finding, shares: Sequence[float]) -> str:
     by_bin = zip(finding.runs[0].bins, shares, strict=True)
     return "  ".join(f"{b.length_min}-{b.length_max}: {percent(share)}" for b, share in by_bin)
@@ -145,6 +175,8 @@ def study(result: records.Study) -> str:
         rows.append((name, theory.pe, theory.prediction, finding.outcome, curve))
         if finals := finding.medians("final_answer"):
             rows.append(("  final answers", "", "", "", _curve(finding, finals)))
+        if finding.searches:
+            rows.append(("  errors", "", "", "", _shortest_errors(finding)))
     ideal = (
         paragraph(f"{shorten(each.verdict.task)} (pe {each.verdict.pe}): {each.ideal_summary}")
         for each in result.findings

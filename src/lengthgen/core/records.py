@@ -1,6 +1,7 @@
 """What the commands return. Each record is also the JSON object that `--json` prints."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from statistics import median
 from typing import Any, Literal, TypeAlias
 
@@ -13,6 +14,7 @@ from lengthgen.core.settings import Record, RunSettings
 Prediction: TypeAlias = Literal["generalizes", "fails", "unknown"]
 Basis: TypeAlias = Literal["program", "raspl", "theorem", "outside-crasp", "conjecture", "none"]
 Outcome: TypeAlias = Literal["generalizes", "fails", "inconclusive", "did not fit"]
+SearchMethod: TypeAlias = Literal["exhaustive", "random", "structured", "guided", "shrinking"]
 Value: TypeAlias = bool | int | tuple[str, ...]
 Setting: TypeAlias = bool | int | float | str | None
 
@@ -201,6 +203,45 @@ class TrainedModel(Record):
     run: RunResult
 
 
+class Counterexample(Example):
+    """A valid input on which a model, run on it alone, gave a wrong answer."""
+
+    length: int
+    predicted: tuple[str, ...]
+    """The model's labels, or what it writes unaided."""
+    cut_off: bool
+    """Whether that was stopped before it ended."""
+    final_answer_right: bool | None
+    """For a scratchpad, whether the error leaves the final answer right."""
+    found_by: SearchMethod
+    found_at: int
+    """Its length before it was shrunk."""
+
+    @property
+    def first_difference(self) -> int:
+        pairs = zip_longest(self.answer, self.predicted)
+        return next((place for place, (right, said) in enumerate(pairs) if right != said), 0)
+
+
+class Falsification(Record):
+    """The shortest error that a search found, if any, and what it tried."""
+
+    task: str
+    max_length: int
+    counterexample: Counterexample | None
+    shortest: bool
+    """Whether every shorter input was tried."""
+    right_up_to: int
+    """Every input up to this length was tried, and the model was right on all."""
+    queries: int
+    searched: dict[SearchMethod, int]
+    """The queries that each method made."""
+    first_error_after: int | None
+    """The queries up to the end of the batch that held the first error."""
+    seconds: float
+    summary: str
+
+
 class Finding(Record):
     """Prediction and measurement for one task and one position scheme."""
 
@@ -221,6 +262,14 @@ class Finding(Record):
     """What is known of that length. None where the question does not arise."""
     settings: dict[str, Setting] = Field(default_factory=dict)
     """In a sweep, those that differ between the findings of a task and scheme."""
+    searches: dict[int, Falsification] = Field(default_factory=dict)
+    """By seed, the search for a short error that a study made."""
+
+    @property
+    def shortest_errors(self) -> list[tuple[int, Counterexample]]:
+        """Each seed for which a search found an error, with that error, the shortest first."""
+        found = ((seed, search.counterexample) for seed, search in self.searches.items())
+        return sorted(((seed, each) for seed, each in found if each), key=lambda x: x[1].length)
 
     @property
     def intervals(self) -> tuple[tuple[float, float], ...]:

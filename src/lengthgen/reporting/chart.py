@@ -1,25 +1,27 @@
 """Exact match against length, as SVG. No text of the user's goes into it."""
 
 import io
-from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from lengthgen.core.records import RunResult
+from lengthgen.core.records import Finding, RunResult
 
 _POINTS_PER_BIN = 12
 _SEED_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 _MARKERS = "os^Dv"
+_ERROR_MARK: dict[str, Any] = {"marker": "x", "markersize": 5, "linestyle": "none"}
+_ERRORS_AT, _ERRORS_APART = 1.06, 0.035
 _INK, _FAINT = "#1f2430", "#69707d"
 
 
-def accuracy_chart(runs: Sequence[RunResult], identifier: str) -> str:
+def accuracy_chart(finding: Finding, identifier: str) -> str:
     """`identifier` keeps the ids of this chart apart from those of others on the page."""
     with style.context(["default", {"svg.fonttype": "none", "svg.hashsalt": identifier}]):
-        figure = _draw(runs)
+        figure = _draw(finding)
         text = io.StringIO()
         figure.savefig(
             text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
@@ -28,16 +30,22 @@ def accuracy_chart(runs: Sequence[RunResult], identifier: str) -> str:
     return svg[svg.index("<svg") :].replace('<g id="', f'<g id="{identifier}-')
 
 
-def _draw(runs: Sequence[RunResult]) -> Figure:
+def _draw(finding: Finding) -> Figure:
+    runs, errors = finding.runs, dict(finding.shortest_errors)
     settings = runs[0].settings
     figure = Figure(figsize=(5.6, 3.1), layout="constrained")
     axes = figure.add_subplot()
     axes.axvspan(0, settings.train_length + 0.5, color="#e7ecf3", linewidth=0)
     axes.text(settings.train_length / 2, 0.03, "trained", color=_FAINT, ha="center")
     for number, run in enumerate(runs):
+        colour = _SEED_COLOURS[number % len(_SEED_COLOURS)]
+        if error := errors.get(run.settings.seed):
+            # Above the curves, and a little apart, so that seeds with one length all show.
+            height = _ERRORS_AT + _ERRORS_APART * sorted(errors).index(run.settings.seed)
+            axes.plot(error.length, height, color=colour, **_ERROR_MARK)
         axes.plot(
             *_curve(run),
-            color=_SEED_COLOURS[number % len(_SEED_COLOURS)],
+            color=colour,
             marker=_MARKERS[number % len(_MARKERS)],
             linestyle="-" if run.fitted else ":",
             linewidth=1.3,
@@ -54,7 +62,11 @@ def _draw(runs: Sequence[RunResult]) -> Figure:
         linestyle="--",
         label="constant answer",
     )
-    axes.set(xlim=(0, settings.test_length + 0.5), ylim=(-0.02, 1.04))
+    if errors:
+        axes.plot([], [], color=_FAINT, label="shortest error found", **_ERROR_MARK)
+    top = _ERRORS_AT + _ERRORS_APART * len(errors) if errors else 1.04
+    axes.set(xlim=(0, settings.test_length + 0.5), ylim=(-0.02, top))
+    axes.set_yticks(np.linspace(0, 1, 6))
     axes.set_xlabel("input length", color=_INK)
     axes.set_ylabel("exact match", color=_INK)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=7))
@@ -63,7 +75,7 @@ def _draw(runs: Sequence[RunResult]) -> Figure:
     axes.spines[["left", "bottom"]].set_color(_FAINT)
     axes.tick_params(colors=_FAINT, labelcolor=_INK)
     if len(runs) <= len(_SEED_COLOURS):
-        across = 4 if all(run.fitted for run in runs) else 3
+        across = 4 if all(run.fitted for run in runs) and not errors else 3
         figure.legend(loc="outside upper center", ncols=across, frameon=False, fontsize=9)
     return figure
 

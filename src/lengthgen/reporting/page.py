@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from lengthgen.core import records
-from lengthgen.core.records import Finding, Mistake, Study
+from lengthgen.core.records import Counterexample, Finding, Mistake, Study
 from lengthgen.core.wording import percent, spelt
 from lengthgen.reporting.chart import accuracy_chart
 
@@ -42,8 +42,9 @@ def render_page(study: Study) -> str:
         study=study,
         rules=records,
         in_full=_FINDINGS_IN_FULL,
-        chart=lambda finding, name: Markup(accuracy_chart(finding.runs, name)),
+        chart=lambda finding, name: Markup(accuracy_chart(finding, name)),
         mistakes=_mistakes,
+        around_first_difference=_around_first_difference,
         stress_medians=_stress_medians,
     )
 
@@ -55,6 +56,11 @@ def _prose(text: str) -> Markup:
 
 def _spelt(tokens: Sequence[str]) -> str:
     return ("" if all(len(token) == 1 for token in tokens) else " ").join(tokens)
+
+
+def _around_first_difference(error: Counterexample) -> range:
+    first = error.first_difference
+    return range(max(0, first - _TOKENS_AROUND), first + _TOKENS_AROUND + 1)
 
 
 def _stress_medians(finding: Finding, test: int) -> Iterator[float]:

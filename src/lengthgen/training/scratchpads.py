@@ -29,8 +29,7 @@ class Budget(NamedTuple):
 def choices_through_window(model: Transformer, task: Task, batch: Batch, window: int) -> Ints:
     """The model's choice at each scored place, seeing just what it would when it generates."""
     chosen = np.full_like(batch.targets, UNSCORED)
-    by_row = _token_cuts(batch, window) if window else line_cuts(batch, task)
-    for alike in zip_longest(*by_row):
+    for alike in zip_longest(*window_cuts(task, batch, window)):
         cuts = [cut for cut in alike if cut is not None]
         part = cut_out([batch] * len(cuts), cuts, task)
         columns = scored_columns(part)
@@ -39,6 +38,11 @@ def choices_through_window(model: Transformer, task: Task, batch: Batch, window:
         for (row, start, scored, stop), choices in zip(cuts, found, strict=True):
             chosen[row, scored:stop] = choices[scored - start : stop - start]
     return chosen
+
+
+def window_cuts(task: Task, batch: Batch, window: int) -> list[list[Cut]]:
+    """For each row, the parts that a model sees one after another when it generates."""
+    return _token_cuts(batch, window) if window else line_cuts(batch, task)
 
 
 def _token_cuts(batch: Batch, window: int) -> list[list[Cut]]:
@@ -94,6 +98,13 @@ def _budget(model: Transformer, task: Task, length: int, opening: int, window: i
     if task.newline is None:
         return Budget(min(answer, limit - opening + 1), line)
     return Budget(answer, min(line, limit // 2))
+
+
+def unaided(model: Transformer, task: Task, length: int, prompt: Ints, window: int) -> Ints:
+    """What a model writes after one prompt. It ends in `<eos>` unless it was cut off."""
+    (opening,) = task.layout.opening(prompt[None], task.vocabulary)
+    budget = _budget(model, task, length, len(opening), window)
+    return write(model, task, [opening], [prompt[:0]], budget, window)[0]
 
 
 def whole_trace(model: Transformer, task: Task, prompt: Ints, settings: RunSettings) -> Ints:

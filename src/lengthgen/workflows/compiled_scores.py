@@ -1,6 +1,7 @@
 """A compiled model's accuracy on a task."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,19 @@ from lengthgen.workflows.predict import verdict_for
 _DEFAULT_EXAMPLES = 500
 
 
+class Marks(NamedTuple):
+    """For each place of each example."""
+
+    wrong: Bools
+    targets: Ints
+    found: Ints
+
+
+def require_scorable(compiled: Compiled) -> None:
+    if compiled.interface.kind == "count":
+        raise LengthgenError("this model gives a count, which is the answer to no task")
+
+
 def score_compiled(
     compiled: Compiled,
     task: Task,
@@ -29,8 +43,7 @@ def score_compiled(
     bins: Sequence[range] | None,
     examples: int | None,
 ) -> list[Score]:
-    if compiled.interface.kind == "count":
-        raise LengthgenError("this model gives a count, which is the answer to no task")
+    require_scorable(compiled)
     tested, examples = with_inputs(task, inputs), examples or _DEFAULT_EXAMPLES
     config = compiled.config
     pe = "learned" if config.pe != "none" or config.log_scaling else "none"
@@ -43,7 +56,7 @@ def score_compiled(
         tallies = np.zeros(4, np.int64)
         for length, drawn in examples_to_test(tested, lengths, examples, rng):
             with located(f"length {length}"):
-                wrong, targets = _marked(compiled, tested, drawn)
+                wrong, targets, _ = marked(compiled, tested, drawn)
             tallies += [
                 wrong.any(axis=1).sum(),
                 len(wrong),
@@ -66,16 +79,15 @@ def score_compiled(
     return scores
 
 
-def _marked(compiled: Compiled, task: Task, examples: Examples) -> tuple[Bools, Ints]:
-    """Where the model is wrong, and the targets."""
+def marked(compiled: Compiled, task: Task, examples: Examples) -> Marks:
     if compiled.interface.kind == "rasp-l":
         (words, targets), codes = task.layout.batch(examples, task.vocabulary), token_codes(task)
         found = _answers(compiled, words, targets, list(map(str, codes)))[:, 1:, 0]
-        return (found != codes[targets]) & (targets != UNSCORED), targets
+        return Marks((found != codes[targets]) & (targets != UNSCORED), targets, found)
     words, targets = prefixes_and_targets(task, examples)
     found = _answers(compiled, words, targets[:, 1:], task.vocabulary.tokens)
     predicted = compiled.config.outputs if compiled.interface.kind == "next-token" else ()
-    return disagreements(task, predicted, found, targets), targets
+    return Marks(disagreements(task, predicted, found, targets), targets, found)
 
 
 def _answers(compiled: Compiled, words: Ints, targets: Ints, names: Sequence[str]) -> Ints:

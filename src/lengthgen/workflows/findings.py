@@ -21,6 +21,9 @@ from lengthgen.core.records import (
 )
 from lengthgen.core.settings import RunSettings
 from lengthgen.core.wording import enumerated, percent
+from lengthgen.training.directory import run_name
+from lengthgen.workflows.falsifying.in_studies import stored_search
+from lengthgen.workflows.runs import RUNS_FOLDER
 
 _MAX_NAMED_IN_ANSWER = 4
 
@@ -128,7 +131,7 @@ def write_study(
 
     study = Study(
         answer=answer(findings),
-        findings=tuple(findings),
+        findings=tuple(_with_searches(each, directory) for each in findings),
         scores=tuple(
             row.model_copy(update={"settings": each.settings or None})
             for each in findings
@@ -141,6 +144,14 @@ def write_study(
     )
     write_report(study, directory)
     return study
+
+
+def _with_searches(found: Finding, directory: Path) -> Finding:
+    searches = {}
+    for run in found.runs:
+        if search := stored_search(directory / RUNS_FOLDER / run_name(run.settings), run):
+            searches[run.settings.seed] = search
+    return found.model_copy(update={"searches": searches})
 
 
 def answer(findings: Sequence[Finding]) -> str:

@@ -16,6 +16,7 @@ from lengthgen.training.directory import RESULT, slug
 from lengthgen.training.plan import Choices, plan_run
 from lengthgen.workflows.arguments import position_schemes
 from lengthgen.workflows.commands import keep_sources, study_command
+from lengthgen.workflows.falsifying.in_studies import SEEDS_SEARCHED, search_once
 from lengthgen.workflows.findings import finding, write_study
 from lengthgen.workflows.ideal_learner import ideal_learner
 from lengthgen.workflows.predict import verdict_on_run
@@ -86,6 +87,10 @@ def study(
     workers = workers or workers_to_fill_cores(runs)
     if failures := train_here(prepare_all(runs, directory, on_progress), workers, on_progress):
         raise failure_of(failures, len(runs))
+
+    for run in runs:
+        if run.settings.seed < SEEDS_SEARCHED:
+            search_once(run.task, run.directory(directory), RESULT.read(run.directory(directory)))
 
     files = keep_sources(chosen, directory)
     findings = [

@@ -3,6 +3,7 @@
 from lengthgen.cli.commands import (
     advice,
     equivalence,
+    falsifying,
     learning,
     models,
     programs,
@@ -14,6 +15,7 @@ from lengthgen.cli.commands import (
 __all__ = [
     "advice",
     "equivalence",
+    "falsifying",
     "learning",
     "models",
     "programs",

@@ -19,6 +19,7 @@ Numbers: TypeAlias = tuple[int, ...]
 
 _WORDS_PER_PIECE = 20_000
 _PROBES = 16
+_COUNTLESS = 1e15
 
 
 class Case(NamedTuple):
@@ -90,6 +91,8 @@ class Domain(ABC):
         for size in self.sizes(length):
             prefixes, count = np.zeros((1, 0), np.int64), 1.0
             while count and prefixes.shape[1] < size:
+                if count > _COUNTLESS:
+                    return math.inf
                 longer = self._extended(prefixes, size, length)
                 count *= len(longer) / len(prefixes)
                 prefixes = longer[rng.permutation(len(longer))[:_PROBES]]

@@ -57,7 +57,7 @@ class _Hinted(Domain):
         is_hint = tokens >= self._first_hint
         hints = np.unique(tokens[is_hint]) - self._first_hint
         plain = self._plain.word_of(tuple(tokens[~is_hint].tolist()))
-        return np.pad(plain, (len(hints) - len(plain), 0)) * len(HINTS) + hints
+        return np.asarray(np.pad(plain, (len(hints) - len(plain), 0)) * len(HINTS) + hints)
 
     def sizes(self, length: int) -> Sequence[int]:
         return [size + self._padding for size in self._plain.sizes(length)]

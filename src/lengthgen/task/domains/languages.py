@@ -70,7 +70,7 @@ class _Walks:
         self._size = size
         self._finishes = [accepting]  # by letters left, then by state
         for _ in range(size):
-            self._finishes.append(self._finishes[-1][transitions].any(axis=1))
+            self._finishes.append(np.asarray(self._finishes[-1][transitions].any(axis=1)))
 
     @property
     def exist(self) -> bool:
@@ -83,7 +83,9 @@ class _Walks:
     def nearest(self, words: Ints, rng: np.random.Generator) -> Ints:
         """Members that follow the words wherever they can."""
         letters = np.arange(self._transitions.shape[1])
-        return self._walk(len(words), lambda place, _: 1e6 * (letters == words[:, place, None]), rng)
+        return self._walk(
+            len(words), lambda place, _: 1e6 * (letters == words[:, place, None]), rng
+        )
 
     def lopsided(self, count: int, rng: np.random.Generator) -> Ints:
         """Members whose walks each have tastes of their own, which change once. So they stay for

@@ -32,7 +32,9 @@ class Sums(OneByOne):
         top, chains = self._base - 1, count // 2
         others = super().structured(size, count, rng)
         upper, lower = self.split(rng.permutation(others)[:chains])
-        upper = np.where(rng.random((chains, 1)) < 0.5, upper, rng.integers(top + 1, size=upper.shape))
+        upper = np.where(
+            rng.random((chains, 1)) < 0.5, upper, rng.integers(top + 1, size=upper.shape)
+        )
         first, last = np.sort(places(size, (2, chains, 1), rng), axis=0)
         whole = rng.random((chains, 1)) < 0.4
         first, last = np.where(whole, 0, first), np.where(whole, size - 1, last)
@@ -71,7 +73,7 @@ class BinarySums(Sums):
         read, zeros = prefixes.shape[1], size - (length - 2 - size)
         bits = self.split(prefixes)
         fills = (bits[:, :, 0] == 1) | (size == 1)
-        fits = ~bits[:, :, :zeros].any(axis=2)
+        fits = np.asarray(~bits[:, :, :zeros].any(axis=2))
         if zeros < min(read, size - 1):
             fits &= bits[:, :, zeros] == 1
         return np.asarray((fills & fits[::-1]).any(axis=0))

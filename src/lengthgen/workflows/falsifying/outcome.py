@@ -1,0 +1,74 @@
+"""Runs a search, confirms what it found, and says no more than it showed."""
+
+from lengthgen.core.records import Counterexample, Falsification
+from lengthgen.core.seeds import Stream, generator
+from lengthgen.task.custom import PythonTask
+from lengthgen.workflows.falsifying.examiner import Budget, Examiner
+from lengthgen.workflows.falsifying.search import Error, Search
+from lengthgen.workflows.falsifying.subjects import Subject
+
+_ONLY_DRAWN = (
+    "Only examples that the task draws were tried, since nothing says which other prompts are "
+    "valid."
+)
+_USERS_ANSWER = (
+    "A prompt counts as valid if it has the tokens and a size that `sample` draws, and `answer` "
+    "returns an answer for it."
+)
+
+
+def search_for_error(subject: Subject, longest: int, budget: Budget, seed: int) -> Falsification:
+    examiner, task = Examiner(subject, budget), subject.task
+    search = Search(examiner, longest, generator(Stream.FALSIFY, seed))
+    search.run()
+    confirmed = (_confirmed(subject, error) for error in reversed(search.errors))
+    found = next(filter(None, confirmed), None)
+    shortest = bool(search.domain and found and found.length == search.right_up_to + 1)
+    notes = [_summary(found, shortest, search.right_up_to, longest, examiner.queries.total())]
+    if search.domain is None:
+        notes.append(_ONLY_DRAWN)
+    elif isinstance(task, PythonTask):
+        notes.append(_USERS_ANSWER)
+    return Falsification(
+        task=task.name,
+        max_length=longest,
+        counterexample=found,
+        shortest=shortest,
+        right_up_to=search.right_up_to,
+        queries=examiner.queries.total(),
+        searched=dict(+examiner.queries),
+        first_error_after=examiner.first_error_after if found else None,
+        seconds=round(examiner.seconds, 2),
+        summary=" ".join(notes),
+    )
+
+
+def _confirmed(subject: Subject, error: Error) -> Counterexample | None:
+    if (said := subject.mistake(error.case)) is None:
+        return None
+    decode = subject.task.vocabulary.decode
+    return Counterexample(
+        prompt=decode(error.case.prompt),
+        answer=decode(error.case.answer),
+        length=error.case.length,
+        predicted=said.tokens,
+        cut_off=said.cut_off,
+        final_answer_right=said.final_answer_right,
+        found_by=error.method,
+        found_at=error.found_at,
+    )
+
+
+def _summary(
+    found: Counterexample | None, shortest: bool, right_up_to: int, longest: int, queries: int
+) -> str:
+    proved = f"is right on every input up to length {right_up_to}"
+    if found is None:
+        if right_up_to == longest:
+            return f"There is no error: the model {proved}."
+        text = f"No error was found in {queries:,} queries up to length {longest}."
+        return f"{text} The model {proved}, and may be wrong beyond." if right_up_to else text
+    text = f"The model is wrong on an input of length {found.length}"
+    if shortest:
+        return f"{text}. That is a shortest error: every shorter input was tried."
+    return f"{text}. A shorter error may exist" + f"; it {proved}" * bool(right_up_to) + "."

@@ -1,0 +1,325 @@
+"""What `falsify` reports is an error, and it claims no more than it has tried."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from support.samples import DYCK, TINY, words_up_to, written
+
+import lengthgen
+from lengthgen import CustomTask, LengthgenError
+from lengthgen.core.errors import LengthgenWarning
+from lengthgen.crasp import parse
+from lengthgen.task.domains.base import Case
+from lengthgen.task.resolve import resolve
+from lengthgen.workflows.falsifying import outcome
+from lengthgen.workflows.falsifying.examiner import Budget
+from lengthgen.workflows.falsifying.outcome import search_for_error
+from lengthgen.workflows.falsifying.subjects import Said, TrainedSubject
+from lengthgen.workflows.opening import open_trained
+
+
+class Planted:
+    """A stand-in for a model, whose margin is a known function of the prompt."""
+
+    model = torch.nn.Linear(1, 1)
+
+    def __init__(self, task, margin):
+        self.task, self.margin, self.asked = resolve(task), margin, []
+
+    def margins(self, cases):
+        words = ["".join(self.task.vocabulary.decode(case.prompt)) for case in cases]
+        self.asked += words
+        return np.array([self.margin(word) for word in words], float)
+
+    def mistake(self, case):
+        return Said(("?",)) if self.margins([case])[0] < 0 else None
+
+
+def search(subject, longest, queries):
+    return search_for_error(subject, longest, Budget(queries=queries), seed=0)
+
+
+@pytest.fixture(scope="module")
+def majority(tmp_path_factory):
+    out = tmp_path_factory.mktemp("majority")
+    return lengthgen.train(
+        "binary_majority", train_length=4, test_length=24, steps=150, examples=40, out=out
+    ).directory
+
+
+def test_a_shortest_error_is_as_short_as_running_every_input_shows(majority):
+    result = lengthgen.falsify(majority, queries=50_000)
+    found = result.counterexample
+    assert result.shortest
+    assert found.length == result.right_up_to + 1 > 4
+    untied = [w for w in words_up_to("01", found.length) if 2 * w.count("1") != len(w)]
+    said = {
+        "".join(each.word): each.output
+        for each in lengthgen.run(
+            majority, "".join(found.prompt), *(w for w in untied if len(w) < found.length)
+        )
+    }
+    wrong = {
+        word: output for word, output in said.items() if output != (max(word, key=word.count),)
+    }
+    assert wrong == {"".join(found.prompt): found.predicted}
+    assert result.queries == sum(result.searched.values()) < 50_000
+
+
+def test_a_count_of_queries_is_kept_to_and_gives_the_same_result_again(majority):
+    first, second = (lengthgen.falsify(majority, queries=60, seed=3) for _ in range(2))
+    assert first.queries == 60
+    assert not first.shortest
+    assert first.model_dump(exclude={"seconds"}) == second.model_dump(exclude={"seconds"})
+
+
+def test_the_clock_stops_a_search():
+    result = search_for_error(Planted("parity", lambda _: 1), 200, Budget(seconds=0.2), seed=0)
+    assert 0.2 <= result.seconds < 5
+    assert result.counterexample is None
+    assert "No error was found" in result.summary
+
+
+def test_only_exhaustion_proves_anything():
+    def has_a_long_run(word):
+        return -1 if "1" * 9 in word else 1
+
+    proved, unproved = (search(Planted("parity", has_a_long_run), 40, n) for n in (5_000, 500))
+    assert proved.counterexample.prompt == ("1",) * 9
+    assert (proved.shortest, proved.right_up_to) == (True, 8)
+    assert unproved.counterexample
+    assert not unproved.shortest
+    assert "shortest" not in unproved.summary
+
+    subject = Planted("parity", has_a_long_run)
+    assert search(subject, 8, 5_000).summary.startswith("There is no error")
+    assert set(subject.asked) == set(words_up_to("01", 8)) - {""}
+
+
+def test_an_input_that_the_model_cannot_read_ends_the_proof():
+    result = search(Planted("parity", lambda word: np.nan if word == "010" else 1), 5, 1_000)
+    assert result.right_up_to == 2
+
+
+def test_an_error_that_does_not_recur_alone_is_not_reported():
+    subject = Planted("parity", lambda word: -1 if len(word) == 3 else 1)
+    subject.mistake = lambda case: None
+    result = search(subject, 5, 1_000)
+    assert (result.counterexample, result.shortest, result.right_up_to) == (None, False, 2)
+
+
+def test_the_margin_leads_to_an_error_that_has_no_pattern():
+    secret = "110100100011101011000101111001"
+
+    def distance(word):
+        return sum(a != b for a, b in zip(word, secret, strict=False)) + 30 - len(word) - 0.5
+
+    found = search(Planted("parity", distance), 30, 20_000).counterexample
+    assert ("".join(found.prompt), found.found_by) == (secret, "guided")
+    blind = Planted("parity", lambda word: np.sign(distance(word)))
+    assert search(blind, 30, 20_000).counterexample is None
+
+
+def test_an_error_is_shrunk():
+    def has_many(word):
+        return -1 if len(set(word)) >= 20 else 1
+
+    found = search(Planted("copy_letters", has_many), 90, 1_000).counterexample
+    assert found.found_at > found.length == 20
+
+
+def test_without_a_test_of_validity_only_drawn_examples_are_tried():
+    task = CustomTask(
+        tokens="ab",
+        sample=lambda n, rng: ["a"] * rng.integers(1, n + 1) + ["b"],
+        answer=lambda prompt: prompt[:1],
+    )
+    subject = Planted(task, lambda word: -1 if len(word) > 5 else 1)
+    result = search(subject, 12, 1_000)
+    assert set(result.searched) == {"random"}
+    assert {word.lstrip("a") for word in subject.asked} == {"b"}
+    assert (result.counterexample.length, result.shortest, result.right_up_to) == (5, False, 0)
+    assert "Only examples that the task draws" in result.summary
+
+
+def test_a_task_in_python_decides_what_is_valid():
+    def answer(prompt):
+        return prompt if prompt[0] == "a" else None if len(prompt) % 2 else 1 / 0
+
+    task = CustomTask(
+        tokens="abz", sample=lambda n, rng: ["a", *rng.choice(list("ab"), n)], answer=answer
+    )
+    subject = Planted(task, lambda word: -1 if word.count("b") > 2 else 1)
+    result = search(subject, 12, 1_000)
+    assert ("".join(result.counterexample.prompt), result.counterexample.length) == ("abbb", 3)
+    assert result.shortest
+    assert all(word[0] == "a" and "z" not in word for word in subject.asked)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("tomita_4", {}),
+        ("dyck_1", {"pe": "learned"}),
+        ("copy_repeat", {"pe": "learned"}),
+        ("addition:turing", {"pe": "learned"}),
+        ("addition:turing", {"training": {"window": 32}}),
+    ],
+)
+def test_the_margin_is_negative_exactly_where_the_model_alone_is_wrong(name, options):
+    sizes = {"train_length": 1, "test_length": 2, "steps": 60, "examples": 4}
+    if ":" not in name:
+        sizes |= {"train_length": 3, "test_length": 8}
+    trained = lengthgen.train(name, model={"layers": 1, "width": 16}, **sizes, **options)
+    model, task, settings = open_trained(Path(trained.directory), None)
+    subject, among = (
+        TrainedSubject(model, task, settings.training.window),
+        range(1, settings.test_length + 1),
+    )
+    cases = [
+        Case.of(length, *row)
+        for length in task.mixture(among)
+        for row in zip(*task.draw(length, 4, np.random.default_rng(0), among), strict=True)
+    ]
+    margins = subject.margins(cases)
+    assert (margins < 0).tolist() == [subject.mistake(case) is not None for case in cases]
+    np.testing.assert_allclose(margins, [subject.margins([c])[0] for c in cases], atol=1e-4)
+
+    found = lengthgen.falsify(trained.directory, queries=300).counterexample
+    assert found.predicted != found.answer
+    assert (found.final_answer_right is None) == (":" not in name)
+
+
+@pytest.mark.parametrize("name", ["dyck_1", "tomita_4", "binary_majority", "sort", "count"])
+def test_a_compiled_model_has_no_error(name):
+    lengthgen.compile(name, out="exact", max_length=30)
+    result = lengthgen.falsify("exact", queries=300, max_length=10)
+    assert result.counterexample is None
+    assert result.queries > 250
+
+
+def test_a_compiled_model_is_searched_within_its_exact_range():
+    reach = lengthgen.compile("count", out="exact", max_length=30).exact_up_to
+    assert 20 < lengthgen.falsify("exact", queries=20).max_length < reach
+    with pytest.raises(LengthgenError, match="exact only up to"):
+        lengthgen.falsify("exact", max_length=150)
+
+
+def test_a_program_that_is_wrong_on_one_word_in_billions_is_found_out():
+    shallow = DYCK.replace("Dip = #l < #r", "Dip = #l < #r | #l > #r + 15")
+    lengthgen.compile(parse(shallow), out="shallow")
+    found = lengthgen.falsify("shallow", task="dyck_1", queries=2_000).counterexample
+    assert "".join(found.prompt) == "l" * 16 + "r" * 16
+    assert (found.answer, found.predicted) == (("accept",), ("reject",))
+
+
+@pytest.mark.parametrize(
+    ("program", "task", "expected"),
+    [
+        ("tomita_4", "tomita_7", ("00", ("{0,1,<eos>}",) * 2, ("{0,1,<eos>}", "{1,<eos>}"))),
+        ("sort", "copy_unique", None),
+        ("boolean_and", "binary_majority", None),
+    ],
+)
+def test_a_compiled_model_of_another_task_is_wrong(program, task, expected):
+    lengthgen.compile(program, out="other", max_length=30)
+    result = lengthgen.falsify("other", task=task, queries=500, max_length=8)
+    found = result.counterexample
+    assert result.shortest
+    if expected:
+        assert ("".join(found.prompt), found.answer, found.predicted) == expected
+    else:
+        place = found.first_difference
+        assert found.predicted[place] in found.prompt
+        assert found.predicted[place] != found.answer[place]
+
+
+def test_the_command_shows_the_input_both_answers_and_the_search(majority, cli):
+    status, printed, _ = cli("falsify", majority, "--queries", 2_000, "--json")
+    result = lengthgen.Falsification.model_validate(json.loads(printed))
+    found = result.counterexample
+    _, printed, _ = cli("falsify", majority, "--queries", 2_000)
+    assert status == 0
+    for label, tokens in {
+        "input": found.prompt,
+        "right": found.answer,
+        "model": found.predicted,
+    }.items():
+        assert f"{label}  {' '.join(tokens)}\n" in printed
+    assert all(method in printed for method in result.searched)
+
+
+@pytest.mark.parametrize(
+    ("option", "cause"),
+    [
+        (("--seconds", "0"), "seconds must be above 0"),
+        (("--seconds", "nan"), "seconds must be above 0"),
+        (("--queries", "0"), "number of queries"),
+        (("--max-length", "0"), "greatest length"),
+        (("--task", "parity"), "carries its own task"),
+    ],
+)
+def test_bad_options_name_the_cause(majority, cli, option, cause):
+    status, _, complaint = cli("falsify", majority, *option)
+    assert status == 2
+    assert cause in complaint
+
+
+def test_lengths_past_a_table_of_positions_are_refused():
+    trained = lengthgen.train("parity", pe="learned", **TINY)
+    with pytest.raises(LengthgenError, match=r"length 19.*has learned only"):
+        lengthgen.falsify(trained.directory, max_length=19)
+
+
+@pytest.fixture
+def studied(monkeypatch):
+    """Studies in this process, and lists the searches that were made."""
+    made = []
+
+    def counted(*arguments, **options):
+        made.append(search_for_error(*arguments, **options))
+        return made[-1]
+
+    monkeypatch.setattr(outcome, "search_for_error", counted)
+    task = CustomTask(
+        tokens=["<b>", "a"],
+        sample=lambda n, rng: ["<b>", *rng.choice(["<b>", "a"], n - 1).tolist()],
+        answer=lambda prompt: prompt[::-1] if prompt[0] == "<b>" else None,
+    )
+    return lambda **options: lengthgen.study(task, seeds=1, out="out", **TINY, **options), made
+
+
+def test_a_study_searches_once_and_shows_the_result(studied):
+    study, made = studied
+    first = study()
+    assert first.findings[0].searches == {0: made[0]}
+    assert study().findings[0].searches == {0: made[0]}
+    assert lengthgen.report("out").findings[0].searches == {0: made[0]}
+    assert len(made) == 1
+    page = Path(first.report).read_text("utf-8")
+    section = page[page.index("<h3>Where it breaks") : page.index("Recipe <code>")]
+    assert "&lt;b&gt;" in section
+    assert "<b>" not in section
+    assert "shortest error found" in page
+
+
+def test_an_edited_search_is_never_shown_and_is_made_again(studied):
+    study, made = studied
+    study()
+    (path,) = Path("out").glob("runs/*/falsify.json")
+    written(path, path.read_text().replace('"right_up_to": ', '"right_up_to": 1'))
+    assert lengthgen.report("out").findings[0].searches == {}
+    again = study().findings[0].searches[0]
+    assert again.model_dump(exclude={"seconds"}) == made[0].model_dump(exclude={"seconds"})
+
+
+def test_a_study_whose_weights_are_gone_still_reports(studied):
+    study, _ = studied
+    scores = study().scores
+    for name in ("falsify.json", "model.safetensors"):
+        next(Path("out").glob(f"runs/*/{name}")).unlink()
+    with pytest.warns(LengthgenWarning, match="was not searched"):
+        assert study().scores == scores
