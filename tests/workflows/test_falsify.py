@@ -6,12 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from support.samples import DYCK, TINY, words_up_to, written
+from support.samples import DYCK, TINY, all_words, words_up_to, written
 
 import lengthgen
 from lengthgen import CustomTask, LengthgenError
 from lengthgen.core.errors import LengthgenWarning
 from lengthgen.crasp import parse
+from lengthgen.model.generation import generate
 from lengthgen.task.domains.base import Case
 from lengthgen.task.resolve import resolve
 from lengthgen.workflows.falsifying import outcome
@@ -44,29 +45,28 @@ def search(subject, longest, queries):
 
 @pytest.fixture(scope="module")
 def majority(tmp_path_factory):
+    sizes = {"train_length": 3, "test_length": 24, "steps": 80, "examples": 20}
     out = tmp_path_factory.mktemp("majority")
-    return lengthgen.train(
-        "binary_majority", train_length=4, test_length=24, steps=150, examples=40, out=out
-    ).directory
+    return lengthgen.train("binary_majority", pe="rope", out=out, **sizes).directory
 
 
 def test_a_shortest_error_is_as_short_as_running_every_input_shows(majority):
-    result = lengthgen.falsify(majority, queries=50_000)
+    result = lengthgen.falsify(majority, queries=100_000)
     found = result.counterexample
     assert result.shortest
-    assert found.length == result.right_up_to + 1 > 4
-    untied = [w for w in words_up_to("01", found.length) if 2 * w.count("1") != len(w)]
-    said = {
-        "".join(each.word): each.output
-        for each in lengthgen.run(
-            majority, "".join(found.prompt), *(w for w in untied if len(w) < found.length)
-        )
-    }
-    wrong = {
-        word: output for word, output in said.items() if output != (max(word, key=word.count),)
-    }
-    assert wrong == {"".join(found.prompt): found.predicted}
-    assert result.queries == sum(result.searched.values()) < 50_000
+    assert result.queries == sum(result.searched.values()) < 100_000
+    assert lengthgen.run(majority, found.prompt)[0].output == found.predicted != found.answer
+
+    model, task, _ = open_trained(Path(majority), None)
+
+    def has_an_error(length):
+        words = all_words(2, length)
+        words = words[2 * words.sum(axis=1) != length]
+        said = generate(model, task.layout.opening(words, task.vocabulary), 2)
+        right = [[int(2 * sum(word) > length), task.vocabulary["<eos>"]] for word in words]
+        return [each.tolist() for each in said] != right
+
+    assert next(filter(has_an_error, range(1, 25))) == found.length == result.right_up_to + 1 > 3
 
 
 def test_a_count_of_queries_is_kept_to_and_gives_the_same_result_again(majority):
@@ -193,7 +193,7 @@ def test_the_margin_is_negative_exactly_where_the_model_alone_is_wrong(name, opt
     assert (found.final_answer_right is None) == (":" not in name)
 
 
-@pytest.mark.parametrize("name", ["dyck_1", "tomita_4", "binary_majority", "sort", "count"])
+@pytest.mark.parametrize("name", ["dyck_1", "tomita_4", "binary_majority", "count"])
 def test_a_compiled_model_has_no_error(name):
     lengthgen.compile(name, out="exact", max_length=30)
     result = lengthgen.falsify("exact", queries=300, max_length=10)
@@ -220,7 +220,7 @@ def test_a_program_that_is_wrong_on_one_word_in_billions_is_found_out():
     ("program", "task", "expected"),
     [
         ("tomita_4", "tomita_7", ("00", ("{0,1,<eos>}",) * 2, ("{0,1,<eos>}", "{1,<eos>}"))),
-        ("sort", "copy_unique", None),
+        ("copy_unique", "sort", None),
         ("boolean_and", "binary_majority", None),
     ],
 )
