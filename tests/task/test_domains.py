@@ -25,8 +25,7 @@ def lengths_of(task):
 
 
 def drawn(task, length, count):
-    examples = task.draw(length, count, np.random.default_rng(length), AMONG)
-    return [Case.of(length, *row) for row in zip(*examples, strict=True)]
+    return Case.each(length, task.draw(length, count, np.random.default_rng(length), AMONG))
 
 
 def every_case(domain, length):

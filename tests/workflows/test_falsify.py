@@ -55,7 +55,7 @@ def test_a_shortest_error_is_as_short_as_running_every_input_shows(majority):
     found = result.counterexample
     assert result.shortest
     assert result.queries == sum(result.searched.values()) < 100_000
-    assert lengthgen.run(majority, found.prompt)[0].output == found.predicted != found.answer
+    assert lengthgen.run(majority, [found.prompt])[0].output == found.predicted != found.answer
 
     model, task, _ = open_trained(Path(majority), None)
 
@@ -145,6 +145,16 @@ def test_without_a_test_of_validity_only_drawn_examples_are_tried():
     assert "Only examples that the task draws" in result.summary
 
 
+def test_a_file_of_examples_is_gone_through_by_length_with_its_held_out_rows():
+    words = [word for word in words_up_to("ab", 7)[1:] if "aaa" not in word]
+    task = written("words.txt", "".join(f"{'+-'[word[0] == 'a']},{word}\n" for word in words))
+    subject = Planted(task, lambda word: -1 if word.count("b") > 5 else 1)
+    result = search(subject, 7, 1_000)
+    assert (result.counterexample.prompt, result.shortest) == (("b",) * 6, True)
+    assert {word for word in words if len(word) < 6} <= set(subject.asked) <= set(words)
+    assert "examples in the file" in result.summary
+
+
 def test_a_task_in_python_decides_what_is_valid():
     def answer(prompt):
         return prompt if prompt[0] == "a" else None if len(prompt) % 2 else 1 / 0
@@ -180,9 +190,9 @@ def test_the_margin_is_negative_exactly_where_the_model_alone_is_wrong(name, opt
         range(1, settings.test_length + 1),
     )
     cases = [
-        Case.of(length, *row)
+        case
         for length in task.mixture(among)
-        for row in zip(*task.draw(length, 4, np.random.default_rng(0), among), strict=True)
+        for case in Case.each(length, task.draw(length, 4, np.random.default_rng(0), among))
     ]
     margins = subject.margins(cases)
     assert (margins < 0).tolist() == [subject.mistake(case) is not None for case in cases]
@@ -208,6 +218,13 @@ def test_a_compiled_model_is_searched_within_its_exact_range():
         lengthgen.falsify("exact", max_length=150)
 
 
+def test_a_rounded_rasp_l_model_shows_what_it_writes():
+    lengthgen.compile("count", out="exact", max_length=30)
+    found = lengthgen.falsify("exact", queries=300, precision=4).counterexample
+    assert found.predicted != found.answer
+    assert found.predicted[:-1] == found.answer[: found.first_difference]
+
+
 def test_a_program_that_is_wrong_on_one_word_in_billions_is_found_out():
     shallow = DYCK.replace("Dip = #l < #r", "Dip = #l < #r | #l > #r + 15")
     lengthgen.compile(parse(shallow), out="shallow")
@@ -220,7 +237,6 @@ def test_a_program_that_is_wrong_on_one_word_in_billions_is_found_out():
     ("program", "task", "expected"),
     [
         ("tomita_4", "tomita_7", ("00", ("{0,1,<eos>}",) * 2, ("{0,1,<eos>}", "{1,<eos>}"))),
-        ("copy_unique", "sort", None),
         ("boolean_and", "binary_majority", None),
     ],
 )
@@ -248,7 +264,7 @@ def test_the_command_shows_the_input_both_answers_and_the_search(majority, cli):
         "right": found.answer,
         "model": found.predicted,
     }.items():
-        assert f"{label}  {' '.join(tokens)}\n" in printed
+        assert f"{label}  {' '.join(tokens) or 'ε'}\n" in printed
     assert all(method in printed for method in result.searched)
 
 

@@ -240,6 +240,8 @@ class Falsification(Record):
     """The queries up to the end of the batch that held the first error."""
     seconds: float
     summary: str
+    caveat: str | None
+    """What counts as an input, where the task does not settle that. The summary ends with it."""
 
 
 class Finding(Record):

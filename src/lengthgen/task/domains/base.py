@@ -33,6 +33,10 @@ class Case(NamedTuple):
     def of(cls, length: int, prompt: Ints, answer: Ints) -> "Case":
         return cls(length, *(tuple(row[row != UNSCORED].tolist()) for row in (prompt, answer)))
 
+    @classmethod
+    def each(cls, length: int, examples: Examples) -> list["Case"]:
+        return [cls.of(length, *row) for row in zip(*examples, strict=True)]
+
     def as_examples(self) -> Examples:
         return Examples(np.array([self.prompt], np.int64), np.array([self.answer], np.int64))
 

@@ -145,4 +145,4 @@ def in_a_row(prefixes: Ints, size: int, limit: int) -> Bools:
 
 def put_in_a_row(words: Ints, limit: int) -> Ints:
     size = words.shape[1]
-    return np.asarray(words[:, :1].clip(max=max(0, limit - size)) + np.arange(size)) % limit
+    return np.asarray((words[:, :1].clip(max=max(0, limit - size)) + np.arange(size)) % limit)

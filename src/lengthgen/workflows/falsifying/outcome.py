@@ -2,7 +2,9 @@
 
 from lengthgen.core.records import Counterexample, Falsification
 from lengthgen.core.seeds import Stream, generator
+from lengthgen.task.base import Task
 from lengthgen.task.custom import PythonTask
+from lengthgen.task.examples.task import ExampleTask
 from lengthgen.workflows.falsifying.examiner import Budget, Examiner
 from lengthgen.workflows.falsifying.search import Error, Search
 from lengthgen.workflows.falsifying.subjects import Subject
@@ -11,6 +13,7 @@ _ONLY_DRAWN = (
     "Only examples that the task draws were tried, since nothing says which other prompts are "
     "valid."
 )
+_ONLY_THE_FILE = "The only inputs are the examples in the file, since no other answers are known."
 _USERS_ANSWER = (
     "A prompt counts as valid if it has the tokens and a size that `sample` draws, and `answer` "
     "returns an answer for it."
@@ -23,12 +26,9 @@ def search_for_error(subject: Subject, longest: int, budget: Budget, seed: int) 
     search.run()
     confirmed = (_confirmed(subject, error) for error in reversed(search.errors))
     found = next(filter(None, confirmed), None)
-    shortest = bool(search.domain and found and found.length == search.right_up_to + 1)
-    notes = [_summary(found, shortest, search.right_up_to, longest, examiner.queries.total())]
-    if search.domain is None:
-        notes.append(_ONLY_DRAWN)
-    elif isinstance(task, PythonTask):
-        notes.append(_USERS_ANSWER)
+    shortest = bool(search.is_complete and found and found.length == search.right_up_to + 1)
+    summary = _summary(found, shortest, search.right_up_to, longest, examiner.queries.total())
+    caveat = _caveat(task, has_domain=search.domain is not None)
     return Falsification(
         task=task.name,
         max_length=longest,
@@ -39,8 +39,17 @@ def search_for_error(subject: Subject, longest: int, budget: Budget, seed: int) 
         searched=dict(+examiner.queries),
         first_error_after=examiner.first_error_after if found else None,
         seconds=round(examiner.seconds, 2),
-        summary=" ".join(notes),
+        summary=f"{summary} {caveat}" if caveat else summary,
+        caveat=caveat,
     )
+
+
+def _caveat(task: Task, *, has_domain: bool) -> str | None:
+    if isinstance(task, ExampleTask):
+        return _ONLY_THE_FILE
+    if not has_domain:
+        return _ONLY_DRAWN
+    return _USERS_ANSWER if isinstance(task, PythonTask) else None
 
 
 def _confirmed(subject: Subject, error: Error) -> Counterexample | None:

@@ -18,7 +18,8 @@ from lengthgen.core.records import SearchMethod
 from lengthgen.core.vocabulary import Ints
 from lengthgen.task.base import Task
 from lengthgen.task.domains import domain_of
-from lengthgen.task.domains.base import Case, Domain
+from lengthgen.task.domains.base import Case
+from lengthgen.task.examples.task import ExampleTask
 from lengthgen.task.layout import NextToken
 from lengthgen.task.resolve import with_inputs
 from lengthgen.workflows.falsifying.examiner import Examiner
@@ -68,7 +69,7 @@ class Search:
         """The lengths that might still hold a shorter error."""
         self._named = _named_inputs(task) if self.domain else []
         self._remaining: Iterator[Case] | None = None
-        self._exhausting = self.domain is not None
+        self._exhausting = self._can_prove = bool(self.domain) or isinstance(task, ExampleTask)
         self._count = cache(self._estimate_count)
         self._near_misses: list[_NearMiss] = []
         self._stalled = 0
@@ -77,11 +78,16 @@ class Search:
     @property
     def right_up_to(self) -> int:
         """The model was right on every input up to this length."""
-        if self.domain is None:
+        if not self._can_prove:
             return 0
         if self._open:
             return self._open[0] - 1
         return self.errors[-1].case.length - 1 if self.errors else self._among[-1]
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether no shorter error than the last can exist."""
+        return self._can_prove and not self._open
 
     def run(self) -> None:
         examiner, idle = self._examiner, 0
@@ -112,17 +118,17 @@ class Search:
         return self._exhausting and self._count(self._open[-1]) <= self._examiner.queries_in_reach
 
     def _estimate_count(self, length: int) -> float:
-        return self.domain.estimated_count(length, self._rng) if self.domain else math.inf
+        # A file's examples are gone through however many they are: there are no other inputs.
+        return self.domain.estimated_count(length, self._rng) if self.domain else 0
 
     def _exhaust(self, count: int) -> None:
         while self._exhausting and self._open and count > 0 and not self._examiner.is_spent:
-            assert self.domain
             length = self._open[0]
             if self._remaining is None:
                 if self._count(length) > self._examiner.queries_in_reach:
                     self._exhausting = False
                     return
-                self._remaining = _every_case(self.domain, length)
+                self._remaining = self._every_case(length)
             # One more than asked for, so that a length is closed with its last input.
             cases = list(islice(self._remaining, count + 1))
             margins = self._examiner.margins(cases, "exhaustive")
@@ -135,9 +141,19 @@ class Search:
                 self._remaining = None
             count -= max(1, len(cases))
 
+    def _every_case(self, length: int) -> Iterator[Case]:
+        if isinstance(task := self._task, ExampleTask):
+            only = range(length, length + 1)
+            for _, examples in task.distinct(only, len(task.data), self._rng, held_out=False):
+                yield from Case.each(length, examples)
+        elif domain := self.domain:
+            for words in domain.every(length):
+                for start in range(0, len(words), _LARGEST_BATCH):
+                    cases = domain.cases(words[start : start + _LARGEST_BATCH])
+                    yield from (case for case in cases if case and case.length == length)
+
     def _sample(self, length: int, count: int) -> None:
-        drawn = self._task.draw(length, count, self._rng, self._among)
-        cases = [Case.of(length, *row) for row in zip(*drawn, strict=True)]
+        cases = Case.each(length, self._task.draw(length, count, self._rng, self._among))
         domain = self.domain
         words = (domain.word_of(case.prompt) if domain else None for case in cases)
         self._attack(list(map(_Candidate, cases, words)), "random")
@@ -147,9 +163,8 @@ class Search:
             return
         if self._named and self._rng.random() < 0.25:
             other = self._named[self._rng.integers(len(self._named))]
-            drawn = other.draw(length, count, self._rng, self._among)
-            prompts = (Case.of(length, *row).prompt for row in zip(*drawn, strict=True))
-            words = np.array([domain.word_of(prompt) for prompt in prompts])
+            cases = Case.each(length, other.draw(length, count, self._rng, self._among))
+            words = np.array([domain.word_of(case.prompt) for case in cases])
         else:
             words = domain.structured(self._size_for(length), count, self._rng)
         self._attack(self._candidates(words), "structured")
@@ -226,13 +241,6 @@ class Search:
         while self._open and self._open[-1] >= length:
             self._open.pop()
         self._near_misses = [each for each in self._near_misses if each.length < length]
-
-
-def _every_case(domain: Domain, length: int) -> Iterator[Case]:
-    for words in domain.every(length):
-        for start in range(0, len(words), _LARGEST_BATCH):
-            cases = domain.cases(words[start : start + _LARGEST_BATCH])
-            yield from (case for case in cases if case and case.length == length)
 
 
 def _named_inputs(task: Task) -> list[Task]:
