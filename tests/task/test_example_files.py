@@ -65,7 +65,7 @@ def test_files_are_read_as_people_save_them(name, lines, end, encoding):
 
 
 @pytest.mark.parametrize(
-    "names", [("a.src", "a.tgt"), ("a.source", "a.target"), ("SRC-train.txt", "TRG-train.txt")]
+    "names", [("a.src", "a.tgt"), ("a.SOURCE", "a.target"), ("SRC-train.txt", "TRG-train.txt")]
 )
 def test_paired_files(names):
     saved("jump twice\n\nwalk\njump walk\n\n\n", names[0])
@@ -79,7 +79,7 @@ def test_paired_files(names):
 @pytest.mark.parametrize(
     ("lines", "format", "examples"),
     [
-        (["# odd", "+,a", "-,"], "recognition", {"a": "accept", "": "reject"}),
+        (["sep=;", "# odd", "+;a", "-;"], "recognition", {"a": "accept", "": "reject"}),
         (["Text,Label", "ab,1", "#a,0"], "recognition", {"a b": "accept", "# a": "reject"}),
         (["prompt,answer", "a,TRUE", "b,false"], "recognition", {"a": "accept", "b": "reject"}),
         (["prompt,answer", "a,1", "b,0"], "label", {"a": "1", "b": "0"}),
@@ -124,6 +124,7 @@ def test_the_alphabet_settles_where_tokens_end():
         ("a.csv", ["prompt,answer", "1.01E+11,1"], "a.csv:2: .* what a spreadsheet made"),
         ("a.csv", ["prompt,answer", "a,#NAME?"], "what a spreadsheet made"),
         ("a.csv", ["prompt,label", "a,Odd", "b,odd"], "a.csv:2 and `odd` at a.csv:3 could be one"),
+        ("a.csv", ["prompt,label", "a,odd", "b,odd."], "could be one class or two"),
         ("a.csv", ["label,text", "x,a", "#y,b"], "a.csv:3: this could be a comment"),
         ("a.csv", ["prompt,answer", "a,aab", "b,ab ba"], "a.csv:2: `aab` could be a word"),
         ("a.csv", ["text,label", "1 20,a", "2 1,a", "120,b"], "a.csv:4: `120` could be a word"),
@@ -136,8 +137,9 @@ def test_the_alphabet_settles_where_tokens_end():
             "`ab` has the answer `ba` at a.csv:2 and `ab` at a.csv:4; 2 prompts in all",
         ),
         ("a.jsonl", ['{"prompt": "a", "answer": "b"}', "{"], "a.jsonl:2: this is not a line of"),
-        ("a.jsonl", ["[]"], "is not an object"),
-        ("a.jsonl", ["[" * 100_000], "nested too deeply"),
+        ("a.jsonl", ["["], "a JSON array, not JSON Lines"),
+        ("a.jsonl", ["7"], "is not an object"),
+        ("a.jsonl", ['{"a":' * 100_000], "nested too deeply"),
         ("a.jsonl", ['{"x": "a", "y": "b"}'], "its keys are: 'x' 'y'"),
         ("a.jsonl", ['{"prompt": "a", "answer": null}'], "'answer' is null"),
         ("a.jsonl", ['{"prompt": [["a"]], "answer": 1}'], "neither text nor a list"),

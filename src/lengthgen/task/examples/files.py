@@ -45,7 +45,8 @@ def target_files(source: Path) -> list[Path]:
     for found in list(_SOURCE_IN_A_NAME.finditer(source.name))[-1:]:
         before, after = source.name[: found.start()], source.name[found.end() :]
         case = str.upper if found[0].isupper() else str.title if found[0].istitle() else str.lower
-        return [source.with_name(before + case(w) + after) for w in _TARGET_FOR[found[0].lower()]]
+        words = _TARGET_FOR[found[0].lower()]
+        return [source.with_name(before + word + after) for word in (*map(case, words), *words)]
     return []
 
 
@@ -62,8 +63,11 @@ def read_paired(prompts: Source, answers: Source) -> Rows:
                 "give them the same lines, and write `ε` for an empty prompt or answer",
             )
         if prompt:
-            with located(f"{prompts.name}:{number}"):
+            try:
                 rows.add(number, prompt, answer)
+            except LengthgenError:
+                with located(f"{prompts.name}:{number}"):
+                    raise
     return rows
 
 
@@ -86,6 +90,8 @@ def read_json_lines(source: Source) -> Rows:
 
 def _record(line: str) -> dict[str, Any]:
     remedy = 'write one object a line, as in {"prompt": "a b", "answer": "b a"}'
+    if line.startswith("["):
+        raise LengthgenError("this is a JSON array, not JSON Lines", remedy)
     try:
         record = _DECODER.decode(line)
     except json.JSONDecodeError as error:

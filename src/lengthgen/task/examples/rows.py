@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.vocabulary import EMPTY_WORD, Vocabulary, Word
+from lengthgen.core.typography import EPSILONS
+from lengthgen.core.vocabulary import Vocabulary, Word
 from lengthgen.core.wording import enumerated, shorten
 
 MAX_EXAMPLES = 5_000_000
@@ -37,7 +38,7 @@ class Column:
         text = word.strip() if isinstance(word, str) else _spaced(word)
         if len(text) > MAX_CELL:
             raise LengthgenError(f"a prompt or an answer may have up to {MAX_CELL:,} characters")
-        if text == EMPTY_WORD:
+        if text in EPSILONS:
             text = ""
         elif len(word) == 1 and not isinstance(word, str):
             self.listed_alone.add(text)

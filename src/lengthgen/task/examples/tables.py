@@ -64,7 +64,7 @@ def read_table(source: Source) -> Rows:
     number, comment = 0, None
     try:
         for number, line in lines:
-            if header and number <= header.line:
+            if (header and number <= header.line) or (number == 1 and line.startswith("sep=")):
                 continue
             if has_comments and line.lstrip().startswith(COMMENT_SIGNS):
                 comment = comment or number

@@ -1,5 +1,6 @@
 """Cutting prompts and answers into tokens. A whole column is cut in one way."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -90,7 +91,9 @@ def tokenized(rows: Rows, alphabet: Sequence[str] | None) -> Tokenized:
     answers = _encoded(rows, cells, vocabulary)
     if (answers.sizes != 1).any():
         return Tokenized("sequences", prompts, answers)
-    _require_one_spelling(rows, vocabulary)
+    _require_one_spelling(
+        rows, {*vocabulary.tokens} - {*letters.tokens, *rows.answers.listed_alone}
+    )
     return Tokenized("classes", prompts, answers)
 
 
@@ -109,10 +112,11 @@ def _are_class_names(answers: set[str], letters: Vocabulary) -> bool:
     )
 
 
-def _require_one_spelling(rows: Rows, classes: Vocabulary) -> None:
+def _require_one_spelling(rows: Rows, classes: set[str]) -> None:
     spellings: dict[str, str] = {}
-    for name in classes.tokens:
-        if len(name) > 1 and (other := spellings.setdefault(name.casefold(), name)) != name:
+    for name in sorted(classes):
+        plain = unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+        if len(name) > 1 and (other := spellings.setdefault(plain, name)) != name:
             one, two = (
                 f"`{shorten(n)}` at {_place_of(rows, rows.answers, n)}" for n in (other, name)
             )
