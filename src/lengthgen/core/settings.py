@@ -22,6 +22,11 @@ class Record(BaseModel):
         # Leaving defaults out keeps fingerprints the same when a later version adds a field.
         return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:10]
 
+    def _repr_html_(self) -> str:
+        from lengthgen.core.notebook import record_html  # only a notebook needs templates
+
+        return record_html(self)
+
 
 class TaskSpec(Record):
     """All that is needed to rebuild a task: its file's text too, unless that holds examples."""

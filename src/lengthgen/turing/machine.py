@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from lengthgen.core.errors import LengthgenError, require_between
+from lengthgen.core.rows import Trace
 from lengthgen.core.seeds import MAX_SEED, Stream, generator
 from lengthgen.core.vocabulary import Vocabulary, Word
 from lengthgen.turing.lines import MAX_TRACE_TOKENS, NEWLINE, Line, halting, shown
@@ -74,10 +75,10 @@ class Machine:
         require_between("`head`", head, 0, len(letters) - 1)
         lines = self.run(letters, head, self.start)
         if steps is None:
-            return halting(lines, "the machine")
+            return Trace(halting(lines, "the machine"))
         cells = len(self.left) + len(letters) + len(self.right)
         require_between("`steps`", steps, 0, MAX_TRACE_TOKENS // cells)
-        return list(islice(lines, steps + 1))
+        return Trace(islice(lines, steps + 1))
 
     def run(self, letters: Sequence[str], head: int, state: str) -> Iterator[Line]:
         tape = [*self.left, *letters, *self.right]

@@ -9,6 +9,7 @@ import numpy as np
 
 from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.options import MAX_MODEL_LENGTH
+from lengthgen.core.rows import Trace
 from lengthgen.core.user_code import blaming
 from lengthgen.core.vocabulary import MAX_TOKENS
 from lengthgen.core.wording import shorten
@@ -57,7 +58,7 @@ class TuringProgram:
                 return None if found is None else _line(found, known, "`step` returned")
 
         start = _line(first, known, "the first line holds")
-        return halting(successive(start, following), "the step function")
+        return Trace(halting(successive(start, following), "the step function"))
 
 
 def checked_tokens(given: Iterable[Token]) -> tuple[Token, ...]:

@@ -4,6 +4,7 @@ from itertools import islice, product
 
 from lengthgen import raspl
 from lengthgen.core.errors import LengthgenError, require_between
+from lengthgen.core.rows import Trace
 from lengthgen.core.vocabulary import Word
 from lengthgen.raspl.stepper import continuation
 from lengthgen.raspl.tracing import Function, trace
@@ -49,7 +50,7 @@ def simulate(
             written.append([])
         else:
             written[-1].append(machine.tokens[number])
-    return [lines[0], *map(tuple, written[:-1])]
+    return Trace([lines[0], *map(tuple, written[:-1])])
 
 
 def tables_of(machine: Machine) -> Tables:
