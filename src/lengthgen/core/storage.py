@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 from pydantic import ValidationError
 
 from lengthgen.core.errors import LengthgenError, located
-from lengthgen.core.files import MEGABYTE, read_source, write_atomically
+from lengthgen.core.files import MEGABYTE, read_bytes, write_atomically
 from lengthgen.core.settings import Record, RunSettings
 from lengthgen.core.wording import shorten
 
@@ -45,9 +45,9 @@ class StoredFormat(Generic[R]):
     def read_with_seal(self, directory: Path) -> tuple[R, bool]:
         """The record, and whether a checksum vouches for it."""
         path = directory / self.file_name
-        text = read_source(path, max_bytes=_MAX_RECORD_BYTES).text
+        content = read_bytes(path, max_bytes=_MAX_RECORD_BYTES)
         try:
-            document = json.loads(text)
+            document = json.loads(content)
         except (ValueError, RecursionError) as error:
             raise LengthgenError(f"{path} is damaged, or cut short: {error}", RESTORE) from None
         if not isinstance(document, dict) or "version" not in document:

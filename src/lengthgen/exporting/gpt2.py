@@ -1,7 +1,6 @@
 """To and from Hugging Face's GPT-2, whose matrices are the transposes of ours."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -13,8 +12,8 @@ from lengthgen.core.extras import import_extra
 from lengthgen.core.settings import ModelSettings
 from lengthgen.core.storage import validated
 from lengthgen.core.vocabulary import BOS, EOS
-from lengthgen.core.wording import shorten
 from lengthgen.exporting.embeddings import embeddings
+from lengthgen.exporting.pretrained import Pretrained, quiet_transformers
 from lengthgen.model.config import ModelConfig
 from lengthgen.model.transformer import Transformer, with_weights
 
@@ -47,7 +46,7 @@ def write_gpt2(model: Transformer, context: int, directory: Path) -> None:
         weights[theirs] = torch.cat([ours[part] for part in parts]).t().contiguous()
     numbers = {token: number for number, token in enumerate(config.vocabulary)}
 
-    with _transformers() as transformers, torch.random.fork_rng(devices=[]):
+    with quiet_transformers() as transformers, torch.random.fork_rng(devices=[]):
         settings = transformers.GPT2Config(
             vocab_size=len(numbers),
             n_positions=context,
@@ -72,30 +71,17 @@ def write_gpt2(model: Transformer, context: int, directory: Path) -> None:
 
 
 def gpt2_logits(directory: Path, tokens: Tensor) -> Tensor:
-    with _transformers() as transformers:
+    with quiet_transformers() as transformers:
         logits: Tensor = transformers.AutoModelForCausalLM.from_pretrained(directory)(tokens).logits
     return logits
 
 
 def read_gpt2(name: str) -> tuple[Transformer, Any]:
     """The model of that name or folder, and its tokenizer. No code of the model's is run."""
-    with _transformers() as transformers:
-        try:
-            settings = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-            _require_like_ours(name, settings)
-            theirs, loading = transformers.GPT2LMHeadModel.from_pretrained(
-                name, dtype=torch.float32, use_safetensors=True, output_loading_info=True
-            )
-            tokenizer = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        except (OSError, ValueError, RuntimeError) as error:
-            cause = str(error).strip().partition("\n")[0]
-            raise LengthgenError(
-                f"cannot load `{shorten(name)}`: {shorten(cause, 200)}",
-                "give a model's directory, or a name such as `openai-community/gpt2`",
-            ) from None
-    if loading["missing_keys"]:
-        raise LengthgenError(f"`{name}` has no weights for {min(loading['missing_keys'])}")
-    stored = theirs.state_dict()
+    pretrained = Pretrained(name)
+    settings, tokenizer = pretrained.settings, pretrained.tokenizer
+    _require_like_ours(name, settings)
+    stored = pretrained.weights(torch.float32).state_dict()
     weights = {
         "embedding.weight": stored["transformer.wte.weight"],
         "positions.table.weight": stored["transformer.wpe.weight"],
@@ -140,17 +126,3 @@ def _names(layers: int) -> Iterator[tuple[str, list[str]]]:
     for module, parts in modules.items():
         for kind in ("weight", "bias"):
             yield f"transformer.{module}.{kind}", [f"{part}.{kind}" for part in parts]
-
-
-@contextmanager
-def _transformers() -> Iterator[Any]:
-    """The library, without the progress bars that it would print."""
-    transformers = import_extra("transformers", "huggingface")
-    logging = transformers.utils.logging
-    had_bars = logging.is_progress_bar_enabled()
-    logging.disable_progress_bar()
-    try:
-        yield transformers
-    finally:
-        if had_bars:
-            logging.enable_progress_bar()

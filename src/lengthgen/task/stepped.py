@@ -20,7 +20,7 @@ class SteppedTask(LinedTask):
     FORMATS: ClassVar = {"turing": " Every line is written out.", "plain": ""}
 
     def __init__(self, spec: TaskSpec, program: TuringProgram) -> None:
-        self._program = program
+        self.definition = program
         names = [str(token) for token in program.tokens]
         self._names = dict(zip(program.tokens, names, strict=True))
         summary = f"The last line of a Turing Program in Python, over the tokens {listing(names)}."
@@ -30,9 +30,9 @@ class SteppedTask(LinedTask):
         self.spec = spec.model_copy(update={"digest": digest_of(self)})
 
     def _lines(self, length: int, rng: np.random.Generator) -> Sequence[Sequence[str]]:
-        first = sampled(self._program.sample, length, rng)
-        with blaming(self._program.sample, f"sampling at length {length}"):
-            lines = self._program.trace(first)
+        first = sampled(self.definition.sample, length, rng)
+        with blaming(self.definition.sample, f"sampling at length {length}"):
+            lines = self.definition.trace(first)
         if len(lines) == 1:
             raise LengthgenError(
                 f"`step` returned None for `{shown(lines[0])}`, which `sample` drew, so the "

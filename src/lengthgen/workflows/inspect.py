@@ -1,7 +1,6 @@
 """Looking inside a trained, compiled or pretrained model."""
 
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -17,6 +16,7 @@ from lengthgen.core.settings import Record
 from lengthgen.core.vocabulary import BOS, Ints, Word
 from lengthgen.core.wording import percent, shorten
 from lengthgen.exporting.gpt2 import read_gpt2
+from lengthgen.exporting.pretrained import is_pretrained
 from lengthgen.inspection import products as product_functions
 from lengthgen.inspection.activations import Array, Edit, record
 from lengthgen.inspection.pictures import MAX_PANELS, heat_maps
@@ -161,9 +161,7 @@ def inspect(
 
 
 def _open(name: str, word: Word | None, task: TaskLike | None, precision: int | None) -> _Opened:
-    path = Path(name)
-    on_the_hub = not path.exists() and re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)
-    is_gpt2 = (on_the_hub and not path.parent.is_dir()) or (path / "config.json").is_file()
+    path, is_gpt2 = Path(name), is_pretrained(name)
     compiled = None if is_gpt2 else open_compiled(path)
     if task is not None and (is_gpt2 or compiled):
         raise LengthgenError("`--task` is for trained models", "leave it out")

@@ -1,15 +1,25 @@
-"""Training one model, and using a trained or compiled one."""
+"""Training one model, and scoring or running any."""
 
 import os
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from lengthgen.compiler.compiled import Compiled
 from lengthgen.core.errors import LengthgenError, located, require_between
+from lengthgen.core.evaluation import Evaluation
+from lengthgen.core.files import make_directory
 from lengthgen.core.options import MAX_MODEL_LENGTH, ModelOptions, ReadAt, TrainingOptions
 from lengthgen.core.records import Score, TrainedModel, WordResult
+from lengthgen.core.rows import Rows
 from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import shorten
+from lengthgen.exporting.pretrained import is_pretrained
+from lengthgen.task.base import Task
+from lengthgen.task.examples import store as example_store
+from lengthgen.task.examples.task import ExampleTask
 from lengthgen.task.language import ACCEPT
 from lengthgen.task.resolve import TaskLike, resolve, with_inputs
 from lengthgen.training.directory import prepare, run_name
@@ -24,9 +34,11 @@ from lengthgen.training.windows import context_size, require_room
 from lengthgen.workflows.compiled_runs import run_compiled
 from lengthgen.workflows.compiled_scores import score_compiled
 from lengthgen.workflows.findings import scores
+from lengthgen.workflows.foreign_scores import ModelLike, evaluate_foreign, is_foreign, name_of
 from lengthgen.workflows.opening import compiled_task, open_compiled, open_trained, trained_weights
 from lengthgen.workflows.predict import verdict_on_run
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
+from lengthgen.workflows.runs import RUNS_FOLDER
 
 
 def train(
@@ -68,6 +80,8 @@ def train(
 
     ranks = launched_ranks()
     finished = ranks.by_leader(lambda: prepare(directory, settings))
+    if isinstance(chosen, ExampleTask) and ranks.leads:
+        example_store.keep(chosen.data, directory)  # so that the model outlives their file
     if finished:
         trained_weights(directory)  # a result alone is not the model that was asked for
     result = finished or carry_out(chosen, settings, directory, report, ranks)
@@ -77,27 +91,107 @@ def train(
 
 
 def eval(
-    directory: str | os.PathLike[str],
+    directory: ModelLike,
     *,
     lengths: str | Sequence[tuple[int, int]] | None = None,
     examples: int | None = None,
     inputs: str | None = None,
     task: TaskLike | None = None,
     precision: int | None = None,
+    regex: str | None = None,
+    alphabet: Word | None = None,
+    format: str | None = None,
+    read_at: ReadAt | None = None,
+    train_length: int | None = None,
+    test_length: int | None = None,
+    shots: int | None = None,
+    seed: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    on_progress: ProgressCallback | None = None,
 ) -> list[Score]:
-    """Score a trained or compiled model on bins of lengths, such as `"1-50,51-100"` or `[(1, 50)]`.
+    """Score a model on bins of lengths, such as `"1-50,51-100"` or `[(1, 50)]`.
 
-    By default the bins and the examples are those of its training run. `inputs` names another
-    distribution of prompts. A model of a task in Python needs that `task` again, and a compiled
-    model can be scored on any task. `precision` rounds the model to that many bits.
+    The model is the directory of a trained or compiled one, a Hugging Face causal language model
+    by name or folder, or a function from tokens to tokens, which may be named as `file.py:name`.
+    With `out`, `report.html` and `results.csv` go there. `inputs` names another distribution of
+    prompts.
+
+    A trained model has the task, bins and examples of its run, and needs its `task` again only if
+    that is in Python. `precision` rounds a trained or compiled model to that many bits.
+
+    Any other model needs a task, and has the bins of a study with this `train_length` and
+    `test_length`. A language model first sees `shots` solved examples of up to `train_length`.
+
+    >>> import lengthgen
+    >>> [row.exact_match for row in lengthgen.eval(lambda word: word[:30], task="copy_letters")]
+    [1.0, 0.0, 0.0]
     """
     if examples is not None:
         require_between("the number of examples", examples, 1, 1_000_000)
     bins = None if lengths is None else _bins(lengths)
-    if compiled := open_compiled(Path(directory), precision):
-        return score_compiled(compiled, compiled_task(compiled, task), inputs, bins, examples)
+    if out is not None:
+        _require_free(Path(out))
+    of_task: dict[str, Any] = {
+        "regex": regex,
+        "alphabet": alphabet,
+        "format": format,
+        "read_at": read_at,
+    }
+    of_test: dict[str, Any] = {
+        "train_length": train_length,
+        "test_length": test_length,
+        "shots": shots,
+    }
+    names_a_task = task is not None or regex is not None
+    if is_foreign(directory):
+        if not names_a_task:
+            raise _no_task(directory)
+        _require_absent({"precision": precision}, "trained and compiled models")
+        tested = resolve(task, **of_task, inputs=inputs)
+        evaluation = evaluate_foreign(
+            directory,
+            tested,
+            bins,
+            **of_test,
+            examples=examples,
+            seed=0 if seed is None else seed,
+            on_progress=on_progress,
+        )
+    else:
+        path = Path(name_of(directory))
+        compiled = open_compiled(path, precision)
+        _require_absent(of_test | {"seed": seed}, "Hugging Face models and functions")
+        if not (compiled and names_a_task):
+            _require_absent(of_task, "a model that is not scored on its own task")
+        if compiled:
+            tested = resolve(task, **of_task) if names_a_task else compiled_task(compiled, None)
+            evaluation = _on_compiled(path, compiled, tested, inputs, bins, examples)
+        else:
+            evaluation = _on_trained(path, task, precision, inputs, bins, examples)
 
-    model, trained_on, settings = open_trained(Path(directory), task, precision)
+    if out is not None:
+        from lengthgen.reporting.evaluation import write_evaluation  # matplotlib is slow to load
+
+        spans = bins and ",".join(f"{each.start}-{each[-1]}" for each in bins)
+        options = {"task": task, **of_task, "inputs": inputs, "lengths": spans, **of_test}
+        options |= {"examples": examples, "seed": seed, "precision": precision}
+        if precision is not None:
+            rounded = f"The model was rounded to {precision} bits each side of the point."
+            evaluation = evaluation.model_copy(update={"notes": (rounded,)})
+        make_directory(Path(out))
+        write_evaluation(evaluation, _command(directory, options), Path(out))
+    return Rows(evaluation.scores)
+
+
+def _on_trained(
+    directory: Path,
+    task: TaskLike | None,
+    precision: int | None,
+    inputs: str | None,
+    bins: Sequence[range] | None,
+    examples: int | None,
+) -> Evaluation:
+    model, trained_on, settings = open_trained(directory, task, precision)
     tested = with_inputs(trained_on, inputs)
     settings = settings.model_copy(update={"examples": examples or settings.examples})
     if bins is None:
@@ -109,9 +203,67 @@ def eval(
             model.require_positions(context_size(tested, settings, max(tested.mixture(each))))
     with repeatable(model.device, settings.threads):
         measured = [evaluate(model, tested, each, settings) for each in bins]
-    return list(
-        scores(tested.name, settings, measured, verdict_on_run(trained_on, settings).prediction)
+    verdict = verdict_on_run(trained_on, settings)
+    return Evaluation(
+        model=str(directory),
+        description=tested.description,
+        theory=" ".join([verdict.reason, *verdict.assumptions, *verdict.warnings]),
+        scores=scores(tested.name, settings, measured, verdict.prediction),
+        bins=tuple(measured),
+        shaded=("trained", settings.train_length),
     )
+
+
+def _on_compiled(
+    directory: Path,
+    compiled: Compiled,
+    task: Task,
+    inputs: str | None,
+    bins: Sequence[range] | None,
+    examples: int | None,
+) -> Evaluation:
+    return Evaluation(
+        model=str(directory),
+        description=task.description,
+        theory="That is the prediction for training on this task. These weights were compiled.",
+        scores=tuple(score_compiled(compiled, task, inputs, bins, examples)),
+    )
+
+
+def _no_task(model: ModelLike) -> LengthgenError:
+    name = name_of(model)
+    if is_pretrained(name) and not Path(name).exists():
+        return LengthgenError(
+            f"there is no directory {name}", "for a Hugging Face model of that name, add `--task`"
+        )
+    return LengthgenError(f"`{name}` has no task of its own", "name one with `--task` or `--regex`")
+
+
+def _require_absent(options: Mapping[str, object], use: str) -> None:
+    for name, value in options.items():
+        if value is not None:
+            raise LengthgenError(f"`--{name.replace('_', '-')}` is for {use}", "leave it out")
+
+
+def _require_free(out: Path) -> None:
+    """Found out before the work, not after it."""
+    if (out / RUNS_FOLDER).is_dir():
+        raise LengthgenError(
+            f"{out} holds a study, whose report would be lost", "choose another `--out`"
+        )
+    nearest = next(each for each in (out, *out.absolute().parents) if os.path.lexists(each))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        raise LengthgenError(f"cannot write in {nearest}", "choose another `--out`")
+
+
+def _command(model: ModelLike, options: Mapping[str, object]) -> str | None:
+    """None if something was given that only Python can give."""
+    given = {name: value for name, value in options.items() if value is not None}
+    if not all(isinstance(each, str | int | os.PathLike) for each in (model, *given.values())):
+        return None
+    name = name_of(model)
+    flags = (f"--{flag.replace('_', '-')}={value}" for flag, value in given.items())
+    return shlex.join(["lengthgen", "eval", "./" * name.startswith("-") + name, *flags])
 
 
 def run_model(
@@ -154,6 +306,8 @@ def run_model(
 def _bins(lengths: str | Sequence[tuple[int, int]]) -> list[range]:
     if isinstance(lengths, str):
         lengths = [_bounds(part) for part in lengths.split(",")]
+    if not lengths:
+        raise LengthgenError("there is no bin of lengths", "write them as in `1-50,51-100,150`")
     for low, high in lengths:
         require_between("a bin's shortest length", low, 1, MAX_MODEL_LENGTH)
         require_between("a bin's longest length", high, low, MAX_MODEL_LENGTH)

@@ -54,7 +54,7 @@ def trained_weights(directory: Path, precision: int | None = None) -> Transforme
     model = load_model(directory, torch.device("cpu"))
     _, sealed = MANIFEST.read_with_seal(directory)
     if not sealed and (stored := SETTINGS.read(directory).task).kind != "python":
-        _require_tokens(directory, model, build(stored))
+        _require_tokens(directory, model, build(stored, directory))
     return _rounded(model, precision)
 
 
@@ -65,7 +65,7 @@ def open_trained(
     settings = SETTINGS.read(directory)
     if given is not None and settings.task.kind != "python":
         raise LengthgenError("this model carries its own task", "leave out `--task`")
-    task = _stored_task(settings.task) if given is None else resolve(given)
+    task = _stored_task(settings.task, directory) if given is None else resolve(given)
     if given is not None and task.spec.digest != settings.task.digest:
         raise LengthgenError(f"`{task.name}` gives other examples than the model was trained on")
     _require_tokens(directory, model, task)
@@ -91,13 +91,13 @@ def _require_tokens(directory: Path, model: Transformer, task: Task) -> None:
         raise other_run(directory / MANIFEST.file_name, difference)
 
 
-def _stored_task(stored: TaskSpec) -> Task:
+def _stored_task(stored: TaskSpec, directory: Path | None = None) -> Task:
     if stored.kind == "python":
         raise LengthgenError(
             "this model's task is Python code, and opening a model never runs code",
             f"name the task yourself, as in `--task {shorten(stored.name)}`",
         )
-    return build(stored)
+    return build(stored, directory)
 
 
 def _rounded(model: Transformer, precision: int | None) -> Transformer:

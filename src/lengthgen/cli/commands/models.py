@@ -1,6 +1,11 @@
 """Commands that train and score one model."""
 
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
 
 import lengthgen
 from lengthgen.cli import parameters as p
@@ -72,29 +77,70 @@ def train(
 
 @app.command(sort_key=8)
 def eval(
-    model_dir: Path,
+    model_dir: Annotated[str, Parameter(name="MODEL")],
     /,
     *,
-    lengths: str | None = None,
-    examples: p.Examples = None,
+    task: str | None = None,
+    regex: p.Regex = None,
+    alphabet: p.Alphabet = None,
+    format: p.Format = None,
+    read_at: p.ReadAt = None,
     inputs: p.Inputs = None,
-    task: p.ModelTask = None,
+    lengths: str | None = None,
+    train_length: int | None = None,
+    test_length: int | None = None,
+    examples: p.Examples = None,
+    shots: int | None = None,
+    seed: int | None = None,
     precision: p.Bits = None,
+    out: Path | None = None,
     json: p.Json = False,
 ) -> None:
-    """Score a trained or compiled model on bins of lengths.
+    """Score a model, ours or somebody else's, on bins of lengths.
 
     Parameters
     ----------
     model_dir:
-        A directory made by `train` or `compile`, or one of a study's runs.
+        A directory made by `train`, `compile` or `study`; a Hugging Face causal language model, by
+        name or folder; or `file.py:function`, from tokens to tokens.
+    task:
+        The task to score it on. A trained model needs this only if its task is in Python.
     lengths:
-        Bins, as in `1-50,51-100`; by default those of the training run.
+        Bins, as in `1-50,51-100`; by default those of the training run, or of a study.
+    train_length:
+        For somebody else's model, the end of the first bin and the longest solved example.
+    test_length:
+        For somebody else's model, the end of the last bin; by default 3 times the above.
+    shots:
+        Solved examples before each input to a language model; by default 4.
+    seed:
+        For somebody else's model, picks the examples; by default 0.
+    out:
+        A directory for `report.html` and `results.csv`.
     """
-    scores = lengthgen.eval(
-        model_dir, lengths=lengths, examples=examples, inputs=inputs, task=task, precision=precision
-    )
+    # What a user's function prints must not get into the results.
+    with showing_progress() as on_progress, redirect_stdout(sys.stderr):
+        scores = lengthgen.eval(
+            model_dir,
+            task=task,
+            regex=regex,
+            alphabet=alphabet,
+            format=format,
+            read_at=read_at,
+            inputs=inputs,
+            lengths=lengths,
+            train_length=train_length,
+            test_length=test_length,
+            examples=examples,
+            shots=shots,
+            seed=seed,
+            precision=precision,
+            out=out,
+            on_progress=on_progress,
+        )
     if json:
         show_json(scores)
     else:
         show(views.scores(scores))
+    if out is not None:
+        (complain if json else show)(f"Report: {out / 'report.html'}")

@@ -1,0 +1,56 @@
+"""One model's scores as files: an offline HTML page, and a table."""
+
+from functools import partial
+from itertools import zip_longest
+from pathlib import Path
+
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from lengthgen.core.evaluation import Evaluation
+from lengthgen.core.files import write_atomically
+from lengthgen.core.markup import templates
+from lengthgen.core.records import SCRATCHPAD_SCORES, Mistake
+from lengthgen.reporting.axes import COLOURS, FAINT, as_svg, curve, length_axes, shade
+from lengthgen.reporting.table import render_csv
+
+_EXAMPLES_PER_POINT, _MOST_POINTS = 20, 12
+
+
+def write_evaluation(evaluation: Evaluation, command: str | None, directory: Path) -> None:
+    page = templates("lengthgen.reporting").get_template("evaluation.html.jinja")
+    text = page.render(
+        evaluation=evaluation,
+        command=command,
+        chart=Markup(as_svg(partial(_chart, evaluation), "chart")),
+        scratchpad_scores=SCRATCHPAD_SCORES,
+        first_error=_first_error,
+    )
+    write_atomically(directory / "results.csv", render_csv(evaluation.scores))
+    write_atomically(directory / "report.html", text)
+
+
+def _chart(evaluation: Evaluation) -> Figure:
+    scores, bins = evaluation.scores, evaluation.bins
+    longest = max(each.length_max for each in scores)
+    figure, axes = length_axes(longest)
+    if evaluation.shaded:
+        shade(axes, evaluation.shaded[0], min(longest, evaluation.shaded[1]))
+    # Bins that a user chose may overlap or leave gaps, so no line joins them.
+    spans = [each.length_min - 0.5 for each in scores], [each.length_max + 0.5 for each in scores]
+    axes.hlines([each.exact_match for each in scores], *spans, COLOURS[0], label="each bin")
+    if bins:
+        points = min(_MOST_POINTS, max(1, bins[0].examples // _EXAMPLES_PER_POINT))
+        axes.plot(
+            *curve(bins, points), "o", color=COLOURS[0], markersize=4, mfc="none", label="within it"
+        )
+        constant = [each.commonest_answer for each in bins]
+        axes.hlines(constant, *spans, FAINT, "dashed", label="constant answer")
+    figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize=9)
+    return figure
+
+
+def _first_error(mistake: Mistake) -> int:
+    """An answer that was right but never ended is wrong just after its last token."""
+    pairs = enumerate(zip_longest(mistake.answer, mistake.predicted))
+    return next((place for place, (right, given) in pairs if right != given), len(mistake.answer))

@@ -1,0 +1,84 @@
+"""A Python function from tokens to tokens, as a model to score."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice, zip_longest
+from typing import Any, TypeAlias
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.user_code import blaming
+from lengthgen.core.vocabulary import BOS, EOS, SEP
+from lengthgen.core.wording import shorten
+from lengthgen.task.base import Task
+from lengthgen.task.custom import PythonTask
+from lengthgen.task.language import ACCEPT, REJECT
+from lengthgen.task.stepped import SteppedTask
+from lengthgen.turing.lines import MAX_TRACE_TOKENS, shown
+from lengthgen.workflows.foreign import Question, Reply
+
+Answering: TypeAlias = Callable[[list[Any]], object]
+
+
+class FunctionModel:
+    writes_in_full = True
+
+    def __init__(self, function: Answering, task: Task) -> None:
+        self._function, self._task = function, task
+        own = task.definition.tokens if isinstance(task, PythonTask | SteppedTask) else ()
+        self._as_defined = {str(token): token for token in own}
+        symbols = set(task.vocabulary.tokens) - {BOS, SEP, EOS}
+        self._spaces_are_optional = all(len(each) == 1 for each in symbols)
+
+    def prepare(self, questions: Iterable[Question]) -> None:
+        """A function states no limits."""
+
+    def reply(self, question: Question) -> Reply:
+        prompt, answer = question.example.prompt, question.example.answer
+        with blaming(self._function, f"answering `{shown(prompt[:60])}`"):
+            returned = self._function([self._as_defined.get(each, each) for each in prompt])
+            written = self._tokens_in(returned)
+        pairs = zip_longest([*answer, None], written[: len(answer) + 1])
+        marks = [right == given for right, given in pairs]
+        marks[-1] = len(written) == len(answer)
+        return Reply(written, marks)
+
+    def notes(self) -> list[str]:
+        return [
+            "The function was given each input as a list of tokens. Token accuracy compares what "
+            "it returned with the right answer, place by place."
+        ]
+
+    def prompt(self, question: Question) -> None:
+        return None
+
+    def _tokens_in(self, returned: object) -> tuple[str, ...]:
+        returned = _plain(returned)
+        if isinstance(returned, bool):
+            returned = [returned]
+        elif isinstance(returned, str | int):
+            pieces = str(returned).strip().removesuffix(EOS).split()
+            returned = "".join(pieces) if self._spaces_are_optional else pieces
+        if not isinstance(returned, Iterable) or isinstance(returned, bytes | dict | set):
+            raise LengthgenError(
+                f"the function returned {shorten(repr(returned))}, not a list of tokens"
+            )
+        tokens = [self._token(_plain(each)) for each in islice(returned, MAX_TRACE_TOKENS + 1)]
+        if len(tokens) > MAX_TRACE_TOKENS:
+            raise LengthgenError(f"the function returned more than {MAX_TRACE_TOKENS:,} tokens")
+        return tuple(tokens[:-1] if tokens[-1:] == [EOS] else tokens)
+
+    def _token(self, value: object) -> str:
+        vocabulary = self._task.vocabulary
+        if isinstance(value, bool) and str(value) not in vocabulary:
+            if ACCEPT in vocabulary and REJECT in vocabulary:
+                return ACCEPT if value else REJECT
+        elif isinstance(value, str | int):
+            return str(value)
+        raise LengthgenError(
+            f"the function returned {shorten(repr(value))} as a token",
+            f"tokens are strings or ints, as `lengthgen sample` shows for `{self._task.name}`",
+        )
+
+
+def _plain(value: object) -> object:
+    """Arrays and tensors as Python's own values."""
+    return value.tolist() if hasattr(value, "tolist") else value
