@@ -15,7 +15,7 @@ from lengthgen.task.examples import store
 from lengthgen.task.resolve import build, resolve, resolve_all
 from lengthgen.training.data import TrainingData
 from lengthgen.training.evaluation import evaluate, examples_to_test
-from lengthgen.training.plan import Choices, plan_run, planned_lengths
+from lengthgen.training.plan import Choices, bins_for, plan_run, planned_lengths
 from lengthgen.training.trainer import new_model
 from lengthgen.workflows import fitted
 
@@ -95,6 +95,19 @@ def test_a_split_that_would_show_nothing_is_refused(lengths, choices, message):
         lengthgen.study(of_lengths(lengths, 60), **choices)
 
 
+@pytest.mark.parametrize(
+    ("lengths", "expected"),
+    [
+        ([*[40, 60] * 10], [(40, 40), (60, 60)]),
+        ([15, *[25] * 9, *[35] * 10, 60], [(15, 25), (35, 60)]),
+    ],
+)
+def test_bins_follow_the_lengths_that_occur(lengths, expected):
+    task = resolve(of_lengths([*[10] * 50, *lengths], 1))
+    plan_run(task, "none", 0, Choices(train_length=10, test_length=60))
+    assert [(each[0], each[-1]) for each in bins_for(task, 10, 60)] == [(1, 10), *expected]
+
+
 def test_a_verdict_says_that_its_program_was_fitted():
     verdict = lengthgen.predict(labelled(majority), train_length=6)
     assert (verdict.prediction, verdict.basis) == ("generalizes", "program")
@@ -165,6 +178,10 @@ def test_a_study_of_class_labels():
     (run,) = Path("out/runs").iterdir()
     assert (run / "run.json").stat().st_size < 1_500
     assert len(list(Path("out").rglob("*.examples"))) == 1
+    Path("votes.csv").write_text("prompt,label\ny,lost\n")
+    again = lengthgen.report("out")
+    assert again.scores == study.scores
+    assert "study out/tasks/" in again.findings[0].command
     assert lengthgen.run(run, ["yyyyn"])[0].output == ("carried",)
 
 
@@ -184,6 +201,7 @@ def test_a_model_of_sequences_reopens_and_an_edited_file_never_passes_for_the_ol
     Path("copy.jsonl").unlink()
     with pytest.raises(LengthgenError, match="no such file"):
         build(trained.run.settings.task)
+    assert lengthgen.eval("model") == list(trained.scores)
 
 
 def test_the_kept_copy_stands_in_for_the_file_unless_it_is_damaged():
@@ -198,6 +216,13 @@ def test_the_kept_copy_stands_in_for_the_file_unless_it_is_damaged():
         copy.write_bytes(damaged)
         with pytest.raises(LengthgenError, match="is damaged"):
             build(task.spec, Path("study"))
+
+
+def test_a_copy_of_version_1_still_opens():
+    stored = ROOT / "tests" / "stored" / "stack.examples"
+    assert resolve(stored).spec.digest == "c44688c7a2a59762"
+    found = {(e.prompt, e.answer) for e in lengthgen.sample(stored, min_length=1, length=2)}
+    assert found == {(("push", "pop"), ("1", "0")), (("push",), ("1",)), (("pop",), ())}
 
 
 def test_a_compiled_program_is_scored_on_each_example_once():

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from types import MappingProxyType
 from typing import ClassVar, NamedTuple
 
@@ -115,6 +116,10 @@ class Task(ABC):
         """A learner to show beside the model in the stress tests."""
         return None
 
+    def keep_data(self, directory: Path) -> Path | None:
+        """Save what the spec leaves out, where `build` finds it for this directory and its runs."""
+        return None
+
     def prompt_size(self, length: int) -> int:
         return length
 
@@ -133,6 +138,10 @@ class Task(ABC):
 
     def usual_test_length(self, train_length: int) -> int:
         return TEST_TO_TRAIN_RATIO * train_length
+
+    def adjusted_bins(self, usual: list[range]) -> list[range]:
+        """The bins to score a model on. The first, which holds the training lengths, must stay."""
+        return usual
 
     def require_bins(self, bins: Sequence[range]) -> None:
         """Raise unless a model can be trained on the first of these, and scored on each."""

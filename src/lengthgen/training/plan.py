@@ -79,7 +79,7 @@ def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
             "lower `--train-length`, or add longer examples; `sample` writes several lengths "
             "with `--min-length`",
         )
-    task.require_bins(length_bins(train_length, test_length))
+    task.require_bins(bins_for(task, train_length, test_length))
     _require_trainable(with_inputs(task, settings.training.inputs))
     require_room(task, settings.training.window, test_length)
     if settings.training.packed and task.newline is not None:
@@ -113,6 +113,10 @@ def planned_lengths(task: Task, train: int | None, test: int | None) -> tuple[in
             "raise `--test-length`, or lower `--train-length`",
         )
     return train, test
+
+
+def bins_for(task: Task, train_length: int, test_length: int) -> list[range]:
+    return task.adjusted_bins(length_bins(train_length, test_length))
 
 
 def length_bins(train_length: int, test_length: int) -> list[range]:

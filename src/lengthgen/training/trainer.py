@@ -34,7 +34,7 @@ from lengthgen.training.evaluation import evaluate, stress_test
 from lengthgen.training.hardware import pick_device, repeatable
 from lengthgen.training.inference import scored_columns
 from lengthgen.training.optimizer import Optimizer
-from lengthgen.training.plan import length_bins
+from lengthgen.training.plan import bins_for
 from lengthgen.training.ranks import ALONE, Ranks
 from lengthgen.training.windows import context_size
 
@@ -79,7 +79,7 @@ def _result(
 ) -> RunResult:
     model.eval()
     bins = []
-    for lengths in length_bins(settings.train_length, settings.test_length):
+    for lengths in bins_for(task, settings.train_length, settings.test_length):
         # Drawing the training data again costs less than storing it in every checkpoint.
         steps = data.steps(0, progress.steps if lengths.start <= settings.train_length else 0)
         seen = (group.batch for step in steps for group in step)

@@ -45,7 +45,9 @@ def train_directory(directory: Path, on_step: Callable[[int], None]) -> None:
 
     settings = SETTINGS.read(directory)
     with warnings.catch_warnings(action="ignore", category=LengthgenWarning):  # shown once already
-        task = _build_once(settings.task)
+        # Only examples are looked for near the run, and any other task is built once for all runs.
+        near = directory if settings.task.kind == "examples" else None
+        task = _build_once(settings.task, near)
     if task.spec != settings.task:
         raise LengthgenError("the task gives other examples in another process")
     carry_out(task, settings, directory, on_step)

@@ -15,7 +15,7 @@ from lengthgen.core.vocabulary import Word
 from lengthgen.raspl.tracing import trace
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike
-from lengthgen.training.plan import Choices, length_bins, plan_run, planned_lengths
+from lengthgen.training.plan import Choices, bins_for, plan_run, planned_lengths
 from lengthgen.workflows.commands import study_command
 from lengthgen.workflows.predict import verdict_for
 from lengthgen.workflows.progress import ProgressCallback
@@ -165,7 +165,7 @@ def _obstacle(task: Task, length: int, train_length: int | None) -> str | None:
     """Why the task could not be studied at these lengths, if it could not."""
     test_length = within_reach(task, Choices(train_length=train_length)).test_length
     try:
-        for lengths in length_bins(*planned_lengths(task, train_length, test_length)):
+        for lengths in bins_for(task, *planned_lengths(task, train_length, test_length)):
             task.require_testable(lengths)
         task.require_lengths(range(length, length + 1))
     except LengthgenError as error:

@@ -10,8 +10,7 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import make_directory, write_atomically
 from lengthgen.core.settings import RunSettings
 from lengthgen.task.base import Task
-from lengthgen.task.examples import store as example_store
-from lengthgen.task.examples.task import ExampleTask
+from lengthgen.task.examples.store import is_still_in_its_file
 from lengthgen.training.directory import slug
 from lengthgen.training.plan import Choices, plan_run
 
@@ -26,10 +25,9 @@ def keep_sources(tasks: Sequence[Task], directory: Path) -> dict[str, str]:
     for task in tasks:
         spec = task.spec
         arguments[task.name] = spec.name
-        if isinstance(task, ExampleTask):
-            copy = example_store.keep(task.data, directory)
-            if not example_store.is_still_in_its_file(spec):
-                arguments[task.name] = str(copy)
+        if kept := task.keep_data(directory):
+            if not is_still_in_its_file(spec):
+                arguments[task.name] = str(kept)
         elif spec.text is not None:
             original = Path(spec.name.rpartition(":")[0] if spec.kind == "python" else spec.name)
             suffix = original.suffix if original.is_file() else ".crasp"

@@ -16,7 +16,7 @@ from lengthgen.task.layout import UNSCORED, Examples
 from lengthgen.task.raspl_agreement import token_codes
 from lengthgen.task.resolve import with_inputs
 from lengthgen.training.evaluation import examples_to_test
-from lengthgen.training.plan import length_bins, planned_lengths
+from lengthgen.training.plan import bins_for, planned_lengths
 from lengthgen.workflows.compiled_runs import tokens_of
 from lengthgen.workflows.predict import verdict_for
 
@@ -50,7 +50,7 @@ def score_compiled(
     prediction = verdict_for(task, pe).prediction
 
     scores = []
-    for lengths in length_bins(*planned_lengths(task, None, None)) if bins is None else bins:
+    for lengths in bins_for(task, *planned_lengths(task, None, None)) if bins is None else bins:
         tested.require_testable(lengths)
         rng = generator(Stream.TEST, 0, lengths.start, lengths.stop)
         tallies = np.zeros(4, np.int64)

@@ -14,7 +14,7 @@ from lengthgen.core.storage import SETTINGS
 from lengthgen.core.user_code import is_reference, load_reference, read_reference
 from lengthgen.exporting.pretrained import Pretrained, is_pretrained
 from lengthgen.task.base import Task
-from lengthgen.training.plan import length_bins, planned_lengths
+from lengthgen.training.plan import bins_for, planned_lengths
 from lengthgen.workflows.few_shot import MAX_SHOTS, FewShot
 from lengthgen.workflows.foreign import Exam, ForeignModel, score_foreign
 from lengthgen.workflows.function_model import Answering, FunctionModel
@@ -61,7 +61,7 @@ def evaluate_foreign(
         require_between("the number of shots", shots, 0, MAX_SHOTS)
     if bins is None:
         train_length, test_length = planned_lengths(task, train_length, test_length)
-        bins = length_bins(train_length, test_length)
+        bins = bins_for(task, train_length, test_length)
     elif test_length is not None:
         raise LengthgenError("`--lengths` and `--test-length` both set the bins", "give one")
     else:

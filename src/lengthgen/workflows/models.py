@@ -18,15 +18,13 @@ from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import shorten
 from lengthgen.exporting.pretrained import is_pretrained
 from lengthgen.task.base import Task
-from lengthgen.task.examples import store as example_store
-from lengthgen.task.examples.task import ExampleTask
 from lengthgen.task.language import ACCEPT
 from lengthgen.task.resolve import TaskLike, resolve, with_inputs
 from lengthgen.training.directory import prepare, run_name
 from lengthgen.training.evaluation import evaluate
 from lengthgen.training.hardware import repeatable
 from lengthgen.training.inference import answer
-from lengthgen.training.plan import Choices, length_bins, plan_run
+from lengthgen.training.plan import Choices, bins_for, plan_run
 from lengthgen.training.ranks import launched_ranks
 from lengthgen.training.scratchpads import whole_trace
 from lengthgen.training.trainer import carry_out
@@ -80,8 +78,7 @@ def train(
 
     ranks = launched_ranks()
     finished = ranks.by_leader(lambda: prepare(directory, settings))
-    if isinstance(chosen, ExampleTask) and ranks.leads:
-        example_store.keep(chosen.data, directory)  # so that the model outlives their file
+    ranks.by_leader(lambda: chosen.keep_data(directory))
     if finished:
         trained_weights(directory)  # a result alone is not the model that was asked for
     result = finished or carry_out(chosen, settings, directory, report, ranks)
@@ -195,7 +192,7 @@ def _on_trained(
     tested = with_inputs(trained_on, inputs)
     settings = settings.model_copy(update={"examples": examples or settings.examples})
     if bins is None:
-        bins = length_bins(settings.train_length, settings.test_length)
+        bins = bins_for(trained_on, settings.train_length, settings.test_length)
     for each in bins:
         tested.require_testable(each)
         require_room(tested, settings.training.window, each[-1])

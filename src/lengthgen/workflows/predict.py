@@ -26,7 +26,7 @@ from lengthgen.task.examples.task import ExampleTask
 from lengthgen.task.raspl_agreement import Difference, agrees, compare, token_codes
 from lengthgen.task.resolve import TaskLike, resolve, resolve_all
 from lengthgen.theory.membership import Inside, Outside, Undecided, decide
-from lengthgen.training.plan import length_bins, planned_lengths
+from lengthgen.training.plan import bins_for, planned_lengths
 from lengthgen.workflows.arguments import position_schemes
 from lengthgen.workflows.ngram_verdicts import assuming_distinct_ngrams
 
@@ -123,7 +123,7 @@ def verdict_for(
         return assuming_distinct_ngrams(verdict, task, train_length, test_length)
     warnings = verdict.warnings
     if isinstance(task, ExampleTask):
-        warnings += task.warnings_on(length_bins(train_length, test_length))
+        warnings += task.warnings_on(bins_for(task, train_length, test_length))
     elif not (verdict.basis == "raspl" or task.usual_pe == "learned"):
         return verdict
     warnings = (*diversity_warnings(task, train_length, test_length), *warnings)

@@ -67,7 +67,7 @@ def _findings(
     seeds: Mapping[RunSettings, list[int]],
     known: Mapping[TaskSpec, Task],
 ) -> list[Finding]:
-    tasks = {spec: _task_of(spec, known) for spec in {cell.task for cell in finished}}
+    tasks = {spec: _task_of(spec, known, directory) for spec in {cell.task for cell in finished}}
     names = {spec: task.name if task else spec.name for spec, task in tasks.items()}
     files = {
         spec: keep_sources([task], directory)[task.name] for spec, task in tasks.items() if task
@@ -98,9 +98,9 @@ def _sizes(cell: RunSettings) -> tuple[float, ...]:
     return tuple(value or 0 for value in numbers if isinstance(value, int | float | None))
 
 
-def _task_of(spec: TaskSpec, known: Mapping[TaskSpec, Task]) -> Task | None:
+def _task_of(spec: TaskSpec, known: Mapping[TaskSpec, Task], directory: Path) -> Task | None:
     if spec.kind != "python":
-        return known.get(spec) or build(spec)
+        return known.get(spec) or build(spec, directory)
     same = (task for task in known.values() if task.spec.digest == spec.digest)
     return known.get(spec) or next(same, None)
 

@@ -60,6 +60,7 @@ def prepare_all(
     unfinished = []
     for run in runs:
         result = prepare(run.directory(out), run.settings)
+        run.task.keep_data(out)
         run.tell(on_progress, result.steps_taken if result else 0, result is not None)
         if result is None:
             unfinished.append(run)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate, pairwise
+from pathlib import Path
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from lengthgen.core.wording import listing, shorten
 from lengthgen.task.base import TEST_TO_TRAIN_RATIO, Task, describe_lengths
 from lengthgen.task.claims import Claim, Fittable, Open
 from lengthgen.task.examples.dataset import Dataset
+from lengthgen.task.examples.store import keep
 from lengthgen.task.examples.tokens import Kind
 from lengthgen.task.layout import UNSCORED, Continuation, Examples, Labels
 
@@ -71,7 +73,7 @@ class ExampleTask(Task):
     def tests(self, length: int, *, held_out: bool) -> range:
         return self.held_out(length) if held_out else self._rows.get(length, range(0))
 
-    def count_tests(self, among: range, *, held_out: bool) -> int:
+    def count_tests(self, among: Sequence[int], *, held_out: bool) -> int:
         return sum(len(self.tests(length, held_out=held_out)) for length in among)
 
     def mixture(self, lengths: range) -> dict[int, float]:
@@ -104,6 +106,9 @@ class ExampleTask(Task):
         answers = self._renumbered[self.data.answers.padded(rows)]
         return Examples(self.data.prompts.padded(rows), answers)
 
+    def keep_data(self, directory: Path) -> Path:
+        return keep(self.data, directory)
+
     def longest_answer(self, length: int) -> int:
         if isinstance(self.layout, Labels):
             return 0
@@ -116,6 +121,19 @@ class ExampleTask(Task):
                 f"use lengths up to {longest}",
             )
         self.require_lengths(lengths)
+
+    def adjusted_bins(self, usual: list[range]) -> list[range]:
+        """A bin with too few examples joins a neighbour, and each spans only lengths that occur."""
+        groups: list[list[int]] = []
+        for lengths in usual[1:]:
+            if not groups or self.count_tests(groups[-1], held_out=False) >= LEAST_TESTS:
+                groups.append([])
+            groups[-1] += filter(self.has_length, lengths)
+        if len(groups) > 1 and self.count_tests(groups[-1], held_out=False) < LEAST_TESTS:
+            groups[-2:] = [groups[-2] + groups[-1]]
+        if not any(groups) or usual[-1][-1] > self.lengths[-1]:
+            return usual  # which `require_bins` refuses
+        return [usual[0], *(range(group[0], group[-1] + 1) for group in groups)]
 
     def require_bins(self, bins: Sequence[range]) -> None:
         super().require_bins(bins)
