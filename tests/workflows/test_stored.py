@@ -190,6 +190,8 @@ def test_files_of_another_model_are_refused(source, files, cause):
         (lambda run: edit(run / "run.json", "seed", 5), "run.json was changed"),
         (lambda run: shutil.copy(FINISHED[0] / "result.json", run), "`seed` is 0, not 1"),
         (lambda run: halve(run / "run.json"), "cut short"),
+        (lambda run: (run / "run.json").unlink(), "cannot read"),
+        (lambda run: shutil.copytree(FINISHED[0], run, dirs_exist_ok=True), "count twice"),
     ],
 )
 def test_a_report_leaves_out_a_damaged_run_and_says_why(damage, cause):
@@ -198,6 +200,9 @@ def test_a_report_leaves_out_a_damaged_run_and_says_why(damage, cause):
     study = lengthgen.report("s")
     assert cause in study.unfinished[FINISHED[1].name]
     assert {row.seed for row in study.scores} == {0}
+    halve(Path("s/runs", FINISHED[0].name, "result.json"))
+    with pytest.raises(LengthgenError, match=r"none of the 2 runs .*result.json is damaged"):
+        lengthgen.report("s")
 
 
 def rewrite_checkpoint(tensors=dict, **metadata):

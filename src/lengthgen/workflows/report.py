@@ -20,6 +20,7 @@ from lengthgen.workflows.ideal_learner import ideal_learner
 from lengthgen.workflows.predict import verdict_for
 from lengthgen.workflows.runs import RUNS_FOLDER
 
+_CAUSES_SHOWN = 3
 _MOST_IDEAL_LEARNERS = 8
 """Each is a search of some seconds, so a larger report goes without."""
 
@@ -30,7 +31,7 @@ def report(directory: str | os.PathLike[str], *tasks: TaskLike) -> Study:
     Tasks in Python get a verdict only if they are named again in `tasks`.
     """
     folder = Path(directory)
-    paths = sorted(each.parent for each in folder.glob(f"{RUNS_FOLDER}/*/{SETTINGS.file_name}"))
+    paths = sorted(folder.glob(f"{RUNS_FOLDER}/[!.]*/"))
     if not paths:
         raise LengthgenError(f"{folder} holds no runs", "give the `--out` of a sweep or a study")
     return report_on(folder, paths, {task.spec: task for task in map(resolve, tasks)}, "")
@@ -46,6 +47,8 @@ def report_on(
         try:
             settings = SETTINGS.read(path)
             cell = settings.model_copy(update={"seed": 0})
+            if settings.seed in seeds[cell]:
+                raise LengthgenError("a second copy of a run, whose seed must not count twice")
             seeds[cell].append(settings.seed)
             if RESULT.exists_in(path):
                 result = RESULT.read(path)
@@ -55,7 +58,8 @@ def report_on(
         except LengthgenError as error:
             unfinished[path.name] = describe(error)
     if not finished:
-        raise LengthgenError(f"none of the {len(paths)} runs in {directory} has finished yet")
+        causes = "; ".join(list(dict.fromkeys(unfinished.values()))[:_CAUSES_SHOWN])
+        raise LengthgenError(f"none of the {len(paths)} runs in {directory} has finished: {causes}")
 
     command = command or shlex.join(["lengthgen", "report", str(directory)])
     return write_study(_findings(directory, finished, seeds, known), command, directory, unfinished)
