@@ -154,3 +154,10 @@ def test_a_search_shows_its_error_alone_and_in_a_finding(results):
             ["right", *error.answer],
             ["model", *error.predicted],
         ]
+
+
+def test_every_list_of_records_is_a_table():
+    words = lengthgen.run(crasp.parse(DYCK), ["lr", "rl"])
+    assert Shown(words).rows == [["l r", "accept"], ["r l", "reject"]]
+    assert Shown(lengthgen.sample("anbncn:next", length=3, count=1)).rows[1][0] == "a b c"
+    assert Shown(lengthgen.tasks()).rows[0][:2] == ["name", "formats"]

@@ -10,6 +10,7 @@ import numpy as np
 from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.options import MAX_LENGTH, ReadAt
 from lengthgen.core.records import Example, TaskInfo
+from lengthgen.core.rows import Rows
 from lengthgen.core.seeds import MAX_SEED, Stream, generator
 from lengthgen.core.vocabulary import Word
 from lengthgen.task import catalogue
@@ -26,7 +27,7 @@ _MAX_COUNT = 1_000_000
 
 def tasks() -> list[TaskInfo]:
     """The catalogue."""
-    return [
+    return Rows(
         TaskInfo(
             name=task.name,
             formats=catalogue.formats_of(task.name),
@@ -34,7 +35,7 @@ def tasks() -> list[TaskInfo]:
             description=task.summary,
         )
         for task in map(resolve, catalogue.NAMES)
-    ]
+    )
 
 
 def sample(
@@ -84,7 +85,7 @@ def sample(
     ]
     if out is not None:
         write_examples(examples, Path(out))
-    return examples
+    return Rows(examples)
 
 
 def _pieces(task: Task, lengths: range, count: int, rng: np.random.Generator) -> Iterator[Examples]:

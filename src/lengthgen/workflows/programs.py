@@ -10,6 +10,7 @@ from typing import Any, Literal
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import MEGABYTE, read_list
 from lengthgen.core.records import Problem, ProgramCheck, WordResult
+from lengthgen.core.rows import Rows
 from lengthgen.crasp import analysis
 from lengthgen.crasp.program import GroupingWarning
 from lengthgen.raspl.checker import examine
@@ -76,14 +77,14 @@ def run(
         from lengthgen.workflows.models import run_model  # loads torch
 
         with _suspecting_a_title(listed):
-            return run_model(Path(program), placed, task, precision, generate, stop)
+            return Rows(run_model(Path(program), placed, task, precision, generate, stop))
     if task is not None or precision is not None:
         raise LengthgenError("`--task` and `--precision` are for models, and this is a program")
     loaded = traced(load(program, text_of(program), output))
     with _suspecting_a_title(listed):
         if isinstance(loaded, Graph):
-            return run_raspl(loaded, placed, trace=trace, generate=generate, stop=stop)
-        return run_crasp(loaded, placed, trace=trace, generate=generate, stop=stop)
+            return Rows(run_raspl(loaded, placed, trace=trace, generate=generate, stop=stop))
+        return Rows(run_crasp(loaded, placed, trace=trace, generate=generate, stop=stop))
 
 
 @contextmanager
