@@ -1,16 +1,14 @@
 """The HTML report."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from statistics import median
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from lengthgen.core import records
+from lengthgen.core.markup import templates
 from lengthgen.core.records import Counterexample, Finding, Mistake, Study
-from lengthgen.core.wording import percent, spelt
 from lengthgen.reporting.chart import accuracy_chart
 
 _FINDINGS_IN_FULL = 100
@@ -30,32 +28,19 @@ class _ShownMistake(NamedTuple):
 
 
 def render_page(study: Study) -> str:
-    environment = Environment(
-        loader=PackageLoader("lengthgen.reporting", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    return (
+        templates("lengthgen.reporting")
+        .get_template("report.html.jinja")
+        .render(
+            study=study,
+            rules=records,
+            in_full=_FINDINGS_IN_FULL,
+            chart=lambda finding, name: Markup(accuracy_chart(finding, name)),
+            mistakes=_mistakes,
+            around_first_difference=_around_first_difference,
+            stress_medians=_stress_medians,
+        )
     )
-    environment.filters |= {"percent": percent, "prose": _prose, "spelt": _spelt, "settings": spelt}
-    return environment.get_template("report.html.jinja").render(
-        study=study,
-        rules=records,
-        in_full=_FINDINGS_IN_FULL,
-        chart=lambda finding, name: Markup(accuracy_chart(finding, name)),
-        mistakes=_mistakes,
-        around_first_difference=_around_first_difference,
-        stress_medians=_stress_medians,
-    )
-
-
-def _prose(text: str) -> Markup:
-    """Escaped text, with `this` set as code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
-
-
-def _spelt(tokens: Sequence[str]) -> str:
-    return ("" if all(len(token) == 1 for token in tokens) else " ").join(tokens)
 
 
 def _around_first_difference(error: Counterexample) -> range:
