@@ -99,6 +99,13 @@ def test_only_exhaustion_proves_anything():
     assert set(subject.asked) == set(words_up_to("01", 8)) - {""}
 
 
+def test_lengths_without_inputs_prove_nothing_and_hide_nothing():
+    assert search(Planted("binary_addition", lambda _: 1), 30, 2).right_up_to == 0
+    assert search(Planted("dyck_1:next", lambda _: 1), 9, 100).right_up_to == 9
+    result = search(Planted("dyck_1:next", lambda word: -1 if "lll" in word else 1), 30, 500)
+    assert (result.counterexample.length, result.shortest, result.right_up_to) == (6, True, 4)
+
+
 def test_an_input_that_the_model_cannot_read_ends_the_proof():
     result = search(Planted("parity", lambda word: np.nan if word == "010" else 1), 5, 1_000)
     assert result.right_up_to == 2

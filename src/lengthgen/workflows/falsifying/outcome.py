@@ -26,15 +26,16 @@ def search_for_error(subject: Subject, longest: int, budget: Budget, seed: int) 
     search.run()
     confirmed = (_confirmed(subject, error) for error in reversed(search.errors))
     found = next(filter(None, confirmed), None)
-    shortest = bool(search.is_complete and found and found.length == search.right_up_to + 1)
-    summary = _summary(found, shortest, search.right_up_to, longest, examiner.queries.total())
+    shortest = bool(search.is_complete and found and found.length == search.errors[-1].case.length)
+    right_up_to = longest if search.is_complete and not search.errors else search.right_up_to
+    summary = _summary(found, shortest, right_up_to, longest, examiner.queries.total())
     caveat = _caveat(task, has_domain=search.domain is not None)
     return Falsification(
         task=task.name,
         max_length=longest,
         counterexample=found,
         shortest=shortest,
-        right_up_to=search.right_up_to,
+        right_up_to=right_up_to,
         queries=examiner.queries.total(),
         searched=dict(+examiner.queries),
         first_error_after=examiner.first_error_after if found else None,

@@ -61,6 +61,8 @@ class Search:
         task = examiner.subject.task
         self.errors: list[Error] = []
         """Each is shorter than the one before."""
+        self.right_up_to = 0
+        """The model was right on every input up to this length."""
         self.domain = domain_of(task, longest)
         self._examiner, self._task, self._rng = examiner, task, rng
         self._among = range(1, longest + 1)
@@ -76,17 +78,8 @@ class Search:
         self._seen: set[int] = set()
 
     @property
-    def right_up_to(self) -> int:
-        """The model was right on every input up to this length."""
-        if not self._can_prove:
-            return 0
-        if self._open:
-            return self._open[0] - 1
-        return self.errors[-1].case.length - 1 if self.errors else self._among[-1]
-
-    @property
     def is_complete(self) -> bool:
-        """Whether no shorter error than the last can exist."""
+        """Whether every input was tried that is shorter than the last error, or else every one."""
         return self._can_prove and not self._open
 
     def run(self) -> None:
@@ -115,7 +108,10 @@ class Search:
 
     def _proof_is_near(self) -> bool:
         """Whether exhaustion might cover every length that is still open."""
-        return self._exhausting and self._count(self._open[-1]) <= self._examiner.queries_in_reach
+        if not self._exhausting:
+            return False
+        most = max(self._count(self._open[0]), self._count(self._open[-1]))
+        return most * len(self._open) <= self._examiner.queries_in_reach
 
     def _estimate_count(self, length: int) -> float:
         # A file's examples are gone through however many they are: there are no other inputs.
@@ -137,7 +133,7 @@ class Search:
             elif np.isnan(margins).any():
                 self._exhausting = False
             elif len(cases) <= count:
-                self._open.popleft()
+                self.right_up_to = self._open.popleft()
                 self._remaining = None
             count -= max(1, len(cases))
 
