@@ -1,7 +1,7 @@
 """How many queries `falsify` and random sampling need to find an error that a test missed.
 
-Each model is searched up to the greatest of `LENGTHS` before the first at which 10,000 random
-inputs show an error. An argument names a directory in which to keep the models.
+Each model is searched up to a length to which 10,000 random inputs show no error, while they do
+show one up to the next. Bisection finds it. An argument names a directory in which to keep the models.
 """
 
 import platform
@@ -20,12 +20,18 @@ TASKS = {
     "abc": {"regex": "(ab|c)*"},
     "l_3": {"task": "l_3"},
     "tomita_7": {"task": "tomita_7"},
+    "binary_majority_rope": {"task": "binary_majority", "pe": "rope"},
+    "mode": {"task": "mode", "pe": "none"},
+    "d_3": {"task": "d_3:recognition"},
+    "tomita_7_recognition": {"task": "tomita_7:recognition"},
+    "d_2": {"task": "d_2:recognition"},
+    "anbncn": {"task": "anbncn"},
 }
 TRAINING = {"train_length": 20, "test_length": 100, "steps": 1_000, "examples": 300}
-LENGTHS = (5, 10, 15, 20, 25, 30, 40, 50, 60, 80, 100)
 TEST_INPUTS, RANDOM_INPUTS, LONGEST_INPUTS = 10_000, 150_000, 30_000
+SHORTEST = 4
 SEEDS = range(5)
-BUDGETS = (2_000, 30_000)
+BUDGETS = (3_000, 20_000)
 """A search goes on for a shorter error, so a small one comes first. Both count if it fails."""
 COMPILED = ("binary_majority", "dyck_1", "tomita_7")
 COMPILED_QUERIES = 20_000
@@ -37,11 +43,13 @@ def errors_among(model: str, lengths: tuple[int, int], inputs: int) -> int:
 
 
 def passed_length(model: str) -> int:
-    passed = 0
-    for length in LENGTHS:
+    passed, failed = SHORTEST - 1, TRAINING["test_length"] + 1
+    while failed - passed > 1:
+        length = (passed + failed) // 2
         if errors_among(model, (1, length), TEST_INPUTS):
-            break
-        passed = length
+            failed = length
+        else:
+            passed = length
     return passed
 
 
@@ -67,15 +75,15 @@ def sampling(model: str, lengths: tuple[int, int], inputs: int, queries: float |
 
 
 def compare(name: str, model: str) -> bool:
-    if not (length := passed_length(model)):
-        print(f"{name}: random inputs show an error by length {LENGTHS[0]}")
+    if (length := passed_length(model)) < SHORTEST:
+        print(f"{name}: random inputs show an error by length {SHORTEST}")
         return False
     print(f"{name}: no error on {TEST_INPUTS:,} random inputs up to length {length}")
-    found = [each for seed in SEEDS if (each := first_error(model, length, seed))]
-    print(f"  falsify: an error with {len(found)} of {len(SEEDS)} seeds", end="")
-    if not found:
-        print(flush=True)
+    if not (first := first_error(model, length, SEEDS[0])):
+        print(f"  falsify: none either, in up to {sum(BUDGETS):,} queries", flush=True)
         return False
+    found = [first, *(each for seed in SEEDS[1:] if (each := first_error(model, length, seed)))]
+    print(f"  falsify: an error with {len(found)} of {len(SEEDS)} seeds", end="")
     queries, seconds, lengths = zip(*found, strict=True)
     typical = statistics.median(queries) if len(found) == len(SEEDS) else None
     print(f", after {sorted(queries)} queries; lengths {sorted(lengths)}; {max(seconds):.1f} s")

@@ -7,19 +7,32 @@ from lengthgen.core.vocabulary import Ints
 _MOST_RUNS = 5
 _LONGEST_PERIOD = 6
 _MOST_RIVALS = 5
+_WIDEST_FLAW = 4
 
 
 def patterned(symbols: int, size: int, count: int, rng: np.random.Generator) -> Ints:
-    """Long runs, repeats and near ties, half of them with a flaw or two."""
+    """Long runs, repeats and near ties, most with a flaw or two."""
     families = (_runs, _repeats, _near_ties)
     shares = rng.multinomial(count, [1 / len(families)] * len(families))
     words = np.vstack(
         [make(symbols, size, share, rng) for make, share in zip(families, shares, strict=True)]
     )
-    for chance in (0.5, 0.15):
-        rows = np.flatnonzero(rng.random(count) < chance)
-        words[rows, places(size, len(rows), rng)] = rng.integers(symbols, size=len(rows))
+    for chance in (0.6, 0.15):
+        words = np.where(rng.random((count, 1)) < chance, flawed(words, symbols, rng), words)
     return words
+
+
+def flawed(words: Ints, symbols: int, rng: np.random.Generator) -> Ints:
+    """Each word with a short stretch drawn afresh, or shuffled."""
+    count, size = words.shape
+    widths = rng.integers(1, min(size, _WIDEST_FLAW) + 1, size=(count, 1))
+    starts = np.minimum(places(size, (count, 1), rng), size - widths)
+    columns = np.arange(size)
+    inside = (columns >= starts) & (columns < starts + widths)
+    order = np.argsort(np.where(inside, starts + rng.random(words.shape), columns), axis=1)
+    fresh = np.where(inside, rng.integers(symbols, size=words.shape), words)
+    is_shuffled = (rng.random((count, 1)) < 0.5) & (widths > 1)
+    return np.where(is_shuffled, np.take_along_axis(words, order, axis=1), fresh)
 
 
 def places(size: int, shape: int | tuple[int, ...], rng: np.random.Generator) -> Ints:

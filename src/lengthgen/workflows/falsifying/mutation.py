@@ -6,7 +6,7 @@ import numpy as np
 
 from lengthgen.core.vocabulary import Ints
 from lengthgen.task.domains.base import Domain
-from lengthgen.task.domains.patterns import places
+from lengthgen.task.domains.patterns import flawed, places
 from lengthgen.task.edits import edited, pumped, resized
 
 _MOST_CUTS_OF_A_KIND = 64
@@ -26,13 +26,15 @@ def mutated(words: Ints, size: int, domain: Domain, rng: np.random.Generator) ->
 
 
 def _changed(words: Ints, domain: Domain, rng: np.random.Generator) -> Ints:
-    options = [
-        edited(words, domain.symbols, rng),
-        _nudged(words, domain, rng),
-        _rearranged(words, rng),
-        _renamed(words, domain.symbols, rng),
-    ]
-    return np.choose(rng.choice(len(options), (len(words), 1), p=[0.4, 0.1, 0.4, 0.1]), options)
+    shares, options = zip(
+        (0.3, edited(words, domain.symbols, rng)),
+        (0.3, _rearranged(words, rng)),
+        (0.2, flawed(words, domain.symbols, rng)),
+        (0.1, _nudged(words, domain, rng)),
+        (0.1, _renamed(words, domain.symbols, rng)),
+        strict=True,
+    )
+    return np.choose(rng.choice(len(options), (len(words), 1), p=shares), options)
 
 
 def _nudged(words: Ints, domain: Domain, rng: np.random.Generator) -> Ints:

@@ -30,7 +30,7 @@ _SYMBOLS_PER_BATCH = 20_000
 _FIRST_HORIZON = 4
 _SHARE_FOR_A_PROOF = 16
 _NEAR_MISSES_KEPT = 64
-_ROUNDS_BEFORE_RESTART = 25
+_ROUNDS_BEFORE_RESTART = 10
 _PROGRESS = 0.01
 """A fall in the margin that keeps the present near misses from being given up."""
 _IDLE_ROUNDS = 100
