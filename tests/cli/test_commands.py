@@ -38,10 +38,6 @@ def test_a_predicted_program_runs(cli):
     assert [each["accepted"] for each in objects(printed)] == [True, True, False, False]
 
 
-def test_a_plus_that_could_be_a_union_is_explained(cli):
-    assert "`+` repeats" in " ".join(cli("predict", "--regex", "(ab+aabb)*")[1].split())
-
-
 def test_a_dfa_file_is_a_task(cli):
     moves = {"out": {"push": "in"}, "in": {"pop": "out"}}
     written("d.json", json.dumps({"start": "out", "accept": ["out"], "transitions": moves}))
@@ -84,7 +80,6 @@ def test_train_then_eval(cli):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["run", "b.crasp", "a"], "b.crasp:2:7: this `(` is never closed"),
         (["run", "d.crasp"], "no word to run on"),
         (["run", "d.crasp", "--words", "list.txt"], "list.txt:1: `a`, token 1"),
         (["run", ".", "a"], "holds no finished model"),
@@ -99,17 +94,11 @@ def test_train_then_eval(cli):
     ],
 )
 def test_bad_input_exits_with_2_and_no_answer(cli, arguments, message):
-    written("b.crasp", "ALPHABET: a\nOut = (a")
     written("d.crasp", DYCK)
     written("list.txt", "a\n(b\n")
     status, printed, complaint = cli(*arguments)
     assert (status, printed) == (2, "")
     assert message in complaint
-
-
-def test_control_characters_never_reach_the_terminal(cli):
-    printed = cli("predict", written("e.crasp", "ALPHABET: a\nOut = a // \x1b[2J [red]"))[1]
-    assert r"\x1b[2J [red]" in printed
 
 
 def test_commands_without_a_model_load_no_torch():

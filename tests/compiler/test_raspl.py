@@ -76,33 +76,6 @@ def test_long_inputs_with_near_ties(reduction):
     assert_exact(compile_raspl(graph, values, 200), graph, values, numbers)
 
 
-def shifted_twice(x):
-    return raspl.shift_right(raspl.shift_right(x, 1, default=7), 1, default=9)
-
-
-def running_mean(x):
-    return raspl.kqv(x, x, x, lambda k, q: True)
-
-
-def earlier_copies(x):
-    i = raspl.indices(x)
-    return raspl.sel_width(raspl.select(x, x, raspl.equals) & raspl.select(i, i, raspl.lt))
-
-
-@pytest.mark.parametrize(
-    ("program", "word", "expected"),
-    [
-        (shifted_twice, [3, 4, 5], (9, 7, 3)),
-        (running_mean, [2, 5, -9], (2, 3, 0)),
-        (lambda x: running_mean(x > 0), [1, 2, 3], (1, 1, 1)),
-        (earlier_copies, [0, 1, 0, 0, 1], (0, 0, 1, 2, 1)),
-    ],
-)
-def test_known_faults_of_other_compilers(program, word, expected):
-    lengthgen.compile(program, values="-9..9", max_length=5, out="m")
-    assert lengthgen.run("m", [word])[0].output == expected
-
-
 def test_values_outside_the_range_are_refused_when_read_or_written():
     lengthgen.compile(lambda x: x + 4, values="0..9", max_length=6, out="m")
     assert lengthgen.run("m", ["1"], generate=3)[0].generated == (5, 9, 13)

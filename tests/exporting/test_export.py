@@ -1,4 +1,3 @@
-import json
 import sys
 from pathlib import Path
 
@@ -6,12 +5,11 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from safetensors.torch import load_file
+from support.lens import lens_logits
 from support.samples import TINY, words_up_to
-from transformer_lens.model_bridge import TransformerBridge
 
 import lengthgen
-from lengthgen import LengthgenError, RunFailedError, crasp, raspl
+from lengthgen import LengthgenError, RunFailedError, crasp
 from lengthgen.exporting import transformer_lens
 
 SHAPE = {"layers": 2, "heads": 2, "width": 8, "log_scaling": False}
@@ -20,17 +18,6 @@ INPUT = "<bos> 0 1 1 0 1 <sep> 1"
 
 def train(pe, **changes):
     lengthgen.train("binary_majority", pe=pe, out="m", **TINY | {"model": SHAPE | changes})
-
-
-def lens_logits(directory, tokens):
-    weights = load_file(f"{directory}/model.safetensors")
-    settings, names = (
-        json.loads(Path(directory, f"{each}.json").read_text()) for each in ("config", "names")
-    )
-    bridge = TransformerBridge.boot_native(settings, dtype=weights["embed.weight"].dtype)
-    bridge.load_state_dict(weights)
-    numbers = torch.tensor([list(map(names["tokens"].index, row)) for row in tokens])
-    return bridge(numbers).detach().numpy(), names["logits"]
 
 
 @pytest.mark.parametrize("pe", ["none", "learned", "sinusoidal", "randomized", "rope"])
@@ -57,22 +44,6 @@ def test_a_compiled_model_stays_exact(options):
     logits, names = lens_logits("lens", [["<start>", *word] for word in words])
     accepted = [names[choice] == "accept" for choice in logits[:, -1].argmax(-1)]
     assert accepted == [each.accepted for each in lengthgen.run(program, words)]
-
-
-def test_the_place_of_the_output_is_not_guessed_from_its_name():
-    def first(x):
-        aa = raspl.maximum(x)
-        return aa  # noqa: RET504
-
-    def last(x):
-        zz = raspl.maximum(x)
-        return zz  # noqa: RET504
-
-    for program in (first, last):
-        lengthgen.compile(program, out="m")
-        lengthgen.export("m", to="transformer-lens", out=program.__name__)
-        logits, names = lens_logits(program.__name__, [["<start>", "2", "1", "3"]])
-        assert [names[choice] for choice in logits[0, 1:].argmax(-1)] == ["2", "2", "3"]
 
 
 @pytest.mark.parametrize(

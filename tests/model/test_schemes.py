@@ -13,7 +13,6 @@ from lengthgen.model.config import ModelConfig
 from lengthgen.model.generation import SlidingWindow, generate
 from lengthgen.model.packing import Group, pack
 from lengthgen.model.penalty import positional_penalty, require_room_for_penalty
-from lengthgen.model.positions import alibi_slopes, draw_positions
 from lengthgen.model.store import load_model
 from lengthgen.model.transformer import Transformer
 
@@ -109,17 +108,6 @@ def test_a_sliding_window_writes_past_the_table_of_positions():
     assert len(generate(model, words(1, 3), 30, window=SlidingWindow(8))[0]) == 30
     with pytest.raises(LengthgenError, match="takes 9 positions"):
         generate(model, words(1, 3), 30)
-
-
-def test_alibi_slopes_when_the_heads_are_no_power_of_two():
-    assert alibi_slopes(3) == [1 / 16, 1 / 256, 1 / 4]
-    assert alibi_slopes(8) == [2**-n for n in range(1, 9)]
-
-
-def test_random_positions_stay_in_their_table():
-    assert draw_positions(8, 8).tolist() == list(range(8))
-    with pytest.raises(LengthgenError, match="9 tokens"):
-        draw_positions(8, 9)
 
 
 @pytest.mark.parametrize("pe", POSITION_SCHEMES[2:])

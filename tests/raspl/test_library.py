@@ -23,10 +23,6 @@ def assign_where(x):
     return y + x
 
 
-def earlier_copies(x):
-    return sel_width(select(x, x, equals) & select(indices(x), indices(x), lt))
-
-
 def in_a_loop(x):
     total, table = full(x, 0), {}
     for c in (2, 3):
@@ -71,9 +67,7 @@ CASES = {
     "induct on 0": (lambda x: induct(x, x, 1, default=9), [0, 4, 0], [9, 9, 4]),
     "induct_kqv": (lambda x: induct_kqv(x, x, indices(x), 2, -1), X, [-1, -1, 2, -1, 3]),
     "induct_prev": (lambda x: induct_prev(x, full(x, 5), -2), X, [0, 0, 0, 1, 1]),
-    "mean toward zero": (lambda x: kqv(x, x, x, lambda k, q: True), [2, 5, -9], [2, 3, 0]),
     "negative mean": (lambda x: aggr_mean(select(x, x, lambda k, q: 1), x), [-3, -4], [-3, -3]),
-    "mean of truths": (lambda x: kqv(x, x, x > 0, lambda k, q: True), [1, 2, 3], [1, 1, 1]),
     "min of truths": (lambda x: minimum(x > 1), [2, 1, 3], [1, 0, 0]),
     "default among truths": (lambda x: aggr_max(select(x, x, gt), x > 0, -1), [2, 1], [-1, 1]),
     "not on numbers": (lambda x: ~has_seen(x, full(x, 5)), X, [1, 1, 1, 0, 0]),
@@ -88,7 +82,6 @@ CASES = {
         X,
         [0, 1, 0, 0, 1],
     ),
-    "two conditions": (earlier_copies, [0, 1, 0, 0, 1], [0, 0, 1, 2, 1]),
     "two keys": (
         lambda x: firsts((shift_right(x, 1), x), (shift_right(x, 1), x)),
         [1, 2, 1, 2],

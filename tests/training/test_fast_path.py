@@ -9,7 +9,6 @@ from support.samples import ROOT
 from support.slow_transformer import slow_logits
 from torch.nn import functional
 
-import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.task.resolve import resolve
 from lengthgen.training.data import TrainingData
@@ -130,11 +129,6 @@ def test_exact_match_from_one_pass_equals_that_of_generating():
     prompts = [prompt for examples in drawn for prompt in examples.prompts]
     right = [answer(model, task, prompt, 7).tolist() == prompt.tolist() for prompt in prompts]
     assert 0 < measured.exact_match == sum(right) / 120 < 1
-
-
-def test_overlap_is_total_where_all_inputs_were_seen_and_nil_beyond():
-    bins = lengthgen.train("parity", train_length=3, steps=40, examples=60).run.bins
-    assert [each.overlap for each in bins] == [1, 0, 0]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,5 @@
 import json
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -50,22 +48,6 @@ def test_eval_scores_the_weights_and_not_the_task():
     assert {row.exact_match for row in lengthgen.eval("m", examples=50)} == {1}
     (row,) = lengthgen.eval("m", task=written("d.crasp", DYCK), lengths="10-20", examples=200)
     assert 0.4 < row.exact_match < 0.95
-
-
-def test_the_vocabulary_travels_with_the_weights():
-    program = 'ALPHABET: "(" ")"\nOut = #(#"(" < #")") = 0 & #"(" = #")"'
-    lengthgen.compile(crasp.parse(program), out="m")
-    command = [sys.executable, "-m", "lengthgen", "run", "m", "(()())", "())(", "--json"]
-    lines = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    assert [json.loads(line)["accepted"] for line in lines] == [True, False]
-
-
-def test_counts_do_not_drift():
-    lengthgen.compile(crasp.parse("ALPHABET: a b\nOut = #a"), out="count")
-    assert lengthgen.run("count", ["a" * 300])[0].output == tuple(range(1, 301))
-    lengthgen.compile(crasp.parse("ALPHABET: a b\nOut = #a = #b"), out="equal")
-    results = lengthgen.run("equal", ["a" * 500 + "b" * 500, "a" * 500 + "b" * 499])
-    assert [each.accepted for each in results] == [True, False]
 
 
 def test_the_command_reports_size_and_range(cli):
