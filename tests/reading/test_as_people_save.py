@@ -170,6 +170,11 @@ def test_a_sign_that_the_alphabet_names_is_a_letter():
     assert len(regex_to_dfa("a∧\u2217", "a∧\u2217")) == len(regex_to_dfa("abc")) == 5
 
 
+def test_a_sign_in_a_toml_string_is_kept():
+    cells, _ = edited("s.toml", {'["é*", "007"]': r"['a\', '≤']"})
+    assert [regex for regex, *_ in cells] == ["a\\", "≤"]
+
+
 def test_words_from_a_paper():
     assert lengthgen.run(crasp.parse(DYCK), "\u03f5")[0].word == ()
     assert lengthgen.run(crasp.parse('Out = "\u03f5"'), "\u03f5")[0].accepted

@@ -77,7 +77,10 @@ def read_grid(given: str | os.PathLike[str] | Mapping[str, Any]) -> Grid:
         return _parsed("sweep", given, Path())
     source = read_source(given, max_bytes=MEGABYTE)
     with located(source.name):
-        document = _document(Source(source.name, straightened(source.text)))
+        try:
+            document = _document(source)
+        except LengthgenError:  # only now, so that good TOML never changes
+            document = _document(Source(source.name, straightened(source.text)))
         return _parsed(Path(given).stem, document, Path(given).parent)
 
 
