@@ -2,9 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 BENCHMARKS := training_speed scaling speed raspl_speed compiler_speed equivalence_speed \
-	learning_speed positions_coverage
+	learning_speed positions_coverage examples_speed falsify_speed
 
-.PHONY: setup demo test test-slurm bench docs
+.PHONY: setup demo test test-slurm test-install bench docs
 
 setup: .venv/installed-all
 
@@ -20,6 +20,9 @@ test: setup
 
 test-slurm: setup
 	tests/slurm/with_cluster.sh $(BIN)/pytest tests/slurm
+
+test-install:
+	PYTHON=$(PYTHON) tests/install/check.sh
 
 # A missed target fails the whole, but only after the other benchmarks have run.
 bench: setup

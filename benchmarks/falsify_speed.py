@@ -1,7 +1,7 @@
 """How many queries `falsify` and random sampling need to find an error that a test missed.
 
 Each model is searched up to a length to which 10,000 random inputs show no error, while they do
-show one up to the next. Bisection finds it. An argument names a directory in which to keep the models.
+show one up to the next. Bisection finds it. An argument names a directory that keeps the models.
 """
 
 import platform

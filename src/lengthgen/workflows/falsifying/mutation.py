@@ -26,15 +26,15 @@ def mutated(words: Ints, size: int, domain: Domain, rng: np.random.Generator) ->
 
 
 def _changed(words: Ints, domain: Domain, rng: np.random.Generator) -> Ints:
-    shares, options = zip(
+    options = [
         (0.3, edited(words, domain.symbols, rng)),
         (0.3, _rearranged(words, rng)),
         (0.2, flawed(words, domain.symbols, rng)),
         (0.1, _nudged(words, domain, rng)),
         (0.1, _renamed(words, domain.symbols, rng)),
-        strict=True,
-    )
-    return np.choose(rng.choice(len(options), (len(words), 1), p=shares), options)
+    ]
+    chosen = rng.choice(len(options), (len(words), 1), p=[share for share, _ in options])
+    return np.choose(chosen, [changed for _, changed in options])
 
 
 def _nudged(words: Ints, domain: Domain, rng: np.random.Generator) -> Ints:
