@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         Verdict,
         WordResult,
     )
+    from lengthgen.core.reproductions import Reproduction
     from lengthgen.task.custom import CustomTask
     from lengthgen.workflows.advise import Advice, advise
     from lengthgen.workflows.bound import Bound, bound
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from lengthgen.workflows.programs import check, run
     from lengthgen.workflows.progress import RunProgress
     from lengthgen.workflows.report import report
+    from lengthgen.workflows.reproduce import reproduce
     from lengthgen.workflows.study import study
     from lengthgen.workflows.sweep import Sweep, sweep
 
@@ -53,6 +55,7 @@ __all__ = [
     "Learned",
     "LengthgenError",
     "ProgramCheck",
+    "Reproduction",
     "RunFailedError",
     "RunProgress",
     "Score",
@@ -74,6 +77,7 @@ __all__ = [
     "learn",
     "predict",
     "report",
+    "reproduce",
     "run",
     "sample",
     "study",
@@ -85,6 +89,7 @@ __all__ = [
 _SUBPACKAGES = ("constructions", "crasp", "raspl", "turing")
 _MODULES = {
     "core.errors": ("LengthgenError", "RunFailedError"),
+    "core.reproductions": ("Reproduction",),
     "task.custom": ("CustomTask",),
     "workflows.advise": ("Advice", "advise"),
     "workflows.bound": ("Bound", "bound"),
@@ -100,6 +105,7 @@ _MODULES = {
     "workflows.programs": ("check", "run"),
     "workflows.progress": ("RunProgress",),
     "workflows.report": ("report",),
+    "workflows.reproduce": ("reproduce",),
     "workflows.study": ("study",),
     "workflows.sweep": ("Sweep", "sweep"),
 }

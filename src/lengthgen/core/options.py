@@ -10,6 +10,8 @@ Precision: TypeAlias = Literal["float32", "float64"]
 Architecture: TypeAlias = Literal["limit", "standard", "invariant"]
 Via: TypeAlias = Literal["crasp", "raspl", "temporal"]
 Place: TypeAlias = Literal["local", "slurm"]
+Paper: TypeAlias = Literal["formal-framework", "rasp-l", "turing-programs"]
+Scale: TypeAlias = Literal["cpu", "paper"]
 Library: TypeAlias = Literal["huggingface", "transformer-lens"]
 
 POSITION_SCHEMES = (
@@ -97,3 +99,36 @@ class TrainingOptions(TypedDict, total=False):
     positional_penalty: float
     window: int
     inputs: str
+
+
+class SlurmOptions(TypedDict, total=False):
+    """What each job asks Slurm for.
+
+    Parameters
+    ----------
+    minutes:
+        The time limit, after which a job goes back in the queue and resumes.
+    gpus:
+        0 or 1.
+    memory_gb:
+        Main memory.
+    partition:
+        As for `sbatch`.
+    account:
+        As for `sbatch`.
+    qos:
+        As for `sbatch`.
+    constraint:
+        As for `sbatch`.
+    gres:
+        As for `sbatch`.
+    """
+
+    minutes: int
+    gpus: int
+    memory_gb: int
+    partition: str
+    account: str
+    qos: str
+    constraint: str
+    gres: str

@@ -1,19 +1,15 @@
 """The parts of a chart of exact match against length. No text of the user's goes into it."""
 
 import io
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
-import numpy as np
 from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from lengthgen.core.records import Bin
-
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00")
 INK, FAINT = "#1f2430", "#69707d"
-_POINTS_PER_BIN = 12
 
 
 def as_svg(draw: Callable[[], Figure], identifier: str) -> str:
@@ -35,23 +31,16 @@ def length_axes(longest: int) -> tuple[Figure, Axes]:
     axes.set_ylabel("exact match", color=INK)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=7))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
+    quieten(axes)
+    return figure, axes
+
+
+def quieten(axes: Axes) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.spines[["left", "bottom"]].set_color(FAINT)
     axes.tick_params(colors=FAINT, labelcolor=INK)
-    return figure, axes
 
 
 def shade(axes: Axes, label: str, longest: int) -> None:
     axes.axvspan(0, longest + 0.5, color="#e7ecf3", linewidth=0)
     axes.text(longest / 2, 0.03, label, color=FAINT, ha="center")
-
-
-def curve(bins: Sequence[Bin], points: int = _POINTS_PER_BIN) -> tuple[list[float], list[float]]:
-    """Neighbouring lengths are pooled, never across bins, so that a point has enough examples."""
-    lengths, shares = [], []
-    for each in bins:
-        counts = np.array([(at.length, at.examples, at.correct) for at in each.by_length])
-        for pooled in np.array_split(counts, min(points, len(counts))):
-            lengths.append(float(np.average(pooled[:, 0], weights=pooled[:, 1])))
-            shares.append(float(pooled[:, 2].sum() / pooled[:, 1].sum()))
-    return lengths, shares

@@ -151,7 +151,7 @@ def _check_raspl(graph: Graph, inputs: Sequence[int] | None, allowed: range | No
         ok=all(problem.severity != "error" for problem in problems),
         problems=problems,
         kind="rasp-l",
-        rules=len({(node.place.code, node.place.line) for node in graph.operations()}),
+        rules=graph.lines(),
         size=len(list(graph.operations())),
         depth=graph.depth(),
     )

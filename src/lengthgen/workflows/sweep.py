@@ -74,13 +74,10 @@ def sweep(
     >>> len(lengthgen.sweep(grid, dry_run=True).runs)
     20
     """
-    require_choice("place to run", on, get_args(Place))
-    require_workers(workers)
-    if detach and on != "slurm":
-        raise LengthgenError("`--detach` leaves jobs on a cluster", "add `--on slurm`")
+    require_place(on, workers, detach)
     parsed = read_grid(grid)
     directory = Path("studies", parsed.name) if out is None else Path(out)
-    runs = _plan(parsed)
+    runs = plan_grid(parsed)
 
     def result(study: Study | None, submitted: bool = False) -> Sweep:
         unfinished: Literal["waiting", "submitted"] = "submitted" if submitted else "waiting"
@@ -126,7 +123,14 @@ def sweep(
     return result(study)
 
 
-def _plan(grid: Grid) -> list[Run]:
+def require_place(on: Place, workers: int | None, detach: bool) -> None:
+    require_choice("place to run", on, get_args(Place))
+    require_workers(workers)
+    if detach and on != "slurm":
+        raise LengthgenError("`--detach` leaves jobs on a cluster", "add `--on slurm`")
+
+
+def plan_grid(grid: Grid) -> list[Run]:
     """Distinct runs, all of them checked before any starts, with what tells each from the rest."""
     task_for = cache(resolve)
     planned: dict[str, Run] = {}

@@ -1,0 +1,73 @@
+"""The command that runs a paper's experiments."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import lengthgen
+from lengthgen.cli import parameters as p
+from lengthgen.cli import reproduction_views
+from lengthgen.cli.app import app
+from lengthgen.cli.progress import showing_progress
+from lengthgen.cli.terminal import show, show_json
+from lengthgen.core.options import Paper, Place, Scale, SlurmOptions
+
+
+@app.command(sort_key=8.3)
+def reproduce(
+    paper: Paper,
+    /,
+    *,
+    scale: Scale = "cpu",
+    only: str | None = None,
+    seeds: int | None = None,
+    out: Path | None = None,
+    on: Place = "local",
+    slurm: Annotated[SlurmOptions | None, Parameter(group="Slurm")] = None,
+    workers: int | None = None,
+    dry_run: bool = False,
+    detach: bool = False,
+    json: p.Json = False,
+) -> None:
+    """Run a paper's experiments, and set the results beside the published ones.
+
+    Parameters
+    ----------
+    paper:
+        Huang et al., Zhou et al. or Hou et al.
+    scale:
+        Small models for a laptop, or the paper's own, which need GPUs.
+    only:
+        Some of the experiments that `--dry-run` lists, as in `main,induction`.
+    seeds:
+        How many; by default 3 at CPU scale.
+    out:
+        The directory for the pages and the runs; by default `studies/PAPER-SCALE`.
+    on:
+        Where to train.
+    workers:
+        Runs at a time; by default enough to fill the cores, or 256 of each job array.
+    dry_run:
+        Show the plan and its estimated cost, and train nothing.
+    detach:
+        Return once Slurm has the jobs.
+    """
+    with showing_progress() as on_progress:
+        result = lengthgen.reproduce(
+            paper,
+            scale=scale,
+            only=() if only is None else only,
+            seeds=seeds,
+            out=out,
+            on=on,
+            slurm=slurm,
+            workers=workers,
+            dry_run=dry_run,
+            detach=detach,
+            on_progress=on_progress,
+        )
+    if json:
+        show_json([result])
+    else:
+        show((reproduction_views.results if result.report else reproduction_views.plan)(result))

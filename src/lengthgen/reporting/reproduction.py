@@ -1,0 +1,30 @@
+"""A reproduction as files: one offline page, and each figure on its own."""
+
+from pathlib import Path
+
+from markupsafe import Markup
+
+from lengthgen.core.comparison import caption, comparison
+from lengthgen.core.files import make_directory, write_atomically
+from lengthgen.core.markup import templates
+from lengthgen.core.records import FAILS_AT_MOST, FITS_AT_LEAST
+from lengthgen.core.reproductions import Reproduction
+from lengthgen.reporting.figures import experiment_figure
+
+
+def write_pages(reproduction: Reproduction, page: Path) -> None:
+    figures = {each.name: Markup(experiment_figure(each)) for each in reproduction.experiments}
+    make_directory(page.parent / "figures")
+    for name, svg in figures.items():
+        write_atomically(page.parent / "figures" / f"{name}.svg", svg)
+    template = templates("lengthgen.reporting").get_template("reproduction.html.jinja")
+    text = template.render(
+        has_report=any(each.measure != "error" for each in reproduction.experiments),
+        reproduction=reproduction,
+        figures=figures,
+        caption=caption,
+        comparison=comparison,
+        fits_at=FITS_AT_LEAST,
+        cut=FAILS_AT_MOST,
+    )
+    write_atomically(page, text)

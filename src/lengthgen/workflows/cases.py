@@ -1,0 +1,97 @@
+"""From finished runs to the rows of a reproduced experiment."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from lengthgen.core.curves import curve
+from lengthgen.core.records import Bin, Finding, RunResult
+from lengthgen.core.reproductions import Case, Measure
+from lengthgen.raspl.tracing import trace
+from lengthgen.task.base import Task
+from lengthgen.workflows.presets import PlannedExperiment
+
+_POINTS_PER_BIN = 6
+
+
+def cases_of(experiment: PlannedExperiment, task: Task, finding: Finding) -> Iterator[Case]:
+    """The finding itself, and then each of its stress tests that the experiment asks for."""
+    runs, measure = finding.runs, experiment.measure
+    settings = runs[0].settings
+    fields = {"task": task.name, "name": task.spec.name, "format": task.spec.format}
+    fields |= {"pe": settings.pe, "length": str(settings.train_length)}
+    panel, line = experiment.panel.format(**fields), experiment.line.format(**fields)
+
+    def case(line: str, by_seed: Sequence[tuple[float | None, ...]]) -> Case:
+        return Case(
+            panel=panel,
+            line=line,
+            setup=_setup(runs[0]),
+            seeds=tuple(run.settings.seed for run in runs),
+            by_seed=tuple(by_seed),
+            published=experiment.published_for(panel, line, len(by_seed[0])),
+            task=task.name,
+            pe=settings.pe,
+            train_length=settings.train_length,
+            test_length=settings.test_length,
+        )
+
+    def scored(line: str, bins: Sequence[Sequence[Bin]]) -> Case:
+        found = case(line, [_accuracies(measure, each) for each in bins])
+        return found.model_copy(update={"curve": _median_curve(bins)})
+
+    if measure == "steps":
+        lines = trace(task.raspl_program).lines() if task.raspl_program else None
+        found = case(line, [(_steps_to_fit(run),) for run in runs])
+        yield found.model_copy(update={"program_lines": lines})
+        return
+    judged = {"prediction": finding.verdict.prediction, "outcome": finding.outcome}
+    yield scored(line, [run.bins for run in runs]).model_copy(update=judged)
+    for number, test in enumerate(runs[0].stress_tests):
+        if test.inputs not in experiment.tests:
+            continue
+        tests = [run.stress_tests[number] for run in runs]
+        yield scored(f"{line}, {test.inputs}", [each.bins for each in tests])
+        if test.baseline:
+            scores = [(each.baseline_exact_match, None) for each in tests]
+            yield case(f"{test.baseline}, {test.inputs}", scores).model_copy(update={"setup": ""})
+
+
+def _median_curve(by_seed: Sequence[Sequence[Bin]]) -> tuple[tuple[float, float], ...]:
+    points = np.median([curve(bins, _POINTS_PER_BIN) for bins in by_seed], axis=0)
+    return tuple((length, share) for length, share in points.T.round(3).tolist())
+
+
+def _accuracies(measure: Measure, bins: Sequence[Bin]) -> tuple[float, ...]:
+    if measure == "bins":
+        return tuple(each.exact_match for each in bins)
+    longest = bins[-1].by_length[-1]
+    return bins[0].exact_match, longest.correct / longest.examples
+
+
+def _steps_to_fit(run: RunResult) -> int | None:
+    return run.steps_taken if run.steps_taken < run.settings.training.steps else None
+
+
+def _setup(run: RunResult) -> str:
+    model = run.settings.model
+    return f"{model.layers}/{model.heads}/{model.width}, {run.settings.training.steps:,} steps"
+
+
+def summary(measure: Measure, cases: Sequence[Case]) -> str:
+    """How the cases with a verdict came out, by the rule of `Case.agrees`."""
+    trained = [case for case in cases if case.outcome]
+    if not trained:
+        return ""
+    fitted = sum(case.fitted for case in trained)
+    text = f"{fitted} of {len(trained)} cases fit their training lengths."
+    judged = [case for case in trained if case.agrees is not None]
+    if not judged:
+        return text
+    agreeing = sum(bool(case.agrees) for case in judged)
+    text += f" Of the {len(judged)} that also have a verdict, {agreeing} agree with it."
+    if measure == "bins":
+        clear = sum(case.outcome == case.prediction for case in judged)
+        open_cases = sum(case.outcome == "inconclusive" for case in judged)
+        text += f" By a study's stricter rule {clear} agree, and {open_cases} are inconclusive."
+    return text

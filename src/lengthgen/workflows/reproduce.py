@@ -1,0 +1,174 @@
+"""A paper's experiments, run as one sweep and set beside the published figures."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from lengthgen.core.errors import LengthgenError, require_between, require_choice
+from lengthgen.core.files import make_directory
+from lengthgen.core.grid import read_grid
+from lengthgen.core.options import Paper, Place, Scale, SlurmOptions
+from lengthgen.core.records import Study
+from lengthgen.core.reproductions import REPRODUCTION, Case, Experiment, Measure, Reproduction
+from lengthgen.training.cost import cost_of_run
+from lengthgen.training.directory import RESULT, locked
+from lengthgen.training.position_functions import WINDOWS
+from lengthgen.workflows.cases import cases_of, summary
+from lengthgen.workflows.fits import Fit, carry_out_fit, cases_of_fits, planned_fits
+from lengthgen.workflows.presets import AtScale, PlannedExperiment, preset_for
+from lengthgen.workflows.progress import ProgressCallback
+from lengthgen.workflows.runs import Run
+from lengthgen.workflows.study import MAX_SEEDS
+from lengthgen.workflows.sweep import plan_grid, require_place, sweep
+
+_COLUMNS: dict[Measure, tuple[str, ...]] = {
+    "bins": ("trained", "to 2x", "to 3x"),
+    "longest": ("trained", "at test length"),
+    "steps": ("steps to fit",),
+    "error": tuple(f"window {size}" for size in WINDOWS),
+}
+_JOB_AT_SCALE: dict[Scale, SlurmOptions] = {"cpu": {}, "paper": {"gpus": 1, "memory_gb": 32}}
+
+
+class _Plan(NamedTuple):
+    experiment: PlannedExperiment
+    scale: AtScale
+    tables: list[dict[str, Any]]
+    runs: list[Run]
+    fits: list[Fit]
+
+
+def reproduce(
+    paper: Paper,
+    *,
+    scale: Scale = "cpu",
+    only: str | Sequence[str] = (),
+    seeds: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    on: Place = "local",
+    slurm: SlurmOptions | None = None,
+    workers: int | None = None,
+    dry_run: bool = False,
+    detach: bool = False,
+    on_progress: ProgressCallback | None = None,
+) -> Reproduction:
+    """Run the experiments of a paper, or `only` some, and compare with what it published.
+
+    As in a sweep, finished runs are kept and unfinished ones resume. With `dry_run` or `detach`,
+    the result holds the plan and its estimated cost, and no cases.
+
+    >>> import lengthgen
+    >>> plan = lengthgen.reproduce("formal-framework", only="main", dry_run=True)
+    >>> plan.runs
+    150
+    """
+    require_choice("paper", paper, get_args(Paper))
+    require_choice("scale", scale, get_args(Scale))
+    require_place(on, workers, detach)
+    if seeds is not None:
+        require_between("the number of seeds", seeds, 1, MAX_SEEDS)
+    if slurm and on != "slurm":
+        raise LengthgenError("the `--slurm` settings are for a cluster", "add `--on slurm`")
+    preset = preset_for(paper)
+    plans = [_plan(each, scale, seeds) for each in _chosen(preset.experiment, only)]
+    directory = Path("studies", f"{paper}-{scale}") if out is None else Path(out)
+
+    def result(cases: Sequence[Sequence[Case]]) -> Reproduction:
+        return Reproduction(
+            paper=paper,
+            scale=scale,
+            citation=preset.citation,
+            directory=str(directory),
+            experiments=tuple(map(_experiment, plans, cases, [directory] * len(plans))),
+            **_work(plans, directory),
+        )
+
+    study = None
+    if not dry_run and (tables := [table for plan in plans for table in plan.tables]):
+        grid = {"grid": tables, "slurm": {**_JOB_AT_SCALE[scale], **(slurm or {})}}
+        study = sweep(
+            grid, out=directory, on=on, workers=workers, detach=detach, on_progress=on_progress
+        ).study
+    if dry_run or detach:
+        return result([()] * len(plans))
+
+    make_directory(directory)
+    with locked(directory):
+        for fit in (fit for plan in plans for fit in plan.fits):
+            carry_out_fit(fit, directory, on_progress)
+        finished = result([_cases(plan, study, directory) for plan in plans])
+        return _written(finished, _seconds(plans, study, directory), directory)
+
+
+def _chosen(
+    experiments: Sequence[PlannedExperiment], only: str | Sequence[str]
+) -> list[PlannedExperiment]:
+    names = [name.strip() for name in only.split(",")] if isinstance(only, str) else only
+    for name in names:
+        require_choice("experiment", name, [each.name for each in experiments])
+    return [each for each in experiments if each.name in names or not names]
+
+
+def _plan(experiment: PlannedExperiment, scale: Scale, seeds: int | None) -> _Plan:
+    settings: AtScale = getattr(experiment, scale)
+    seeds = seeds or settings.seeds
+    if settings.fits:
+        return _Plan(experiment, settings, [], [], planned_fits(settings, seeds))
+    tables = settings.tables(seeds)
+    return _Plan(experiment, settings, tables, plan_grid(read_grid({"grid": tables})), [])
+
+
+def _work(plans: Iterable[_Plan], directory: Path) -> dict[str, Any]:
+    """A run that several experiments share counts once."""
+    runs = {run.name: run for plan in plans for run in plan.runs}.values()
+    fits = [fit for plan in plans for fit in plan.fits]
+    costs = [cost_of_run(run.task, run.settings) for run in runs] + [fit.cost for fit in fits]
+    finished = sum(RESULT.exists_in(run.directory(directory)) for run in runs)
+    return {
+        "runs": len(costs),
+        "unfinished": len(costs) - finished - sum(fit.is_finished(directory) for fit in fits),
+        "petaflop": round(sum(cost.flop for cost in costs) / 1e15, 4),
+        "core_hours": round(sum(cost.core_seconds for cost in costs) / 3_600, 3),
+    }
+
+
+def _experiment(plan: _Plan, cases: Sequence[Case], directory: Path) -> Experiment:
+    return Experiment(
+        **plan.experiment.model_dump(include={"name", "title", "measure", "published"}),
+        columns=_COLUMNS[plan.experiment.measure],
+        differences=plan.scale.differences,
+        summary=summary(plan.experiment.measure, cases),
+        cases=tuple(cases),
+        **_work([plan], directory),
+    )
+
+
+def _cases(plan: _Plan, study: Study | None, directory: Path) -> list[Case]:
+    if plan.fits or study is None:
+        return list(cases_of_fits(plan.experiment, plan.fits, directory))
+    findings = {each.runs[0].settings: each for each in study.findings}
+    firsts = (run for run in plan.runs if run.settings.seed == 0)
+    return [
+        case
+        for run in firsts
+        for case in cases_of(plan.experiment, run.task, findings[run.settings])
+    ]
+
+
+def _seconds(plans: Sequence[_Plan], study: Study | None, directory: Path) -> float:
+    runs = (run for finding in (study.findings if study else ()) for run in finding.runs)
+    fits = (fit for plan in plans for fit in plan.fits)
+    return sum(run.seconds for run in runs) + sum(fit.seconds(directory) for fit in fits)
+
+
+def _written(finished: Reproduction, seconds: float, directory: Path) -> Reproduction:
+    from lengthgen.reporting.reproduction import write_pages  # matplotlib takes a second to load
+
+    page = directory / "reproduction.html"
+    finished = finished.model_copy(
+        update={"report": str(page), "measured_hours": round(seconds / 3_600, 3)}
+    )
+    REPRODUCTION.write(directory, finished)
+    write_pages(finished, page)
+    return finished
