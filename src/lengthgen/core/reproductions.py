@@ -1,16 +1,20 @@
 """What `reproduce` returns and stores: each experiment's results beside the published ones."""
 
+from collections.abc import Sequence
+from math import inf
 from statistics import median
 from typing import Literal, TypeAlias
 
 from lengthgen.core.options import Paper, Scale
-from lengthgen.core.records import FAILS_AT_MOST, Outcome, Prediction
+from lengthgen.core.records import Outcome, Prediction
 from lengthgen.core.settings import Record
 from lengthgen.core.storage import StoredFormat
 
 Measure: TypeAlias = Literal["bins", "longest", "steps", "error"]
 """Exact match in each bin of lengths; on the training lengths and at exactly the test length;
 steps until perfect on the training lengths; or the error of a fitted positional function."""
+Values: TypeAlias = tuple[float | None, ...]
+"""One for each column of an experiment."""
 
 
 class Case(Record):
@@ -22,39 +26,32 @@ class Case(Record):
     """What tells it from the other cases of its panel."""
     setup: str
     seeds: tuple[int, ...]
-    by_seed: tuple[tuple[float | None, ...], ...]
+    by_seed: tuple[Values, ...]
     """A number of steps is None where the model was not yet perfect when its steps ran out."""
-    published: tuple[float | None, ...]
+    medians: Values
+    published: Values
     train_length: int
     test_length: int
     task: str | None = None
     pe: str | None = None
     prediction: Prediction | None = None
     outcome: Outcome | None = None
+    agrees: bool | None = None
+    """Whether the last median is on the predicted side of 75%, given a fit and a verdict."""
     program_lines: int | None = None
     curve: tuple[tuple[float, float], ...] = ()
     """Lengths, each with the median exact match around it."""
 
     @property
-    def medians(self) -> tuple[float | None, ...]:
-        return tuple(map(_median, zip(*self.by_seed, strict=True)))
-
-    @property
     def fitted(self) -> bool:
         return self.outcome not in (None, "did not fit")
 
-    @property
-    def agrees(self) -> bool | None:
-        """Whether the last column is on the predicted side of 75%, given a fit and a verdict."""
-        last = self.medians[-1]
-        if not self.fitted or last is None or self.prediction not in ("generalizes", "fails"):
-            return None
-        return (last > FAILS_AT_MOST) == (self.prediction == "generalizes")
 
-
-def _median(values: tuple[float | None, ...]) -> float | None:
-    middle = median(float("inf") if each is None else each for each in values)
-    return None if middle == float("inf") else middle
+def medians_over_seeds(by_seed: Sequence[Values]) -> Values:
+    """A missing number of steps counts as greater than any other."""
+    columns = zip(*by_seed, strict=True)
+    middles = (median(inf if each is None else each for each in column) for column in columns)
+    return tuple(None if each == inf else each for each in middles)
 
 
 class Experiment(Record):

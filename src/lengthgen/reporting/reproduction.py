@@ -13,7 +13,11 @@ from lengthgen.reporting.figures import experiment_figure
 
 
 def write_pages(reproduction: Reproduction, page: Path) -> None:
-    figures = {each.name: Markup(experiment_figure(each)) for each in reproduction.experiments}
+    figures = {
+        each.name: Markup(experiment_figure(each))
+        for each in reproduction.experiments
+        if each.cases
+    }
     make_directory(page.parent / "figures")
     for name, svg in figures.items():
         write_atomically(page.parent / "figures" / f"{name}.svg", svg)

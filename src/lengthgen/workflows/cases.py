@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from lengthgen.core.curves import curve
-from lengthgen.core.records import Bin, Finding, RunResult
-from lengthgen.core.reproductions import Case, Measure
+from lengthgen.core.records import FAILS_AT_MOST, Bin, Finding, RunResult
+from lengthgen.core.reproductions import Case, Measure, Values, medians_over_seeds
 from lengthgen.raspl.tracing import trace
 from lengthgen.task.base import Task
 from lengthgen.workflows.presets import PlannedExperiment
@@ -18,17 +18,16 @@ def cases_of(experiment: PlannedExperiment, task: Task, finding: Finding) -> Ite
     """The finding itself, and then each of its stress tests that the experiment asks for."""
     runs, measure = finding.runs, experiment.measure
     settings = runs[0].settings
-    fields = {"task": task.name, "name": task.spec.name, "format": task.spec.format}
-    fields |= {"pe": settings.pe, "length": str(settings.train_length)}
-    panel, line = experiment.panel.format(**fields), experiment.line.format(**fields)
+    panel, line = experiment.names(task, settings)
 
-    def case(line: str, by_seed: Sequence[tuple[float | None, ...]]) -> Case:
+    def case(line: str, by_seed: Sequence[Values]) -> Case:
         return Case(
             panel=panel,
             line=line,
             setup=_setup(runs[0]),
             seeds=tuple(run.settings.seed for run in runs),
             by_seed=tuple(by_seed),
+            medians=medians_over_seeds(by_seed),
             published=experiment.published_for(panel, line, len(by_seed[0])),
             task=task.name,
             pe=settings.pe,
@@ -45,8 +44,7 @@ def cases_of(experiment: PlannedExperiment, task: Task, finding: Finding) -> Ite
         found = case(line, [(_steps_to_fit(run),) for run in runs])
         yield found.model_copy(update={"program_lines": lines})
         return
-    judged = {"prediction": finding.verdict.prediction, "outcome": finding.outcome}
-    yield scored(line, [run.bins for run in runs]).model_copy(update=judged)
+    yield _judged(scored(line, [run.bins for run in runs]), finding)
     for number, test in enumerate(runs[0].stress_tests):
         if test.inputs not in experiment.tests:
             continue
@@ -55,6 +53,15 @@ def cases_of(experiment: PlannedExperiment, task: Task, finding: Finding) -> Ite
         if test.baseline:
             scores = [(each.baseline_exact_match, None) for each in tests]
             yield case(f"{test.baseline}, {test.inputs}", scores).model_copy(update={"setup": ""})
+
+
+def _judged(case: Case, finding: Finding) -> Case:
+    prediction, last, agrees = finding.verdict.prediction, case.medians[-1], None
+    if finding.outcome != "did not fit" and prediction != "unknown" and last is not None:
+        agrees = (last > FAILS_AT_MOST) == (prediction == "generalizes")
+    return case.model_copy(
+        update={"prediction": prediction, "outcome": finding.outcome, "agrees": agrees}
+    )
 
 
 def _median_curve(by_seed: Sequence[Sequence[Bin]]) -> tuple[tuple[float, float], ...]:
@@ -70,6 +77,7 @@ def _accuracies(measure: Measure, bins: Sequence[Bin]) -> tuple[float, ...]:
 
 
 def _steps_to_fit(run: RunResult) -> int | None:
+    """A run stops early only once it is perfect on the training lengths."""
     return run.steps_taken if run.steps_taken < run.settings.training.steps else None
 
 

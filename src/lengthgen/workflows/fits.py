@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lengthgen.core.files import make_directory
-from lengthgen.core.reproductions import Case
+from lengthgen.core.reproductions import Case, medians_over_seeds
 from lengthgen.core.settings import Record
 from lengthgen.core.storage import StoredFormat
 from lengthgen.training.cost import Cost, cost_of_steps
@@ -74,12 +74,14 @@ def carry_out_fit(planned: Fit, out: Path, on_progress: ProgressCallback | None)
 def cases_of_fits(experiment: PlannedExperiment, fits: list[Fit], out: Path) -> Iterator[Case]:
     for (function, width, steps), group in groupby(fits, lambda each: each[:3]):
         seeds, line = list(group), f"width {width}"
+        by_seed = tuple(_ERRORS.read(each.directory(out)).by_window for each in seeds)
         yield Case(
             panel=function,
             line=line,
             setup=f"{steps:,} steps",
             seeds=tuple(each.seed for each in seeds),
-            by_seed=tuple(_ERRORS.read(each.directory(out)).by_window for each in seeds),
+            by_seed=by_seed,
+            medians=medians_over_seeds(by_seed),
             published=experiment.published_for(function, line, len(WINDOWS)),
             train_length=WINDOWS[0],
             test_length=WINDOWS[-1],

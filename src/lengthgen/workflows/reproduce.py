@@ -1,16 +1,17 @@
 """A paper's experiments, run as one sweep and set beside the published figures."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from lengthgen.core.errors import LengthgenError, require_between, require_choice
 from lengthgen.core.files import make_directory
-from lengthgen.core.grid import read_grid
+from lengthgen.core.grid import Slurm, read_grid
 from lengthgen.core.options import Paper, Place, Scale, SlurmOptions
 from lengthgen.core.records import Study
 from lengthgen.core.reproductions import REPRODUCTION, Case, Experiment, Measure, Reproduction
+from lengthgen.core.storage import validated
 from lengthgen.training.cost import cost_of_run
 from lengthgen.training.directory import RESULT, locked
 from lengthgen.training.position_functions import WINDOWS
@@ -18,9 +19,9 @@ from lengthgen.workflows.cases import cases_of, summary
 from lengthgen.workflows.fits import Fit, carry_out_fit, cases_of_fits, planned_fits
 from lengthgen.workflows.presets import AtScale, PlannedExperiment, preset_for
 from lengthgen.workflows.progress import ProgressCallback
-from lengthgen.workflows.runs import Run
+from lengthgen.workflows.runs import Run, failure_of
 from lengthgen.workflows.study import MAX_SEEDS
-from lengthgen.workflows.sweep import plan_grid, require_place, sweep
+from lengthgen.workflows.sweep import plan_grid, require_place, told_apart, train_and_report
 
 _COLUMNS: dict[Measure, tuple[str, ...]] = {
     "bins": ("trained", "to 2x", "to 3x"),
@@ -34,7 +35,6 @@ _JOB_AT_SCALE: dict[Scale, SlurmOptions] = {"cpu": {}, "paper": {"gpus": 1, "mem
 class _Plan(NamedTuple):
     experiment: PlannedExperiment
     scale: AtScale
-    tables: list[dict[str, Any]]
     runs: list[Run]
     fits: list[Fit]
 
@@ -70,6 +70,7 @@ def reproduce(
         require_between("the number of seeds", seeds, 1, MAX_SEEDS)
     if slurm and on != "slurm":
         raise LengthgenError("the `--slurm` settings are for a cluster", "add `--on slurm`")
+    job = validated(Slurm, _JOB_AT_SCALE[scale] | (slurm or {})) if on == "slurm" else None
     preset = preset_for(paper)
     plans = [_plan(each, scale, seeds) for each in _chosen(preset.experiment, only)]
     directory = Path("studies", f"{paper}-{scale}") if out is None else Path(out)
@@ -84,12 +85,10 @@ def reproduce(
             **_work(plans, directory),
         )
 
-    study = None
-    if not dry_run and (tables := [table for plan in plans for table in plan.tables]):
-        grid = {"grid": tables, "slurm": {**_JOB_AT_SCALE[scale], **(slurm or {})}}
-        study = sweep(
-            grid, out=directory, on=on, workers=workers, detach=detach, on_progress=on_progress
-        ).study
+    study, failures = None, dict[Path, str]()
+    runs = _distinct_runs(plans)
+    if runs and not dry_run:
+        study, failures = train_and_report(runs, directory, "", job, workers, detach, on_progress)
     if dry_run or detach:
         return result([()] * len(plans))
 
@@ -98,7 +97,10 @@ def reproduce(
         for fit in (fit for plan in plans for fit in plan.fits):
             carry_out_fit(fit, directory, on_progress)
         finished = result([_cases(plan, study, directory) for plan in plans])
-        return _written(finished, _seconds(plans, study, directory), directory)
+        finished = _written(finished, _seconds(plans, study, directory), directory)
+    if failures:
+        raise failure_of(failures, len(runs), f"The page has the others: {finished.report}")
+    return finished
 
 
 def _chosen(
@@ -114,14 +116,17 @@ def _plan(experiment: PlannedExperiment, scale: Scale, seeds: int | None) -> _Pl
     settings: AtScale = getattr(experiment, scale)
     seeds = seeds or settings.seeds
     if settings.fits:
-        return _Plan(experiment, settings, [], [], planned_fits(settings, seeds))
-    tables = settings.tables(seeds)
-    return _Plan(experiment, settings, tables, plan_grid(read_grid({"grid": tables})), [])
+        return _Plan(experiment, settings, [], planned_fits(settings, seeds))
+    return _Plan(experiment, settings, plan_grid(read_grid({"grid": settings.tables(seeds)})), [])
 
 
-def _work(plans: Iterable[_Plan], directory: Path) -> dict[str, Any]:
-    """A run that several experiments share counts once."""
-    runs = {run.name: run for plan in plans for run in plan.runs}.values()
+def _distinct_runs(plans: Sequence[_Plan]) -> list[Run]:
+    """Experiments share runs."""
+    return told_apart(run for plan in plans for run in plan.runs)
+
+
+def _work(plans: Sequence[_Plan], directory: Path) -> dict[str, Any]:
+    runs = _distinct_runs(plans)
     fits = [fit for plan in plans for fit in plan.fits]
     costs = [cost_of_run(run.task, run.settings) for run in runs] + [fit.cost for fit in fits]
     finished = sum(RESULT.exists_in(run.directory(directory)) for run in runs)
@@ -147,8 +152,10 @@ def _experiment(plan: _Plan, cases: Sequence[Case], directory: Path) -> Experime
 def _cases(plan: _Plan, study: Study | None, directory: Path) -> list[Case]:
     if plan.fits or study is None:
         return list(cases_of_fits(plan.experiment, plan.fits, directory))
-    findings = {each.runs[0].settings: each for each in study.findings}
-    firsts = (run for run in plan.runs if run.settings.seed == 0)
+    findings = {
+        each.runs[0].settings.model_copy(update={"seed": 0}): each for each in study.findings
+    }
+    firsts = (run for run in plan.runs if run.settings in findings)
     return [
         case
         for run in firsts

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any, Literal, cast, get_args
 
 from lengthgen.core.errors import LengthgenError, located, require_choice
 from lengthgen.core.files import make_directory
-from lengthgen.core.grid import Cell, Grid, read_grid
+from lengthgen.core.grid import Cell, Grid, Slurm, read_grid
 from lengthgen.core.options import ModelOptions, Place, TrainingOptions
 from lengthgen.core.records import Setting, Study
 from lengthgen.core.settings import Record
@@ -97,30 +97,45 @@ def sweep(
 
     if dry_run:
         return result(None)
-    if on == "slurm":
+    command = "" if isinstance(grid, Mapping) else shlex.join(["lengthgen", "sweep", str(grid)])
+    job = parsed.slurm if on == "slurm" else None
+    study, failures = train_and_report(runs, directory, command, job, workers, detach, on_progress)
+    if study and failures:
+        raise failure_of(failures, len(runs), f"The report has the others: {study.report}")
+    return result(study, submitted=detach)
+
+
+def train_and_report(
+    runs: Sequence[Run],
+    directory: Path,
+    command: str,
+    job: Slurm | None,
+    workers: int | None,
+    detach: bool,
+    on_progress: ProgressCallback | None,
+) -> tuple[Study | None, dict[Path, str]]:
+    """The findings, unless detached, and why any run failed. Without a `job`, runs train here."""
+    if job:
         slurm.require_slurm(directory)
     make_directory(directory)
     with locked(directory):
         unfinished = prepare_all(runs, directory, on_progress)
-        if on == "local":
+        if job is None:
             failures = train_here(unfinished, workers or workers_to_fill_cores(runs), on_progress)
         else:
-            jobs = slurm.submit(unfinished, directory, parsed.slurm, workers or _JOBS_AT_ONCE)
+            jobs = slurm.submit(unfinished, directory, job, workers or _JOBS_AT_ONCE)
             if detach:
-                return result(None, submitted=True)
+                return None, {}
             failures = slurm.wait_for(jobs, unfinished, directory, on_progress)
 
     if len(failures) == len(runs):
         raise failure_of(failures, len(runs))
-    command = "" if isinstance(grid, Mapping) else shlex.join(["lengthgen", "sweep", str(grid)])
     tasks = {run.settings.task: run.task for run in runs}
+    paths = [run.directory(directory) for run in runs]
     try:
-        study = report_on(directory, [run.directory(directory) for run in runs], tasks, command)
+        return report_on(directory, paths, tasks, command), failures
     except LengthgenError as error:  # the disk may be full, which the failures explain better
         raise (failure_of(failures, len(runs)) if failures else error) from None
-    if failures:
-        raise failure_of(failures, len(runs), f"The report has the others: {study.report}")
-    return result(study)
 
 
 def require_place(on: Place, workers: int | None, detach: bool) -> None:
@@ -131,9 +146,9 @@ def require_place(on: Place, workers: int | None, detach: bool) -> None:
 
 
 def plan_grid(grid: Grid) -> list[Run]:
-    """Distinct runs, all of them checked before any starts, with what tells each from the rest."""
+    """All runs are checked before any starts."""
     task_for = cache(resolve)
-    planned: dict[str, Run] = {}
+    runs = []
     for cell, seeds in grid.cells:
         with located(_named(cell)):
             task = task_for(
@@ -143,10 +158,13 @@ def plan_grid(grid: Grid) -> list[Run]:
             first = plan_run(task, cell.pe or task.usual_pe, seeds[0], _choices(cell))
             if first.test_length == first.train_length:
                 raise LengthgenError("a sweep needs a test length above the training length")
-        for seed in seeds:
-            run = Run(task, first.model_copy(update={"seed": seed}))
-            planned[run.name] = run
-    runs = list(planned.values())
+        runs += [Run(task, first.model_copy(update={"seed": seed})) for seed in seeds]
+    return told_apart(runs)
+
+
+def told_apart(planned: Iterable[Run]) -> list[Run]:
+    """Each run once, with what tells it from the rest."""
+    runs = list({run.name: run for run in planned}.values())
     differences = differing_settings([(run.task.name, run.settings) for run in runs])
     return [replace(run, differences=own) for run, own in zip(runs, differences, strict=True)]
 

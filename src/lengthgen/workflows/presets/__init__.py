@@ -8,8 +8,9 @@ from typing import Any
 from pydantic import ConfigDict, Field
 
 from lengthgen.core.options import Paper
-from lengthgen.core.reproductions import Measure
-from lengthgen.core.settings import Record
+from lengthgen.core.reproductions import Measure, Values
+from lengthgen.core.settings import Record, RunSettings
+from lengthgen.task.base import Task
 
 
 class FitSize(Record):
@@ -54,7 +55,13 @@ class PlannedExperiment(Record):
     cpu: AtScale
     paper: AtScale
 
-    def published_for(self, panel: str, line: str, columns: int) -> tuple[float | None, ...]:
+    def names(self, task: Task, settings: RunSettings) -> tuple[str, str]:
+        """The panel and the line of a run's case."""
+        fields = {"task": task.name, "name": task.spec.name, "format": task.spec.format}
+        fields |= {"pe": settings.pe, "length": str(settings.train_length)}
+        return self.panel.format(**fields), self.line.format(**fields)
+
+    def published_for(self, panel: str, line: str, columns: int) -> Values:
         unit = 100 if self.measure in ("bins", "longest") else 1
         values = self.figures.get(f"{panel}, {line}", [math.nan] * columns)
         return tuple(None if math.isnan(each) else round(each / unit, 12) for each in values)
