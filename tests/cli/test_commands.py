@@ -26,6 +26,13 @@ def test_predict_prints_one_object_per_regex_and_scheme_in_order(cli):
     ]
 
 
+def test_a_header_or_a_comment_in_a_list_of_regexes_gets_no_verdict(cli):
+    written("list.txt", "Regex\n# even\n(aa)*\n(ab)*\n")
+    _, printed, warned = cli("predict", "--regex-file", "list.txt", "--json")
+    assert [each["task"] for each in objects(printed)] == ["(aa)*", "(ab)*"]
+    assert "list.txt:1: `Regex` is skipped as a header" in warned
+
+
 def test_a_predicted_program_runs(cli):
     written(
         "p.crasp",

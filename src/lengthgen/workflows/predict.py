@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, assert_never
 
 from lengthgen.automata.dfa import Labelling
+from lengthgen.automata.regex_list import read_regexes
 from lengthgen.core.errors import require_choice
-from lengthgen.core.files import MEGABYTE, read_lines
 from lengthgen.core.options import POSITION_SCHEMES, ReadAt
 from lengthgen.core.records import Basis, Prediction, Verdict
 from lengthgen.core.settings import RunSettings
@@ -29,8 +29,6 @@ from lengthgen.theory.membership import Inside, Outside, Undecided, decide
 from lengthgen.training.plan import bins_for, planned_lengths
 from lengthgen.workflows.arguments import position_schemes
 from lengthgen.workflows.ngram_verdicts import assuming_distinct_ngrams
-
-MAX_REGEX_FILE_BYTES = 10 * MEGABYTE
 
 _MEMBERS_ONLY = (
     "This format is trained on members of the language only. The proof is for a function on all "
@@ -93,7 +91,7 @@ def predict_all(
 ) -> list[Verdict]:
     """`predict` for each task and each of the schemes, in order."""
     schemes = [None] if pe is None else position_schemes(pe)
-    listed = read_lines(regex_file, max_bytes=MAX_REGEX_FILE_BYTES) if regex_file else []
+    listed = read_regexes(regex_file) if regex_file else []
     chosen = resolve_all(
         tasks,
         [*regexes, *(pattern for _, pattern in listed)],
