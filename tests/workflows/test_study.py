@@ -12,10 +12,10 @@ import pytest
 from support.samples import DYCK, TINY, TINY_FLAGS, written
 
 import lengthgen
-from lengthgen import LengthgenError, RunFailedError
+from lengthgen import LengthgenError, RunFailedError, turing
 from lengthgen.core.records import LengthCount
 from lengthgen.crasp import parse
-from lengthgen.task.resolve import resolve_all
+from lengthgen.task.resolve import resolve, resolve_all
 from lengthgen.training.plan import Choices
 from lengthgen.workflows.commands import keep_sources, study_command
 from lengthgen.workflows.findings import answer, finding
@@ -192,3 +192,37 @@ def test_the_command_for_a_whole_study_keeps_each_tasks_format():
     )
     command = study_command(tasks, ["none"], 1, Choices(), keep_sources(tasks, Path()))
     assert command.startswith("lengthgen study tomita_4:next parity --regex '(ab)*' --format state")
+
+
+def _kept(task):
+    return keep_sources([task], Path("out"))[task.name]
+
+
+def test_the_command_for_a_machine_in_python_names_a_machine_file():
+    task = resolve(turing.random_machine(1, states=2, symbols=2))
+    assert resolve(_kept(task)).machine == task.machine
+
+
+@pytest.mark.parametrize("change", [Path.unlink, lambda path: path.write_text("edited")])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("p.crasp", DYCK),
+        ("p.cr", 'Out = # "a" > 0\nlast = # "b" > 0\n'),
+        ("d.json", '{"start": "p", "accept": ["p"], "transitions": {"p": {"a": "p"}}}'),
+        (
+            "t.py:task",
+            "from lengthgen import CustomTask\n"
+            "task = CustomTask(tokens=[0], sample=lambda n, rng: [0] * n, answer=list)\n",
+        ),
+    ],
+    ids=["crasp", "cr", "dfa", "python"],
+)
+def test_the_command_names_the_copy_once_a_file_is_gone_or_edited(name, text, change):
+    file = Path(written(name.partition(":")[0], text))
+    task = resolve(name)
+    assert _kept(task) == name
+    change(file)
+    again = resolve(_kept(task))
+    assert (again.spec.kind, again.spec.text) == (task.spec.kind, text)
+    assert Path(again.name).suffix == Path(name).suffix

@@ -78,7 +78,7 @@ def resolve(
             raise LengthgenError("as a task, a program answers with `Out`", "rename the rule")
     else:
         name, format = _split_format(os.fspath(task), format)
-        kind, text = _look_up(name)
+        kind, text = look_up(name)
     if alphabet is not None and kind not in ("regex", "crasp", "examples"):
         raise LengthgenError(f"`{name}` has its own alphabet", "leave out `--alphabet`")
     letters = None if alphabet is None else split_alphabet(alphabet)
@@ -163,7 +163,8 @@ def _holds_examples(name: str) -> bool:
     return Path(name).suffix.lower() in example_store.SUFFIXES
 
 
-def _look_up(name: str) -> tuple[TaskKind, str | None]:
+def look_up(name: str) -> tuple[TaskKind, str | None]:
+    """What kind of task a name stands for, and the text of its file. No code is run."""
     if name in catalogue.NAMES:
         return "catalogue", None
     if is_reference(name):

@@ -6,20 +6,30 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+from lengthgen.automata import dfa_file
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import make_directory, write_atomically
-from lengthgen.core.settings import RunSettings
+from lengthgen.core.settings import RunSettings, TaskSpec
+from lengthgen.crasp import program as crasp
 from lengthgen.task.base import Task
 from lengthgen.task.examples.store import is_still_in_its_file
+from lengthgen.task.resolve import look_up
 from lengthgen.training.directory import slug
 from lengthgen.training.plan import Choices, plan_run
+from lengthgen.turing import machine_file
+
+_SUFFIXES = {
+    "crasp": crasp.SUFFIXES,
+    "dfa": dfa_file.SUFFIXES,
+    "machine": (machine_file.SUFFIX,),
+    "python": (".py",),
+}
 
 
 def keep_sources(tasks: Sequence[Task], directory: Path) -> dict[str, str]:
     """Copy each task's file into the study, and return what a command should call the task.
 
-    A C-RASP program built in Python has no other file, so the command names the copy. So it does
-    for examples whose file has changed.
+    That is the copy if the task was built in Python, or if its file has changed or is elsewhere.
     """
     arguments = {}
     for task in tasks:
@@ -29,16 +39,30 @@ def keep_sources(tasks: Sequence[Task], directory: Path) -> dict[str, str]:
             if not is_still_in_its_file(spec):
                 arguments[task.name] = str(kept)
         elif spec.text is not None:
-            original = Path(spec.name.rpartition(":")[0] if spec.kind == "python" else spec.name)
-            suffix = original.suffix if original.is_file() else ".crasp"
-            copy = directory / "tasks" / f"{slug(spec)}-{spec.fingerprint()}{suffix}"
-            make_directory(copy.parent)
-            write_atomically(copy, spec.text)
-            if not original.is_file():
-                arguments[task.name] = str(copy)
+            copy = _keep_text(spec, spec.text, directory)
+            if not _is_unchanged(spec):
+                arguments[task.name] = copy
         elif spec.kind == "python":
             arguments[task.name] = "YOUR_FILE.py:YOUR_TASK"
     return arguments
+
+
+def _keep_text(spec: TaskSpec, text: str, directory: Path) -> str:
+    """Returns the copy as a task's argument. Its suffix says how it is read."""
+    file, colon, name = spec.name.rpartition(":") if spec.kind == "python" else (spec.name, "", "")
+    own, known = Path(file).suffix, _SUFFIXES[spec.kind]
+    suffix = own if own.lower() in known else known[0]
+    copy = directory / "tasks" / f"{slug(spec)}-{spec.fingerprint()}{suffix}"
+    make_directory(copy.parent)
+    write_atomically(copy, text)
+    return f"{copy}{colon}{name}"
+
+
+def _is_unchanged(spec: TaskSpec) -> bool:
+    try:
+        return look_up(spec.name) == (spec.kind, spec.text)
+    except LengthgenError:
+        return False
 
 
 def study_command(
