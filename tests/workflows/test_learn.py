@@ -308,3 +308,10 @@ def test_contradictory_next_tokens_name_both_lines():
         LengthgenError, match=r"by 2 at examples\.csv:1 and by 3 at examples\.csv:2"
     ):
         learn(saved(["1 -> 0 2", "1 0 -> 3"]), raspl=True)
+
+
+def test_the_program_is_not_written_over_the_labels_of_paired_files():
+    Path("words.src").write_text("a\nb\n")
+    Path("words.tgt").write_text("+\n-\n")
+    with pytest.raises(LengthgenError, match="is the input, and would be lost"):
+        lengthgen.learn("words.src", out="words.tgt")

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +14,11 @@ from lengthgen.core.seeds import MAX_SEED, Stream, generator
 from lengthgen.core.vocabulary import Word
 from lengthgen.task import catalogue
 from lengthgen.task.base import Task
-from lengthgen.task.examples.files import target_files
 from lengthgen.task.examples.task import ExampleTask
 from lengthgen.task.examples.writing import files_to_write, write_examples
 from lengthgen.task.layout import Examples
 from lengthgen.task.resolve import TaskLike, resolve
+from lengthgen.workflows.arguments import require_other_than
 
 MAX_SAMPLED_TOKENS = 20_000_000
 _MAX_COUNT = 1_000_000
@@ -75,7 +74,8 @@ def sample(
     chosen = resolve(
         task, regex=regex, alphabet=alphabet, format=format, read_at=read_at, inputs=inputs
     )
-    _require_other_files(chosen, written)
+    for path in written if isinstance(chosen, ExampleTask) else []:
+        require_other_than(Path(chosen.spec.name), path)
     lengths, rng = range(shortest, length + 1), generator(Stream.SAMPLE, seed, length)
     chosen.require_lengths(lengths)
     examples = [
@@ -99,14 +99,3 @@ def _pieces(task: Task, lengths: range, count: int, rng: np.random.Generator) ->
         for length, own in zip(mixture, counts, strict=True):
             if own:
                 yield task.draw(length, own, rng, lengths)
-
-
-def _require_other_files(task: Task, written: list[Path]) -> None:
-    own = Path(task.spec.name)
-    for source in [own, *target_files(own)] if isinstance(task, ExampleTask) else []:
-        for path in written:
-            with suppress(OSError):
-                if path.samefile(source):
-                    raise LengthgenError(
-                        f"{path} is the input, and would be lost", "name another file"
-                    )

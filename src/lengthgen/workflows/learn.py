@@ -32,6 +32,7 @@ from lengthgen.synthesis.trees import Tree, tree_of
 from lengthgen.synthesis.writing import program_of, written_size
 from lengthgen.task.formats import Recognition
 from lengthgen.task.resolve import TaskLike, resolve
+from lengthgen.workflows.arguments import require_other_than
 from lengthgen.workflows.ideal_learner import SCHEMES, describe_length, language_of, one_line
 from lengthgen.workflows.next_token_examples import next_tokens
 from lengthgen.workflows.predict import predict
@@ -119,9 +120,8 @@ def learn(
 def _require_writable(out: Path, source: object) -> None:
     if out.is_dir():
         raise LengthgenError(f"{out} is a directory", "name a file for the program")
-    with suppress(OSError):
-        if isinstance(source, str | os.PathLike) and out.samefile(source):
-            raise LengthgenError(f"{out} is the input, and would be lost", "name another file")
+    if isinstance(source, str | os.PathLike):
+        require_other_than(Path(source), out)
     make_directory(out.parent)
 
 
