@@ -181,3 +181,9 @@ def test_the_command_line(cli):
     status, printed, complaint = cli("check", program("i % 2"), "--values", "-5..20")
     assert (status, printed.splitlines()[0]) == (0, "p.py:f: not RASP-L")
     assert complaint.startswith("p.py:5:9: this does arithmetic")
+
+
+@pytest.mark.parametrize("given", [9, range(0, 10, 2), (1, 2, 3)], ids=str)
+def test_what_is_no_interval_is_refused(given):
+    with pytest.raises(lengthgen.LengthgenError, match="is not a range"):
+        lengthgen.check(lambda x: x + 1, values=given)

@@ -53,9 +53,9 @@ def traced(loaded: Program | CustomTask | tracing.Function) -> Program | Graph:
 
 
 def interval(given: Interval) -> range:
-    if isinstance(given, range):
+    if isinstance(given, range) and given.step == 1:
         given = (given.start, given.stop - 1)
-    text = given if isinstance(given, str) else "..".join(map(str, given))
+    text = "..".join(map(str, given)) if isinstance(given, tuple | list) else str(given)
     found = re.fullmatch(r"\s*(-?[0-9]{1,10})\s*\.\.\s*(-?[0-9]{1,10})\s*", text)
     if not found or not -VALUE_LIMIT < int(found[1]) <= int(found[2]) < VALUE_LIMIT:
         raise LengthgenError(f"`{shorten(text)}` is not a range", "write it as in `-128..127`")

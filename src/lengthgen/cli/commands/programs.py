@@ -78,9 +78,10 @@ def check(
     Parameters
     ----------
     tokens:
-        For RASP-L, the range of the input; by default `0..15`.
+        For RASP-L, the range of the input, which `compile` calls `--values`; by default `0..15`, or
+        a task's tokens.
     values:
-        For RASP-L, the range that values must keep to, as in `-128..127`.
+        For RASP-L, the range that every line's values must keep to, as in `-128..127`.
     """
     result = lengthgen.check(program, output=output, tokens=tokens, values=values)
     for problem in result.problems:

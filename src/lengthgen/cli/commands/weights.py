@@ -41,7 +41,8 @@ def compile(
     max_length:
         The length to be exact at; by default 10,000, or 128 with a table of positions.
     values:
-        For RASP-L, the range of the input; by default `0..15`, or a task's tokens.
+        For RASP-L, the range of the input, which `check` calls `--tokens`; by default `0..15`, or a
+        task's tokens.
     dtype:
         By default float32, if that is exact at the length.
     architecture:
