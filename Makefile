@@ -32,6 +32,7 @@ bench: setup
 
 docs: setup
 	$(BIN)/python docs/catalogue.py > docs/catalogue.md
+	$(BIN)/python docs/reproductions.py
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("lengthgen needs Python 3.11 or later: try make PYTHON=python3.11")'
