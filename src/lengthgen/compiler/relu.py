@@ -3,7 +3,7 @@
 import torch
 
 from lengthgen.compiler.circuit import ALWAYS, START
-from lengthgen.compiler.weights import blank_model, copy_into, position_table
+from lengthgen.compiler.weights import copy_into, enlarged, position_table
 from lengthgen.model.block_weights import weights_of
 from lengthgen.model.config import BlockShape, CompiledConfig
 from lengthgen.model.transformer import Transformer
@@ -17,8 +17,10 @@ def with_relus_only(model: Transformer) -> Transformer:
     the step. The second layer also clears the scratch."""
     old = model.config
     assert isinstance(old, CompiledConfig)
-    shapes = []
+    shapes: list[BlockShape] = []
+    layers = []
     for shape in old.blocks:
+        layers.append(len(shapes))
         shapes.append(shape.model_copy(update={"heaviside": 0}))
         if shape.heaviside:
             shapes.append(
@@ -26,20 +28,14 @@ def with_relus_only(model: Transformer) -> Transformer:
             )
     scratch = [f"scratch {k}" for k in range(max(shape.heaviside for shape in old.blocks))]
     changes = {"directions": (*old.directions, *scratch), "blocks": tuple(shapes)}
-    result = blank_model(old.model_copy(update=changes))
-
-    copy_into(result.embedding.weight, model.embedding.weight)
-    copy_into(result.readout, model.readout)
+    result = enlarged(model, old.model_copy(update=changes), layers)
     if old.pe != "none":
         copy_into(position_table(result), position_table(model))
-    targets = map(weights_of, result.layers)
-    for block in model.layers:
-        first, steps = next(targets), block.shape.heaviside
-        for mine, theirs in zip(first, weights_of(block), strict=True):
-            copy_into(mine, theirs)
-        if not steps:
+    for layer, shape in zip(layers, old.blocks, strict=True):
+        if not (steps := shape.heaviside):
             continue
-        second, own_scratch = next(targets), slice(old.width, old.width + steps)
+        first, second = map(weights_of, result.layers[layer : layer + 2])
+        own_scratch = slice(old.width, old.width + steps)
         second.reads[:steps, [old.directions.index(name) for name in (START, ALWAYS)]] = 1
         second.writes[:steps] = first.writes[:steps]
         first.reads[:steps] *= -_GAIN

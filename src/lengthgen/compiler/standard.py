@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import torch
 
 from lengthgen.compiler.circuit import START
-from lengthgen.compiler.weights import blank_model, copy_into, position_table
+from lengthgen.compiler.weights import copy_into, enlarged, position_table
 from lengthgen.compiler.windows import BAND_LOGIT
 from lengthgen.core.errors import LengthgenError
 from lengthgen.model.block_weights import BlockWeights, weights_of
@@ -53,15 +53,12 @@ def to_standard(limit: Transformer, context: int, *, invariant: bool = False) ->
         "context": context,
         "log_scaling": old.log_scaling or period > 1,
     }
-    model = blank_model(old.model_copy(update=changes))
+    layers = range(len(blocks) - len(old.blocks), len(blocks))
+    model = enlarged(limit, old.model_copy(update=changes), layers)
 
-    copy_into(model.embedding.weight, limit.embedding.weight)
-    copy_into(model.readout, limit.readout)
     position_table(model)[:, places].fill_diagonal_(1)
-    for source, target in zip(limit.layers, model.layers[-len(old.blocks) :], strict=True):
-        for mine, theirs in zip(weights_of(target), weights_of(source), strict=True):
-            copy_into(mine, theirs)
-        _spell_out_bands(weights_of(target), source.shape, places)
+    for layer, shape in zip(layers, old.blocks, strict=True):
+        _spell_out_bands(weights_of(model.layers[layer]), shape, places)
     if period > 1:
         _find_phase(model, limit, places, period)
     elif (vectors := limit.positions.vectors(context)) is not None:

@@ -1,9 +1,12 @@
 """A compiled model's weights, to be filled in, from zero."""
 
+from collections.abc import Iterable
+
 import torch
 from torch import Tensor
 
 from lengthgen.core.memory import require_memory
+from lengthgen.model.block_weights import weights_of
 from lengthgen.model.config import CompiledConfig
 from lengthgen.model.transformer import Transformer, with_weights
 
@@ -33,6 +36,17 @@ def blank_model(config: CompiledConfig) -> Transformer:
         shapes = Transformer(config).state_dict()
     zeros = {name: torch.zeros(each.shape, dtype=dtype) for name, each in shapes.items()}
     return with_weights(config, zeros).requires_grad_(False)
+
+
+def enlarged(model: Transformer, config: CompiledConfig, layers: Iterable[int]) -> Transformer:
+    """A model of a larger shape, with this one's token matrices, and its blocks at `layers`."""
+    result = blank_model(config)
+    copy_into(result.embedding.weight, model.embedding.weight)
+    copy_into(result.readout, model.readout)
+    for block, layer in zip(model.layers, layers, strict=True):
+        for target, source in zip(weights_of(result.layers[layer]), weights_of(block), strict=True):
+            copy_into(target, source)
+    return result
 
 
 def copy_into(target: Tensor, source: Tensor) -> None:
