@@ -1,4 +1,4 @@
-"""From text to rules, with errors that say how to mend the text."""
+"""From text to rules, by way of its parse tree."""
 
 import json
 import re
@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken, v_args
+from lark import Token, Tree, v_args
 from lark.exceptions import VisitError
 from lark.visitors import Transformer_NonRecursive
 
@@ -16,16 +16,11 @@ from lengthgen.core.source import Source, Span
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.crasp import dialect
 from lengthgen.crasp import operators as op
-from lengthgen.crasp.expression import (
-    MAX_NESTING,
-    Expression,
-    Rule,
-    product_of_counts,
-    too_deeply_nested,
-)
+from lengthgen.crasp.expression import Expression, Rule, product_of_counts
 from lengthgen.crasp.grammar import parser
 from lengthgen.crasp.printer import next_rule_name
 from lengthgen.crasp.program import is_cr
+from lengthgen.crasp.syntax import parse_tree, span_of
 
 _MAX_DIGITS = 18
 RELATION_SPELLINGS = {"==": "=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="}
@@ -40,7 +35,7 @@ class _AlphabetLine:
 def parse_rules(source: Source) -> tuple[Vocabulary | None, list[Rule], list[LengthgenError]]:
     """The alphabet if one is declared, the rules as written, and `Program.regrouped`."""
     dialect.refuse_unsupported(source)
-    tree = _parse_tree(source, parser(loose_choice=False))
+    tree = parse_tree(source, parser(loose_choice=False))
     reader = _TreeToRules(source, tree)
     lines = [reader.read(line) for line in _lines(tree, "alphabet", "rule", "next_rule")]
     alphabets = [line for line in lines if isinstance(line, _AlphabetLine)]
@@ -53,7 +48,7 @@ def parse_rules(source: Source) -> tuple[Vocabulary | None, list[Rule], list[Len
     regrouped.sort(key=lambda warning: warning.span.start if warning.span else 0)
     loose_count = is_cr(source) and any(map(_connects_a_count, rules))
     if loose_count or any(map(_chooses, rules)):
-        tree = _parse_tree(source, parser(loose_choice=True, loose_count=loose_count))
+        tree = parse_tree(source, parser(loose_choice=True, loose_count=loose_count))
         reader = _TreeToRules(source, tree)
         twins = _lines(tree, "rule", "next_rule")
         rules = [reader.reread(rule, twin) for rule, twin in zip(rules, twins, strict=True)]
@@ -72,90 +67,6 @@ def _connects_a_count(rule: Rule) -> bool:
     """As in `# "a" && x`, which makes sense only if `#` takes the whole formula."""
     connectives = (part for part in rule.body.walk() if isinstance(part.operator, op.And | op.Or))
     return any(isinstance(each.operator, op.Term) for part in connectives for each in part.operands)
-
-
-def _parse_tree(source: Source, grammar: Lark) -> Tree[Token]:
-    parsing = grammar.parse_interactive(source.text)
-    open_brackets: list[Token] = []
-    token = None
-    try:
-        for token in parsing.iter_parse():
-            if token.type == "OPEN":
-                open_brackets.append(token)
-                if len(open_brackets) > MAX_NESTING:
-                    raise too_deeply_nested(_span(source, token))
-            elif token.type == "CLOSE" and open_brackets:
-                open_brackets.pop()
-        tree: Tree[Token] = parsing.feed_eof(token)  # type: ignore[no-untyped-call]
-    except UnexpectedCharacters as error:
-        raise _stray_character(source, error.pos_in_stream or 0) from None
-    except UnexpectedToken as error:
-        raise _stray_token(source, error.token, set(error.expected), open_brackets) from None
-    return tree
-
-
-def _span(source: Source, token: Token) -> Span:
-    return Span(source, token.start_pos or 0, token.end_pos or 0)
-
-
-def _stray_character(source: Source, position: int) -> LengthgenError:
-    span = Span(source, position, position + 1)
-    if span.text == '"':
-        return LengthgenError("this quote is never closed", 'add `"` after the token', span)
-    if source.text.startswith("/*", position):
-        return LengthgenError("this comment is never closed", "end it with `*/`", span)
-    return LengthgenError(
-        f"{span.text!r} means nothing in C-RASP",
-        'remove it; a token of your own goes in double quotes, as in `"["`',
-        span,
-    )
-
-
-def _stray_token(
-    source: Source, token: Token, expected: set[str], open_brackets: list[Token]
-) -> LengthgenError:
-    span = _span(source, token)
-    at_line_end = token.type in ("_NL", "$END")
-    if token.type == "$END":
-        span = Span(source, span.stop, span.stop)
-    elif token.type == "BARE_TOKEN" and not re.match(r"[\w()<>=!&|+*#%?:,-]", token, re.ASCII):
-        return _stray_character(source, span.start)
-    found = "the end of the line" if at_line_end else f"`{_first_symbol(token)}`"
-    if not at_line_end:
-        span = Span(source, span.start, span.start + len(_first_symbol(token)))
-
-    if "ALPHABET" in expected:
-        message = f"expected a rule, found {found}"
-        remedy = "a rule looks like `Out = #a > #b`, and a comment starts with `//`"
-    elif "HASH" in expected:
-        message = f"expected a formula or a count, found {found}"
-        remedy = "add what is missing: a letter, a rule's name, a number or `#...`"
-    elif "_ASSIGN" in expected:
-        message = f"expected `=`, found {found}"
-        remedy = (
-            "write `Name = ...` for a rule, `%2=0` for a position, `ALPHABET: a b` for letters "
-            "and `// ...` for a title"
-        )
-    elif at_line_end and open_brackets:
-        message, remedy = "this `(` is never closed", "add `)` before the end of the line"
-        span = _span(source, open_brackets[-1])
-    elif at_line_end and expected & {"COLON", "ELSE"}:
-        message, remedy = "this choice has only one branch", "give it both, as in `Test ? 1 : 0`"
-    elif token.startswith(")") and not open_brackets:
-        message, remedy = "this `)` closes nothing", "remove it, or add the missing `(`"
-    elif "RELATION" in expected:
-        message = f"expected an operator or the end of the rule, found {found}"
-        remedy = "join formulas with `&` or `|`, and counts with `+`, `-` or a comparison"
-    else:
-        message = f"did not expect {found} here"
-        remedy = "compare with `#<(1,3) a`, `%2=0`, `min(x, y)`, `Test ? 1 : 0` and `NEXT a = ...`"
-    return LengthgenError(message, remedy, span)
-
-
-def _first_symbol(token: Token) -> str:
-    # Where nothing fits, the lexer falls back on its greediest pattern and takes too much.
-    first = re.match(r'\w+|"[^"]*"|[<>=!]=|.', token)
-    return first[0][:40] if first else ""
 
 
 @v_args(inline=True)
@@ -195,7 +106,7 @@ class _TreeToRules(Transformer_NonRecursive[Token, Rule | _AlphabetLine]):
 
     def _extent(self, *parts: Token | Expression) -> Span:
         first, last = (
-            _span(self._source, part) if isinstance(part, Token) else part.span
+            span_of(self._source, part) if isinstance(part, Token) else part.span
             for part in (parts[0], parts[-1])
         )
         assert first is not None

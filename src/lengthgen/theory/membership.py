@@ -18,7 +18,8 @@ from lengthgen.theory.padding import (
 )
 from lengthgen.theory.positions import Exhausted, Plan, search_contexts
 from lengthgen.theory.refinement import Region, refine
-from lengthgen.theory.witness import Witness, find_witness
+from lengthgen.theory.witness import Witness
+from lengthgen.theory.witness_search import find_witness
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ from typing import TypeAlias
 from lengthgen.automata.graph import ABSENT, Letters, components, shortest_words
 from lengthgen.theory.machine import Machine
 from lengthgen.theory.refinement import refine
-from lengthgen.theory.witness import Piece, Witness, WitnessSearch
+from lengthgen.theory.witness import Piece, Witness
+from lengthgen.theory.witness_search import WitnessSearch
 
 MAX_ACTIONS = 4_096
 """Different effects of words on one component."""
