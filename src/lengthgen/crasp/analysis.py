@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.crasp import operators as op
-from lengthgen.crasp.expression import Expression
 from lengthgen.crasp.program import Program
 
 
@@ -54,33 +53,15 @@ def measure(program: Program) -> Shape:
                 look_back[index] = max(look_back[index], far)
     outputs = [program.step_of[name] for name in program.outputs]
     bodies = (program.rules[name].body for name in program.rules_needed())
+    parts = (part for body in bodies for part in body.walk())
     return Shape(
-        size=sum(_symbols(part) for body in bodies for part in body.walk()),
+        size=sum(op.size(part.operator, len(part.operands)) for part in parts),
         operations=len(order),
         depth=max(depth[index] for index in outputs),
         period=math.lcm(*moduli),
         look_back=max(look_back[index] for index in outputs),
         tests_current_letter=any(reads_letter[index] for index in outputs),
     )
-
-
-def _symbols(expression: Expression) -> int:
-    """One for each letter, name and operator sign, and one for each bit of a number."""
-    match expression.operator:
-        case op.Constant(value):
-            return _bits(value)
-        case op.Periodic(first, second) | op.Window(first, second):
-            return 1 + _bits(first) + _bits(second)
-        case op.And() | op.Or():
-            return len(expression.operands) - 1
-        case op.Sum(weights):
-            signs = len(weights) - (weights[0] >= 0)
-            return signs + sum(1 + _bits(weight) for weight in weights if abs(weight) != 1)
-    return 1
-
-
-def _bits(number: int) -> int:
-    return max(1, number.bit_length())
 
 
 def warnings(program: Program) -> list[LengthgenError]:

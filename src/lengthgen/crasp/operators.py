@@ -122,3 +122,21 @@ def symbol(of: Operator) -> str:
             return which
     symbols = {Not: "!", And: "&", Or: "|", Count: "#", Window: "#<", Choose: "?", Sum: "+"}
     return symbols[type(of)]
+
+
+def size(of: Operator | Name, arity: int) -> int:
+    """What it adds to the size of its operands: one for each sign, and each bit of a number."""
+    match of:
+        case Constant(value):
+            return _bits(value)
+        case Periodic(first, second) | Window(first, second):
+            return 1 + _bits(first) + _bits(second)
+        case And() | Or():
+            return arity - 1
+        case Sum(weights):
+            return arity - (weights[0] >= 0) + sum(1 + _bits(w) for w in weights if abs(w) != 1)
+    return 1
+
+
+def _bits(number: int) -> int:
+    return max(1, number.bit_length())

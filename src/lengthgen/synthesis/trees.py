@@ -21,7 +21,7 @@ class Tree:
     def __init__(self, operator: op.Operator, *operands: "Tree") -> None:
         self.operator = operator
         self.operands = operands
-        self.size: int = symbols(operator, len(operands)) + sum(each.size for each in operands)
+        self.size: int = op.size(operator, len(operands)) + sum(each.size for each in operands)
         self._hash = hash((type(operator).__name__, operator, operands))
 
     def __hash__(self) -> int:
@@ -43,24 +43,6 @@ class Tree:
 
     def at(self, path: Path) -> "Tree":
         return reduce(lambda tree, index: tree.operands[index], path, self)
-
-
-def bits(number: int) -> int:
-    return max(1, number.bit_length())
-
-
-def symbols(operator: op.Operator, arity: int) -> int:
-    """What an operator adds to the size of its operands."""
-    match operator:
-        case op.Constant(value):
-            return bits(value)
-        case op.Periodic(first, second) | op.Window(first, second):
-            return 1 + bits(first) + bits(second)
-        case op.And() | op.Or():
-            return arity - 1
-        case op.Sum(weights):
-            return arity - (weights[0] >= 0) + sum(1 + bits(w) for w in weights if abs(w) != 1)
-    return 1
 
 
 TRUE, FALSE = Tree(op.Truth(True)), Tree(op.Truth(False))

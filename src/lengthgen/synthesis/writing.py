@@ -8,7 +8,7 @@ from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.crasp import Builder, Expression, Program, all_of, any_of
 from lengthgen.crasp import operators as op
 from lengthgen.crasp.expression import weighted_sum
-from lengthgen.synthesis.trees import Tree, symbols
+from lengthgen.synthesis.trees import Tree
 
 _ALL_CHOICES_UP_TO = 8
 """With more repeated parts than this, those to name are picked greedily."""
@@ -84,6 +84,6 @@ def _uses(tree: Tree) -> Counter[Tree]:
 def _size(tree: Tree, named: Collection[Tree]) -> int:
     def body(part: Tree) -> int:
         operands = sum(1 if each in named else body(each) for each in part.operands)
-        return symbols(part.operator, len(part.operands)) + operands
+        return op.size(part.operator, len(part.operands)) + operands
 
     return sum(map(body, [tree, *named]))
