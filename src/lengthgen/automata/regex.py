@@ -305,3 +305,8 @@ class _Nfa:
                 raise too_many_states()
             table.append([numbers[closures[tuple(group)]] for group in targets])
         return Dfa(self._alphabet, table, [1 in subset for subset in subsets])
+
+
+def looks_like_regex(name: str) -> bool:
+    """Whether what was given as a name or a file was probably meant as a pattern."""
+    return any(sign in name for sign in "*+|([")

@@ -26,7 +26,7 @@ class LengthgenError(Exception):
 
 
 class RunFailedError(LengthgenError):
-    """The input was fine, but a training run did not finish."""
+    """The input was fine, but the work did not finish: a training run, say, or an export."""
 
 
 class LengthgenWarning(UserWarning):

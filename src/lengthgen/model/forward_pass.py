@@ -10,7 +10,7 @@ from torch import Tensor
 
 from lengthgen.model.cache import Cache
 from lengthgen.model.packing import Packed
-from lengthgen.model.positions import NoPositions
+from lengthgen.model.positions import PositionScheme
 
 Tap: TypeAlias = Callable[[str, Tensor], Tensor]
 """Is shown each activation by name, and returns the value with which the model goes on."""
@@ -19,7 +19,7 @@ Tap: TypeAlias = Callable[[str, Tensor], Tensor]
 @dataclass
 class ForwardPass:
     packed: Packed
-    positions: NoPositions
+    positions: PositionScheme
     cache: Cache | None = None
     tap: Tap | None = None
     layer: int = 0

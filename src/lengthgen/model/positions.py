@@ -17,8 +17,8 @@ _T5_BUCKETS, _T5_FARTHEST = 32, 128
 _RANDOMIZED_SPARSITY = 4
 
 
-class NoPositions(nn.Module):
-    """Only the causal mask tells positions apart. The other schemes each override a hook."""
+class PositionScheme(nn.Module):
+    """The hooks that a scheme may override. As they stand, they do nothing."""
 
     limit: int | None = None
     """The number of positions that the scheme can represent, if that is finite."""
@@ -48,7 +48,11 @@ class NoPositions(nn.Module):
         raise NotImplementedError
 
 
-class LearnedPositions(NoPositions):
+class NoPositions(PositionScheme):
+    """Only the causal mask tells positions apart."""
+
+
+class LearnedPositions(PositionScheme):
     """A trained vector for each position."""
 
     def __init__(self, config: Config) -> None:
@@ -63,7 +67,7 @@ class LearnedPositions(NoPositions):
         return self.table.weight[:count]
 
 
-class RandomizedPositions(NoPositions):
+class RandomizedPositions(PositionScheme):
     """Learned vectors at a sorted random choice of the rows of a larger table (Ruoss et al., 2023).
 
     A choice made for a row's own length would tell each token how many follow it. So training
@@ -102,7 +106,7 @@ def draw_positions(available: int, tokens: int, generator: torch.Generator | Non
     return torch.randperm(available, generator=generator)[:tokens].sort().values
 
 
-class SinusoidalPositions(NoPositions):
+class SinusoidalPositions(PositionScheme):
     """Vaswani et al. (2017), who also scale the token embeddings by the root of the width."""
 
     def __init__(self, config: Config) -> None:
@@ -119,7 +123,7 @@ class SinusoidalPositions(NoPositions):
         return torch.stack([angles.sin(), angles.cos()], -1).flatten(1)[:, : self._width].float()
 
 
-class RotaryPositions(NoPositions):
+class RotaryPositions(PositionScheme):
     """Su et al. (2021): each adjacent pair of a head's coordinates turns at its own rate."""
 
     def rotate(self, vectors: Tensor, columns: Tensor) -> Tensor:
@@ -137,7 +141,7 @@ def _angles(positions: Tensor, width: int) -> Tensor:
     return angles
 
 
-class Alibi(NoPositions):
+class Alibi(PositionScheme):
     """Press et al. (2022): each head's scores fall in proportion to distance."""
 
     biases_scores = True
@@ -157,7 +161,7 @@ def alibi_slopes(heads: int) -> list[float]:
     return [2 ** (-4 * step / power) for step in steps]
 
 
-class HardAlibi(NoPositions):
+class HardAlibi(PositionScheme):
     """Jelassi et al. (2024): windowed head h sees the last h tokens, and the others see all."""
 
     biases_scores = True
@@ -172,7 +176,7 @@ class HardAlibi(NoPositions):
         return torch.where(distances < windows[:, None, None], 0.0, -math.inf)
 
 
-class RelativeBuckets(NoPositions):
+class RelativeBuckets(PositionScheme):
     """T5 (Raffel et al., 2020): a trained bias for each head and each bucket of distances."""
 
     biases_scores = True
@@ -189,7 +193,7 @@ class RelativeBuckets(NoPositions):
         return functional.embedding(buckets, self.table.weight).permute(2, 0, 1)
 
 
-class PeriodicPositions(NoPositions):
+class PeriodicPositions(PositionScheme):
     """A Limit Transformer's: the sum of a vector for each period that the position falls on."""
 
     def __init__(self, config: CompiledConfig) -> None:
@@ -209,7 +213,7 @@ class PeriodicPositions(NoPositions):
         return falls_on.to(self.table.weight) @ self.table.weight
 
 
-_SCHEMES: dict[str, Callable[[Any], NoPositions]] = {
+_SCHEMES: dict[str, Callable[[Any], PositionScheme]] = {
     "none": NoPositions,
     "learned": LearnedPositions,
     "sinusoidal": SinusoidalPositions,
@@ -221,7 +225,7 @@ _SCHEMES: dict[str, Callable[[Any], NoPositions]] = {
 }
 
 
-def scheme_of(config: Config) -> NoPositions:
+def scheme_of(config: Config) -> PositionScheme:
     if isinstance(config, CompiledConfig) and config.pe == "periodic":
         return PeriodicPositions(config)
     require_choice("position scheme", config.pe, _SCHEMES)

@@ -15,7 +15,7 @@ from lengthgen.synthesis.budget import Budget, OutOfBudgetError
 from lengthgen.synthesis.sample import Labelled, Letters, Sample
 from lengthgen.synthesis.trees import TRUE, Tree, joined
 from lengthgen.synthesis.writing import program_of
-from lengthgen.verification import Outcome, compare, spell_out
+from lengthgen.verification import Outcome, compare, length_of, spell_out
 
 MAX_WITNESS = 10_000
 _MISTAKES_AT_ONCE = 100
@@ -76,7 +76,7 @@ class Target:
         outcome = self.compare(program_of(tree, self.alphabet), budget)
         if outcome.verdict == "equivalent":
             return {}
-        if outcome.witness is None or sum(n for _, n in outcome.witness) > MAX_WITNESS:
+        if outcome.witness is None or length_of(outcome.witness) > MAX_WITNESS:
             raise UndecidedError
         numbers = self.alphabet.encode(spell_out(outcome.witness))
         word = tuple(numbers.tolist())

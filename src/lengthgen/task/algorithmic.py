@@ -22,7 +22,7 @@ _FINITE = (
     "Distinct tokens from a fixed vocabulary make a finite problem, so the verdict concerns the "
     "paper's extension of the task to inputs of unbounded length."
 )
-_COMMUNICATION_BOUND = (
+COMMUNICATION_BOUND = (
     "In a Limit Transformer, O(log n) bits about the first half of an input determine everything "
     "in the second half."
 )
@@ -45,8 +45,7 @@ class AlgorithmicTask(Task):
             answer_tokens=[*extra, EOS],
             layout=Continuation(self.separator),
         )
-        if spec.inputs:
-            self.description += f" Inputs `{spec.inputs}`: {self.inputs[spec.inputs]}."
+        self.description += self.remark_on(spec.inputs)
 
     @abstractmethod
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples: ...
@@ -210,7 +209,7 @@ class CopyWithRepeats(AlgorithmicTask):
         return Examples(prompts, prompts)
 
     def claim(self, *, positions: bool) -> Claim:
-        argument = f"{_COMMUNICATION_BOUND} Copying n letters takes n bits."
+        argument = f"{COMMUNICATION_BOUND} Copying n letters takes n bits."
         return Impossible("theorem", argument, "Huang et al. (2025), Theorem 12")
 
 
@@ -242,7 +241,7 @@ class BinaryAddition(AlgorithmicTask):
     separator = False
     PROOF = Impossible(
         "theorem",
-        f"{_COMMUNICATION_BOUND} Adding 0 to a number of n digits copies all n.",
+        f"{COMMUNICATION_BOUND} Adding 0 to a number of n digits copies all n.",
         "Huang et al. (2025), Theorem 12",
     )
 

@@ -93,6 +93,10 @@ class Task(ABC):
     def claim(self, *, positions: bool) -> Claim:
         """The task's program, or the reason that it has none."""
 
+    def remark_on(self, inputs: str | None) -> str:
+        """What another distribution of prompts adds to the description."""
+        return f" Inputs `{inputs}`: {self.inputs[inputs]}." if inputs else ""
+
     def program_outputs(self) -> Mapping[str | None, frozenset[str]]:
         """For each `NEXT` token of a program, or `None` for `Out`, the answers where it holds."""
         return {token: frozenset([token]) for token in self.vocabulary.tokens}

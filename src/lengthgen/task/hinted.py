@@ -62,10 +62,8 @@ class _HintedSum(HintedRewrite):
         totals = [*digits, *(f"{digit}'" for digit in digits)]
         description = (
             f"{summary} Each digit follows a hint for its column, the sum is reversed, and `'` "
-            "marks its digits that carry."
+            f"marks its digits that carry.{self.remark_on(spec.inputs)}"
         )
-        if spec.inputs:
-            description += f" Inputs `{spec.inputs}`: {self.inputs[spec.inputs]}."
         super().__init__(spec, plain, description, totals)
         self._totals = self.vocabulary.encode(totals)
         self._program = self.raspl_program = program

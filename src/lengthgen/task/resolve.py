@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
 from lengthgen.automata import dfa_file
-from lengthgen.automata.regex import regex_to_dfa, uses_plus_like_union
+from lengthgen.automata.regex import looks_like_regex, regex_to_dfa, uses_plus_like_union
 from lengthgen.core.errors import LengthgenError, located, require_choice, suggest
 from lengthgen.core.files import read_source
 from lengthgen.core.options import ReadAt
@@ -178,7 +178,7 @@ def look_up(name: str) -> tuple[TaskKind, str | None]:
         return "dfa", read_source(name, max_bytes=dfa_file.MAX_DFA_BYTES).text
     if suffix == machine_file.SUFFIX:
         return "machine", read_source(name, max_bytes=machine_file.MAX_MACHINE_BYTES).text
-    if any(sign in name for sign in "*+|(["):
+    if looks_like_regex(name):
         remedy = "for a regular expression, use `--regex`"
     elif suffix:
         suffixes = (*crasp.SUFFIXES, *dfa_file.SUFFIXES, machine_file.SUFFIX)

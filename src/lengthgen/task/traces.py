@@ -13,7 +13,7 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import Ints
-from lengthgen.task.algorithmic import AlgorithmicTask
+from lengthgen.task.algorithmic import COMMUNICATION_BOUND, AlgorithmicTask
 from lengthgen.task.claims import Impossible
 from lengthgen.task.layout import Examples, padded
 from lengthgen.turing.lines import MAX_TRACE_TOKENS, NEWLINE
@@ -26,8 +26,7 @@ ALL_INPUTS = (
 )
 MUST_COPY = Impossible(
     "theorem",
-    "In a Limit Transformer, O(log n) bits about the first half of an input determine everything "
-    "in the second half. On some prompts of n tokens, this answer repeats about n of them.",
+    f"{COMMUNICATION_BOUND} On some prompts of n tokens, this answer repeats about n of them.",
     "Huang et al. (2025), Theorem 12, which covers copying; the step to this task is our own",
 )
 

@@ -54,9 +54,8 @@ def restore_checkpoint(directory: Path, tensors: Mapping[str, Tensor]) -> Progre
     sealed = metadata["version"] != "1" or "sha256" in metadata
     if sealed and metadata.pop("sha256", None) != _checksum(metadata, saved):
         raise refusal("was changed after it was saved")
-    if (sealed and metadata.get("run") != settings.fingerprint()) or _forms(saved) != _forms(
-        tensors
-    ):
+    of_another_run = sealed and metadata.get("run") != settings.fingerprint()
+    if of_another_run or _forms(saved) != _forms(tensors):
         raise refusal(f"is not from the run that {SETTINGS.file_name} describes")
     if not (0 <= progress.steps <= settings.training.steps and math.isfinite(progress.seconds)):
         raise refusal(f"is at step {progress.steps} after {progress.seconds} s, which cannot be")

@@ -5,12 +5,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from lengthgen.core.errors import LengthgenError, require_between, require_choice
-from lengthgen.core.options import (
-    MAX_MODEL_LENGTH,
-    POSITION_SCHEMES,
-    ModelOptions,
-    TrainingOptions,
-)
+from lengthgen.core.options import MAX_MODEL_LENGTH, POSITION_SCHEMES, ModelOptions, TrainingOptions
 from lengthgen.core.settings import RunSettings
 from lengthgen.core.storage import validated
 from lengthgen.task.base import Task
@@ -43,10 +38,8 @@ def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
     _require_trainable(task)
     train_length, test_length = choices.train_length, choices.test_length
     if train_length is None and (published := paper_lengths(choices.recipe, task)):
-        train_length, test_length = (
-            published[0],
-            published[1] if test_length is None else test_length,
-        )
+        train_length = published[0]
+        test_length = published[1] if test_length is None else test_length
     train_length, test_length = planned_lengths(task, train_length, test_length)
     recipe = turing_recipe(choices.recipe, task) or RECIPES[choices.recipe](task.spec, pe)
     training = {**recipe.training.model_dump(), **(choices.training or {})}

@@ -1,6 +1,6 @@
 """A trace as a list of lines, each of which follows from the one before."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeAlias, TypeVar
 
 from lengthgen.core.errors import LengthgenError
@@ -40,15 +40,6 @@ def halting(lines: Iterable[tuple[T, ...]], who: str) -> list[tuple[T, ...]]:
                 "if it does halt, use shorter inputs",
             )
     return list(steps)
-
-
-def joined(lines: Iterable[Sequence[T]]) -> list[T | str]:
-    """The lines as one run of tokens, with `NEWLINE` between them."""
-    tokens: list[T | str] = []
-    for line in lines:
-        tokens += line
-        tokens.append(NEWLINE)
-    return tokens[:-1]
 
 
 def shown(line: Iterable[object]) -> str:
