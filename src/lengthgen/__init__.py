@@ -30,8 +30,10 @@ if TYPE_CHECKING:
     from lengthgen.workflows.equiv import Equivalence, equiv
     from lengthgen.workflows.export import Exported, export
     from lengthgen.workflows.falsify import falsify
-    from lengthgen.workflows.inspect import Inspection, inspect
-    from lengthgen.workflows.learn import Learned, learn
+    from lengthgen.workflows.inspect import inspect
+    from lengthgen.workflows.inspecting.outcome import Inspection
+    from lengthgen.workflows.learn import learn
+    from lengthgen.workflows.learning.outcome import Learned
     from lengthgen.workflows.models import eval, train
     from lengthgen.workflows.predict import predict
     from lengthgen.workflows.programs import check, run
@@ -98,8 +100,10 @@ _MODULES = {
     "workflows.equiv": ("Equivalence", "equiv"),
     "workflows.export": ("Exported", "export"),
     "workflows.falsify": ("falsify",),
-    "workflows.inspect": ("Inspection", "inspect"),
-    "workflows.learn": ("Learned", "learn"),
+    "workflows.inspect": ("inspect",),
+    "workflows.inspecting.outcome": ("Inspection",),
+    "workflows.learn": ("learn",),
+    "workflows.learning.outcome": ("Learned",),
     "workflows.models": ("eval", "train"),
     "workflows.predict": ("predict",),
     "workflows.programs": ("check", "run"),

@@ -7,13 +7,13 @@ from support.samples import ROOT, written
 
 import lengthgen
 from lengthgen import LengthgenError
-from lengthgen.cli import advice_views
+from lengthgen.cli import views
 from lengthgen.crasp import parse
 from lengthgen.task.resolve import resolve
 from lengthgen.training.directory import RESULT
 from lengthgen.training.plan import Choices, plan_run
-from lengthgen.workflows import trials
-from lengthgen.workflows.rewrites import Variant, control_for, rewrites
+from lengthgen.workflows.advising import trials
+from lengthgen.workflows.advising.rewrites import Variant, control_for, rewrites
 
 
 def posed(suggestion):
@@ -154,7 +154,7 @@ def test_training_compares_final_answers_that_the_models_generate():
     (model,) = Path("tried", "suggested", "runs").iterdir()
     trained = RESULT.read(model).bins[0]
     assert result.suggested.on_training_lengths[0] == trained.final_answer > trained.exact_match
-    assert "Not confirmed" in advice_views.advice(advice)
+    assert "Not confirmed" in views.advice(advice)
 
 
 @pytest.mark.parametrize(

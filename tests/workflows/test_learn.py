@@ -23,8 +23,8 @@ from lengthgen.synthesis.teachers import Examples
 from lengthgen.synthesis.trees import tree_of
 from lengthgen.task.resolve import resolve
 from lengthgen.verification import Outcome
-from lengthgen.workflows.ideal_learner import _target, ideal_learner
-from lengthgen.workflows.learn import _best_fit
+from lengthgen.workflows.learning.ideal_learner import _target, ideal_learner
+from lengthgen.workflows.learning.of_examples import _best_fit
 
 PATIENT = 600
 WORDS = ["".join(word) for length in range(7) for word in product("ab", repeat=length)]

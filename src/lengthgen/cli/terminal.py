@@ -6,14 +6,16 @@ import json
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 
 from lengthgen.core.errors import LengthgenWarning
 
 if TYPE_CHECKING:
     from lengthgen.core.settings import Record
+
+_Result = TypeVar("_Result", bound="Record")
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -51,6 +53,13 @@ def showing_warnings() -> Iterator[None]:
 def show_json(records: Iterable[Record], *, exclude_none: bool = False) -> None:
     for record in records:
         print(json.dumps(record.model_dump(exclude_none=exclude_none)))
+
+
+def show_result(result: _Result, view: Callable[[_Result], str], *, json: bool) -> None:
+    if json:
+        show_json([result])
+    else:
+        show(view(result))
 
 
 def _write(text: str, stream: TextIO) -> None:

@@ -37,7 +37,7 @@ class Fault(NamedTuple):
 
 class Examination(NamedTuple):
     faults: list[Fault]
-    without_averages: Graph | None
+    without_means: Graph | None
     """The program with `max` for each mean that might divide a position, if it has any."""
 
 
@@ -58,8 +58,8 @@ def examine(graph: Graph, tokens: Collection[int], values: range | None = None) 
             "while a model can write only the tokens that it saw in training",
             "turn it into an ordinary value, for example by comparing it",
         )
-    stricter = replace(graph, substitutes=checker.maxima) if checker.maxima else None
-    return Examination(list(checker.faults.values()), stricter)
+    without_means = replace(graph, substitutes=checker.maxima) if checker.maxima else None
+    return Examination(list(checker.faults.values()), without_means)
 
 
 class _Checker:

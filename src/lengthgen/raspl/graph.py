@@ -101,6 +101,10 @@ class Graph:
     def operations(self) -> Iterable[Node]:
         return (node for node in self.nodes if isinstance(node.operation, Map | Attend))
 
+    def size(self) -> int:
+        """The number of maps and attention steps."""
+        return len(list(self.operations()))
+
     def lines(self) -> int:
         """The lines of the user's code that compute something."""
         return len({(node.place.code, node.place.line) for node in self.operations()})

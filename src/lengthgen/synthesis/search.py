@@ -22,6 +22,7 @@ from lengthgen.synthesis.writing import written_size
 QUICK_WORK = 200_000_000
 """Enough to rule out, or find, the programs of up to 9 symbols over two letters."""
 _COST_OF_THE_NEXT_SIZE = 4
+_WORDS_TO_START_FROM, _LETTERS_TO_START_FROM = 1_500, 120_000
 
 
 class Search:
@@ -138,3 +139,12 @@ class Search:
     def _accept(self, tree: Tree) -> None:
         if written_size(tree := self._shortest_form(tree), self.alphabet) < self.size:
             self.best = tree
+
+
+def some_of(labelled: Labelled, rng: np.random.Generator) -> Labelled:
+    """As many words as the local search can score quickly."""
+    words = sorted(labelled, key=len)
+    order = [0, *rng.permutation(len(words))[:_WORDS_TO_START_FROM]]
+    letters = np.cumsum([len(words[each]) for each in order])
+    kept = order[: max(1, int(np.searchsorted(letters, _LETTERS_TO_START_FROM)))]
+    return {words[each]: labelled[words[each]] for each in kept}

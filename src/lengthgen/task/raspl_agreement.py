@@ -32,6 +32,12 @@ _SHRINKING_CANDIDATES = 20_000
 @dataclass(frozen=True)
 class Agreement:
     checked_on: str
+    task: Task
+    drawn: Sequence[Examples]
+
+    def holds_for(self, other: Graph) -> bool:
+        """Whether another program is right on the same random examples."""
+        return not any(len(wrong_rows(other, self.task, examples)) for examples in self.drawn)
 
 
 @dataclass(frozen=True)
@@ -61,18 +67,18 @@ def wrong_rows(graph: Graph, task: Task, examples: Examples) -> Ints:
 
 
 def compare(graph: Graph, task: Task, train_length: int) -> Agreement | Difference:
-    rng = generator(Stream.CHECK)
-    drawn = list(_random_examples(task, train_length, rng))
+    by_length = dict(_random_examples(task, train_length))
+    drawn = list(by_length.values())
     evidence = []
     covered = 0
     if isinstance(task, PythonTask):
-        for covered, examples in _all_short_prompts(task, [each for _, each in drawn]):
+        for covered, examples in _all_short_prompts(task, drawn):
             if len(wrong := wrong_rows(graph, task, examples)):
                 return _difference(graph, task, examples, wrong[0], is_shortest=True)
             evidence = [
                 f"all prompts of up to {covered} tokens that have the sampler's tokens and sizes"
             ]
-    for _, examples in drawn:
+    for examples in drawn:
         if len(wrong := wrong_rows(graph, task, examples)):
             example = Examples(*(part[wrong[:1]] for part in examples))
             if isinstance(task, PythonTask):
@@ -82,18 +88,12 @@ def compare(graph: Graph, task: Task, train_length: int) -> Agreement | Differen
                 graph, task, example, 0, is_shortest=covered > 0 and size == covered + 1
             )
     count = len(drawn) * _EXAMPLES_PER_LENGTH
-    evidence.append(f"{count} random examples of lengths {drawn[0][0]} to {drawn[-1][0]}")
-    return Agreement(" and on ".join(evidence))
+    evidence.append(f"{count} random examples of lengths {min(by_length)} to {max(by_length)}")
+    return Agreement(" and on ".join(evidence), task, drawn)
 
 
-def agrees(graph: Graph, task: Task, train_length: int) -> bool:
-    drawn = _random_examples(task, train_length, generator(Stream.CHECK))
-    return not any(len(wrong_rows(graph, task, examples)) for _, examples in drawn)
-
-
-def _random_examples(
-    task: Task, train_length: int, rng: np.random.Generator
-) -> Iterator[tuple[int, Examples]]:
+def _random_examples(task: Task, train_length: int) -> Iterator[tuple[int, Examples]]:
+    rng = generator(Stream.CHECK)
     among = range(1, _LONGEST_TO_TRAINED * train_length + 1)
     possible = list(filter(task.has_length, among))
     for length in sorted({*possible[:_SHORT_LENGTHS], *possible[:: -max(1, len(possible) // 12)]}):

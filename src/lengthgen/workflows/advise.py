@@ -16,12 +16,12 @@ from lengthgen.raspl.tracing import trace
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike
 from lengthgen.training.plan import Choices, bins_for, plan_run, planned_lengths
+from lengthgen.workflows.advising.rewrites import Variant, control_for, rewrites
+from lengthgen.workflows.advising.trials import Confirmation, compare, within_reach
 from lengthgen.workflows.commands import study_command
 from lengthgen.workflows.predict import verdict_for
 from lengthgen.workflows.progress import ProgressCallback
-from lengthgen.workflows.rewrites import Variant, control_for, rewrites
 from lengthgen.workflows.study import MAX_SEEDS, study
-from lengthgen.workflows.trials import Confirmation, compare, within_reach
 
 _EXAMPLE_LENGTH = 4
 _EXAMPLES_FOR_COST = 64
@@ -82,7 +82,7 @@ class _Candidate(NamedTuple):
         if program is None or self.evidence != _Evidence.RASPL:
             return self.evidence, self.suggestion.tokens
         graph = trace(program)
-        return self.evidence, self.suggestion.tokens, graph.depth(), len(list(graph.operations()))
+        return self.evidence, self.suggestion.tokens, graph.depth(), graph.size()
 
 
 def advise(

@@ -11,9 +11,9 @@ from lengthgen.core.errors import LengthgenError, located, require_between
 from lengthgen.core.records import WordResult
 from lengthgen.core.vocabulary import Ints, Vocabulary, Word
 from lengthgen.core.wording import listing
-from lengthgen.workflows.batching import batches
-from lengthgen.workflows.crasp_runs import MAX_GENERATED
-from lengthgen.workflows.raspl_runs import number_of, numbers_of
+from lengthgen.workflows.running.batching import batches
+from lengthgen.workflows.running.crasp_runs import MAX_GENERATED
+from lengthgen.workflows.running.raspl_runs import number_of, numbers_of
 
 
 def run_compiled(

@@ -1,27 +1,21 @@
 """Looking inside a trained, compiled or pretrained model."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from fnmatch import fnmatchcase
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from pydantic import PrivateAttr
 
 from lengthgen.compiler.compiled import Compiled, exact_arithmetic
-from lengthgen.core.errors import LengthgenError, require_between, require_choice, suggest
+from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.files import make_directory, write_atomically
-from lengthgen.core.settings import Record
 from lengthgen.core.vocabulary import BOS, Ints, Word
-from lengthgen.core.wording import percent, shorten
 from lengthgen.exporting.gpt2 import read_gpt2
 from lengthgen.exporting.pretrained import is_pretrained
-from lengthgen.inspection import products as product_functions
-from lengthgen.inspection.activations import Array, Edit, record
-from lengthgen.inspection.pictures import MAX_PANELS, heat_maps
-from lengthgen.inspection.products import ABSOLUTE_SCHEMES, Invariance, Products
-from lengthgen.inspection.regularizer import Regularizer, regularizer
+from lengthgen.inspection.activations import Edit, record
+from lengthgen.inspection.products import ABSOLUTE_SCHEMES, Products
+from lengthgen.inspection.regularizer import regularizer
 from lengthgen.model.config import CompiledConfig
 from lengthgen.model.fixed_precision import in_fixed_precision
 from lengthgen.model.transformer import Transformer
@@ -29,70 +23,12 @@ from lengthgen.task.layout import Continuation
 from lengthgen.task.resolve import TaskLike
 from lengthgen.training.inference import answer
 from lengthgen.workflows.compiled_runs import tokens_of
+from lengthgen.workflows.inspecting.outcome import Inspection
+from lengthgen.workflows.inspecting.pictures import pictures_of
 from lengthgen.workflows.opening import open_compiled, open_trained, trained_weights
 
 MAX_INSPECTED = 2_048
 _MAX_ANSWER_SHOWN = 256
-_OF_TWO_TOKENS = ("scores", "weights", "pattern")
-_IN_THE_STREAM = ("embedding", "input", "output", "middle", "stream")
-
-
-class Inspection(Record):
-    """A model's measures, its product functions and, given a word, its activations."""
-
-    model: str
-    pe: str
-    layers: int
-    width: int
-    parameters: int
-    regularizer: Regularizer | None
-    invariance: tuple[Invariance, ...]
-    """For each head, if positions are vectors or bands."""
-    directions: tuple[str, ...] | None
-    """For a compiled model, the name of each coordinate of the stream."""
-    tokens: tuple[str, ...]
-    activations: dict[str, tuple[int, ...]]
-    """The shape of each."""
-    pictures: tuple[str, ...] = ()
-    _values: dict[str, Array] = PrivateAttr()
-    _products: Products = PrivateAttr()
-
-    def activation(self, name: str, direction: str | None = None) -> Array:
-        """As (tokens, features) or (heads, tokens, features), or just one named direction of it."""
-        if not self._values:
-            raise LengthgenError("there are no activations without a word", "give `inspect` one")
-        require_choice("activation", name, self._values)
-        if direction is None:
-            return self._values[name]
-        if self.directions is None or not name.endswith(_IN_THE_STREAM):
-            raise LengthgenError(
-                "only the residual stream of a compiled model has named directions"
-            )
-        require_choice("direction", direction, self.directions)
-        return self._values[name][:, self.directions.index(direction)]
-
-    def attention_products(
-        self,
-        layer: int,
-        head: int,
-        query: str = "position",
-        key: str = "position",
-        *,
-        query_path: product_functions.Path = (),
-        key_path: product_functions.Path = (),
-    ) -> Array:
-        """What each query's source (rows) and key's source (columns) add to a head's score.
-
-        A source is `"token"`, `"position"` or an MLP's units, as in `"blocks.0.mlp"`. A path lists
-        the earlier heads, as `(layer, head)`, that carry it there.
-        """
-        return self._products.scores(layer, head, query, key, query_path, key_path).numpy()
-
-    def output_products(
-        self, reader: str = "logits", source: str = "token", *, path: product_functions.Path = ()
-    ) -> Array:
-        """What a source (columns) adds to the `"logits"` or to an MLP's units (rows)."""
-        return self._products.readings(reader, source, path).numpy()
 
 
 class _Opened(NamedTuple):
@@ -151,7 +87,7 @@ def inspect(
     if out is None:
         return result
     logits = config.outputs if isinstance(config, CompiledConfig) else config.vocabulary
-    pictures = {f"{name}.png": png for name, png in _pictures(result, patterns, logits)}
+    pictures = {f"{name}.png": png for name, png in pictures_of(result, patterns, logits)}
     if not pictures:
         raise LengthgenError("this model has no products of positions to draw", "give a word")
     make_directory(Path(out))
@@ -206,37 +142,3 @@ def _pretrained(name: str, text: Word | None) -> _Opened:
     except Exception as error:  # the tokenizers library raises nothing narrower
         raise LengthgenError(f"the tokenizer of `{name}` cannot read this text: {error}") from None
     return _Opened(model, np.array(numbers, np.int64), [tokenizer.decode([n]) for n in numbers])
-
-
-def _pictures(
-    result: Inspection, patterns: Sequence[str], logits: Sequence[str]
-) -> Iterator[tuple[str, bytes]]:
-    names = [name for name, shape in result.activations.items() if all(shape)]
-    for pattern in patterns:
-        if not any(fnmatchcase(name, pattern) for name in names):
-            remedy = suggest(pattern, names, "`lengthgen inspect --json` lists the names")
-            raise LengthgenError(f"no activation matches `{shorten(pattern)}`", remedy)
-    wanted = patterns or ["*.pattern", f"blocks.{result.layers - 1}.stream"]
-    for name in names:
-        if any(fnmatchcase(name, pattern) for pattern in wanted):
-            yield name, _picture_of(result, name, logits)
-    for layer in () if patterns else sorted({each.layer for each in result.invariance}):
-        heads = [each for each in result.invariance if each.layer == layer][:MAX_PANELS]
-        panels = [result.attention_products(layer, each.head) for each in heads]
-        for panel in panels:
-            panel[np.triu_indices_from(panel, 1)] = np.nan
-        captions = [f"head {each.head}: {percent(each.by_distance)} by distance" for each in heads]
-        name, axes = f"blocks.{layer}.products", ("query's position", "key's position")
-        yield name, heat_maps(name, panels, *axes, captions, one_scale=False)
-
-
-def _picture_of(result: Inspection, name: str, logits: Sequence[str]) -> bytes:
-    values, tokens = result.activation(name), result.tokens
-    if values.ndim == 2:
-        rows = (result.directions if name.endswith(_IN_THE_STREAM) else None) or "coordinate"
-        return heat_maps(name, [values.T], logits if name == "logits" else rows, tokens)
-    captions = [f"head {head}" for head in range(len(values))]
-    if not name.endswith(_OF_TWO_TOKENS):
-        return heat_maps(name, list(values.mT), "coordinate", tokens, captions)
-    causal = np.where(np.tri(len(tokens), dtype=bool), values, np.nan)
-    return heat_maps(f"{name}: rows attend to columns", list(causal), tokens, tokens, captions)

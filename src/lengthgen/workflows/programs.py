@@ -18,7 +18,6 @@ from lengthgen.raspl.graph import Graph
 from lengthgen.task.custom import CustomTask
 from lengthgen.task.raspl_agreement import token_codes
 from lengthgen.task.resolve import TaskLike, resolve
-from lengthgen.workflows.crasp_runs import run_crasp
 from lengthgen.workflows.program_arguments import (
     DEFAULT_TOKENS,
     Interval,
@@ -28,7 +27,8 @@ from lengthgen.workflows.program_arguments import (
     text_of,
     traced,
 )
-from lengthgen.workflows.raspl_runs import run_raspl
+from lengthgen.workflows.running.crasp_runs import run_crasp
+from lengthgen.workflows.running.raspl_runs import run_raspl
 
 MAX_WORDS_BYTES = 200 * MEGABYTE
 _HEADERS = ("word", "input", "string", "prompt", "sequence", "text")
@@ -152,7 +152,7 @@ def _check_raspl(graph: Graph, inputs: Sequence[int] | None, allowed: range | No
         problems=problems,
         kind="rasp-l",
         rules=graph.lines(),
-        size=len(list(graph.operations())),
+        size=graph.size(),
         depth=graph.depth(),
     )
 

@@ -16,7 +16,7 @@ from lengthgen.training.directory import RESULT, SETTINGS, describe, last_failur
 from lengthgen.workflows.commands import command_for, keep_sources
 from lengthgen.workflows.differences import differing_settings
 from lengthgen.workflows.findings import IdealLearner, finding, write_study
-from lengthgen.workflows.ideal_learner import ideal_learner
+from lengthgen.workflows.learning.ideal_learner import ideal_learner
 from lengthgen.workflows.predict import verdict_for
 from lengthgen.workflows.runs import RUNS_FOLDER
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from lengthgen import crasp
 from lengthgen.automata import dfa_file
-from lengthgen.automata.regex import regex_to_dfa
+from lengthgen.automata.regex import looks_like_regex, regex_to_dfa
 from lengthgen.core.errors import LengthgenError, suggest
 from lengthgen.core.files import read_source
 from lengthgen.core.vocabulary import Vocabulary, Word, split_alphabet
@@ -96,7 +96,7 @@ def _catalogue_language(name: str) -> Side:
             return language.dfa
         if isinstance(claim := language.claim("recognition", "last", positions=True), Solved):
             return claim.program
-    if any(sign in name for sign in "*+|(["):
+    if looks_like_regex(name):
         remedy = "for a regular expression, use `--regex`"
     else:
         files = ", ".join(SUFFIXES + dfa_file.SUFFIXES)

@@ -18,7 +18,7 @@ from lengthgen.workflows.arguments import position_schemes
 from lengthgen.workflows.commands import keep_sources, study_command
 from lengthgen.workflows.falsifying.in_studies import SEEDS_SEARCHED, search_once
 from lengthgen.workflows.findings import finding, write_study
-from lengthgen.workflows.ideal_learner import ideal_learner
+from lengthgen.workflows.learning.ideal_learner import ideal_learner
 from lengthgen.workflows.predict import verdict_on_run
 from lengthgen.workflows.progress import ProgressCallback
 from lengthgen.workflows.runs import (

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import lengthgen
-from lengthgen.cli import advice_views
 from lengthgen.cli import parameters as p
+from lengthgen.cli import views
 from lengthgen.cli.app import app
 from lengthgen.cli.progress import showing_progress
-from lengthgen.cli.terminal import show, show_json
+from lengthgen.cli.terminal import show_result
 
 
 @app.command(sort_key=2.5)
@@ -66,7 +66,4 @@ def advise(
             out=out,
             on_progress=on_progress,
         )
-    if json:
-        show_json([result])
-    else:
-        show(advice_views.advice(result))
+    show_result(result, views.advice, json=json)

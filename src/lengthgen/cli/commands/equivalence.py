@@ -5,10 +5,10 @@ from typing import Annotated, Literal, TypeAlias
 from cyclopts import Group, Parameter
 
 import lengthgen
-from lengthgen.cli import equivalence_views
 from lengthgen.cli import parameters as p
+from lengthgen.cli import views
 from lengthgen.cli.app import app
-from lengthgen.cli.terminal import show, show_json
+from lengthgen.cli.terminal import show_result
 
 _SHAPE = Group("A transformer instead", sort_key=4)
 
@@ -59,10 +59,7 @@ def equiv(
         ignore_empty=ignore_empty,
         timeout=timeout,
     )
-    if json:
-        show_json([result])
-    else:
-        show(equivalence_views.equivalence(result))
+    show_result(result, views.equivalence, json=json)
 
 
 @app.command(sort_key=13)
@@ -106,7 +103,4 @@ def bound(
         bits=bits,
         exact_sums=exact_sums,
     )
-    if json:
-        show_json([result])
-    else:
-        show(equivalence_views.bound(result))
+    show_result(result, views.bound, json=json)

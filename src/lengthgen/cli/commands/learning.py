@@ -6,10 +6,10 @@ from typing import Annotated
 from cyclopts import Parameter
 
 import lengthgen
-from lengthgen.cli import learning_views
 from lengthgen.cli import parameters as p
+from lengthgen.cli import views
 from lengthgen.cli.app import app
-from lengthgen.cli.terminal import complain, show, show_json
+from lengthgen.cli.terminal import complain, show_result
 
 
 @app.command(sort_key=14)
@@ -58,9 +58,6 @@ def learn(
         seed=seed,
         out=out,
     )
-    if json:
-        show_json([result])
-    else:
-        show(learning_views.learned(result))
+    show_result(result, views.learned, json=json)
     if out is not None and result.program is None:
         complain(f"Nothing was written to {out}.")

@@ -7,8 +7,9 @@ from cyclopts import Parameter
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import terminal, weights_views
+from lengthgen.cli import views
 from lengthgen.cli.app import app
+from lengthgen.cli.terminal import show_result
 from lengthgen.core import options
 
 
@@ -64,10 +65,7 @@ def compile(
         format=format,
         read_at=read_at,
     )
-    if json:
-        terminal.show_json([result])
-    else:
-        terminal.show(weights_views.compiled(result))
+    show_result(result, views.compiled, json=json)
 
 
 @app.command(sort_key=10)
@@ -98,10 +96,7 @@ def inspect(
     result = lengthgen.inspect(
         model, word, out=out, show=show or (), precision=precision, task=task
     )
-    if json:
-        terminal.show_json([result])
-    else:
-        terminal.show(weights_views.inspection(result))
+    show_result(result, views.inspection, json=json)
 
 
 @app.command(sort_key=11)
@@ -128,7 +123,4 @@ def export(
         The most tokens after the first marker; by default the model's own, or 128 if it has none.
     """
     result = lengthgen.export(model_dir, to=to, out=out, max_length=max_length)
-    if json:
-        terminal.show_json([result])
-    else:
-        terminal.show(weights_views.exported(result))
+    show_result(result, views.exported, json=json)

@@ -16,7 +16,7 @@ from lengthgen.raspl.engine import evaluate
 from lengthgen.raspl.graph import VALUE_LIMIT, Graph
 from lengthgen.raspl.stepper import continuation
 from lengthgen.raspl.tracing import statements
-from lengthgen.workflows.batching import batches, require_traceable
+from lengthgen.workflows.running.batching import batches, require_traceable
 
 MAX_GENERATED = 1_000_000
 _MARKERS = {BOS: raspl.BOS, EOS: raspl.EOS, SEP: raspl.SEP}

@@ -10,7 +10,7 @@ from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.wording import shorten
 from lengthgen.synthesis.example_files import example_lines
 from lengthgen.synthesis.raspl_search import Context
-from lengthgen.workflows.raspl_runs import numbers_of
+from lengthgen.workflows.running.raspl_runs import numbers_of
 
 MAX_CONTEXT = 200
 MAX_PREDICTIONS = 100_000

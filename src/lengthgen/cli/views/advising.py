@@ -1,4 +1,4 @@
-"""Advice as plain text."""
+"""Advice, and the trial that puts it to the test."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ import textwrap
 from statistics import median
 from typing import TYPE_CHECKING
 
-from lengthgen.cli import views
+from lengthgen.cli.views.layout import paragraph, table
+from lengthgen.cli.views.tasks import example
 from lengthgen.core.wording import elided, percent, shorten
 
 if TYPE_CHECKING:
     from lengthgen.core.records import Verdict
     from lengthgen.workflows.advise import Advice, Suggestion
-    from lengthgen.workflows.trials import Confirmation, Trial
+    from lengthgen.workflows.advising.trials import Confirmation, Trial
 
 _LONGEST_EXAMPLE = 400
 _INDENT = " " * 3
@@ -27,12 +28,12 @@ def advice(result: Advice) -> str:
         rows.append(
             (rank, name, verdict.pe, verdict.prediction, each.evidence, f"{each.tokens:.0f}")
         )
-    parts = [views.paragraph(result.answer), views.table(rows, left=5)]
+    parts = [paragraph(result.answer), table(rows, left=5)]
     parts += [_suggestion(rank, each, result.given.verdict) for rank, each in numbered]
     if result.recommended:
         assumptions = result.suggestions[0].verdict.assumptions
-        parts += [views.paragraph(f"Assumption of the first: {each}") for each in assumptions]
-    parts += [views.paragraph(f"Skipped a rewrite: {each}.") for each in result.skipped]
+        parts += [paragraph(f"Assumption of the first: {each}") for each in assumptions]
+    parts += [paragraph(f"Skipped a rewrite: {each}.") for each in result.skipped]
     if result.confirmation:
         parts.append(_confirmation(result.confirmation))
     elif result.recommended:
@@ -49,8 +50,8 @@ def _suggestion(rank: str, suggestion: Suggestion, given: Verdict) -> str:
     prose = [verdict.description] * (verdict.description != given.description)
     prose += [verdict.reason, *(f"Warning: {each}" for each in verdict.warnings)]
     lines = [
-        views.paragraph(" ".join(prose)),
-        f"Example: {elided(views.example(suggestion.example), _LONGEST_EXAMPLE)}",
+        paragraph(" ".join(prose)),
+        f"Example: {elided(example(suggestion.example), _LONGEST_EXAMPLE)}",
         suggestion.command,
     ]
     title = f"{rank}. {_name(verdict, given)} (pe {verdict.pe})"
@@ -68,4 +69,4 @@ def _confirmation(result: Confirmation) -> str:
         by_length = map(scores, (trial.on_training_lengths, trial.at_twice_the_length))
         rows.append([_name(trial, other), trial.pe, *by_length])
     reports = "\n".join(f"Report: {trial.report}" for trial in pair)
-    return f"{views.paragraph(result.summary)}\n\n{views.table(rows, left=4)}\n\n{reports}"
+    return f"{paragraph(result.summary)}\n\n{table(rows, left=4)}\n\n{reports}"

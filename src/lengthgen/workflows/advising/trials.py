@@ -12,7 +12,7 @@ from lengthgen.core.wording import percent
 from lengthgen.task.base import Task, describe_lengths
 from lengthgen.training.directory import run_name
 from lengthgen.training.plan import Choices, plan_run, planned_lengths
-from lengthgen.workflows.rewrites import Variant
+from lengthgen.workflows.advising.rewrites import Variant
 from lengthgen.workflows.runs import RUNS_FOLDER
 
 CONFIRMING_GAIN = 0.3

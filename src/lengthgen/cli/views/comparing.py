@@ -1,10 +1,10 @@
-"""The results of `equiv` and `bound` as plain text."""
+"""The results of `equiv` and `bound`."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lengthgen.cli.views import paragraph, table
+from lengthgen.cli.views.layout import paragraph, table
 from lengthgen.core.wording import listing, shorten
 
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from lengthgen.core.records import Value, WordResult
 from lengthgen.core.vocabulary import Word
 from lengthgen.crasp import Program
 from lengthgen.crasp.interpreter import Values, evaluate, outputs
-from lengthgen.workflows.batching import batches, require_traceable
+from lengthgen.workflows.running.batching import batches, require_traceable
 
 MAX_GENERATED = 10_000
 

@@ -1,11 +1,11 @@
-"""Compiled, inspected and exported models as plain text."""
+"""Compiled, inspected and exported models."""
 
 from __future__ import annotations
 
 from itertools import groupby
 from typing import TYPE_CHECKING
 
-from lengthgen.cli.views import paragraph, table
+from lengthgen.cli.views.layout import paragraph, table
 from lengthgen.core.wording import percent
 
 if TYPE_CHECKING:

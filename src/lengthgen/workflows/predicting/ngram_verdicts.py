@@ -59,7 +59,7 @@ def _with_hard_alibi(task: Task, found: Survey, assumed: str) -> dict[str, Any]:
         }
     graph = trace(program)
     reason = (
-        f"A RASP program of {len(list(graph.operations()))} operations and depth {graph.depth()} "
+        f"A RASP program of {graph.size()} operations and depth {graph.depth()} "
         f"computes it where no line repeats a {found.n}-gram. It matched the task on "
         f"{confirm_without_repeats(graph, task, found)}."
     )

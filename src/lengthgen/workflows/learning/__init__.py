@@ -1,0 +1,1 @@
+"""The parts of `learn`, and the ideal learner of a study."""
