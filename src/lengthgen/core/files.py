@@ -1,7 +1,6 @@
 """Reading the files that users write, and writing ours so that a crash leaves no half file."""
 
 import codecs
-import logging
 import os
 import re
 import unicodedata
@@ -13,15 +12,18 @@ from lengthgen.core.source import Source
 
 MEGABYTE = 1_000_000
 
-_WINDOWS = "windows-1252"
-_NO_TEXT = (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "UTF-32",
+    codecs.BOM_UTF32_BE: "UTF-32",
+    codecs.BOM_UTF16_LE: "UTF-16",
+    codecs.BOM_UTF16_BE: "UTF-16",
+    codecs.BOM_UTF8: "UTF-8",
+}
 # No token can hold one of these, so they come only from pasting, or from joining files.
 _TYPESET_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u2060\ufeff]")
 _CODE_FENCE = re.compile(r"\s*+(```[\w-]*+ *+)\n.*\n(```)\s*+", re.DOTALL)
-
-# The decoder would print a line of its own before our error.
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 
 
 def read_source(path: str | os.PathLike[str], *, max_bytes: int) -> Source:
@@ -52,25 +54,45 @@ def read_bytes(path: str | os.PathLike[str], *, max_bytes: int) -> bytes:
     except ValueError:
         raise LengthgenError(f"{str(path)!r} cannot be the name of a file") from None
     _require_within(len(data), max_bytes, path)
-    if data in _NO_TEXT:
+    if data in (b"", *_BYTE_ORDER_MARKS):
         raise LengthgenError(f"{path} is empty")
     return data
 
 
 def _decoded(data: bytes, path: str | os.PathLike[str]) -> str:
     """UTF-8, or what a byte-order mark says; else Windows-1252, with a warning."""
-    from bs4.dammit import UnicodeDammit  # slow to load, and many commands read no file
-
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", _WINDOWS])
-    text, encoding = decoded.unicode_markup or "", decoded.original_encoding or ""
+    marked = next((name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
+    if marked in (None, "UTF-8") and b"\0" in data:
+        raise _not_text(path)
+    try:
+        text = data.decode(marked or "UTF-8")
+    except UnicodeDecodeError as error:
+        if marked:
+            raise LengthgenError(
+                f"{path} starts as {marked}, but is damaged at byte {error.start + 1:,}",
+                "save it again, as UTF-8",
+            ) from None
+        return _from_windows(data, path)
     if "\0" in text:
+        raise _not_text(path)
+    return text
+
+
+def _not_text(path: object) -> LengthgenError:
+    return LengthgenError(
+        f"{path} holds NUL bytes: it is not text, or is UTF-16 without a byte-order mark",
+        "save it as plain text in UTF-8",
+    )
+
+
+def _from_windows(data: bytes, path: object) -> str:
+    try:
+        text = data.decode("windows-1252")
+    except UnicodeDecodeError:
         raise LengthgenError(
-            f"{path} holds NUL bytes: it is not text, or is UTF-16 without a byte-order mark",
-            "save it as plain text in UTF-8",
-        )
-    if decoded.contains_replacement_characters or not encoding.startswith(("utf-", _WINDOWS)):
-        raise LengthgenError(f"{path} is neither Unicode nor Windows-1252", "save it as UTF-8")
-    if encoding == _WINDOWS and (first := re.search(r"[^\0-\x7f\xa0]+", text)):
+            f"{path} is neither Unicode nor Windows-1252", "save it as UTF-8"
+        ) from None
+    if first := re.search(r"[^\0-\x7f\xa0]+", text):
         line = text.count("\n", 0, first.start()) + 1
         warn(
             f"{path} is not UTF-8, so is read as Windows-1252: line {line} has {first[0][:20]!r}",
