@@ -16,6 +16,7 @@ from support.samples import ROOT, TINY, words_up_to, written
 
 import lengthgen
 from lengthgen import LengthgenError
+from lengthgen.core.errors import LengthgenWarning
 from lengthgen.exporting.pretrained import Pretrained
 from lengthgen.exporting.spelling import Spelling
 from lengthgen.task.resolve import resolve
@@ -300,7 +301,7 @@ def test_a_function_meets_the_examples_that_a_trained_model_does():
         (lambda word: " ".join(map(str, sorted(word))) + " <eos>", 1, 1),
         (lambda word: sorted(word)[:-1], 0, 3 / 5),
         (lambda word: [*sorted(word), 2], 0, 4 / 5),
-        (lambda word: ["?", *sorted(word)[1:]], 0, 4 / 5),
+        (lambda word: [12 - min(word), *sorted(word)[1:]], 0, 4 / 5),
     ],
 )
 def test_what_a_function_may_return(function, exact_match, token_accuracy):
@@ -309,6 +310,22 @@ def test_what_a_function_may_return(function, exact_match, token_accuracy):
     )
     (score,) = lengthgen.eval(function, task=task, lengths="4", examples=20)
     assert (score.exact_match, score.token_accuracy) == (exact_match, token_accuracy)
+
+
+@pytest.mark.parametrize("labels", [(0, 1), "-+", ("No", "Yes"), (np.False_, np.True_)], ids=str)
+def test_a_function_may_spell_labels_as_a_file_does(labels, file_of_examples):
+    scores = lengthgen.eval(lambda word: labels[word.count("a") % 2], task=file_of_examples)
+    assert {row.exact_match for row in scores} == {1}
+
+
+def test_answers_in_other_tokens_are_wrong_but_not_silently():
+    doubt = "20 of the function's 20 answers .* such as `[01]`.* made of `e o`"
+    with pytest.warns(LengthgenWarning, match=doubt):
+        (score,) = lengthgen.eval(
+            lambda word: word.count("1") % 2, task="parity", lengths="9", examples=20, out="r"
+        )
+    assert score.exact_match == 0
+    assert "no right answer has" in Path("r/report.html").read_text()
 
 
 def test_a_function_in_a_file_may_print_and_may_skip_the_scratchpad(cli):
@@ -338,6 +355,7 @@ def test_a_function_in_a_file_may_print_and_may_skip_the_scratchpad(cli):
         (list, {"out": STORED_MODEL.with_name("study-v2")}, "holds a study"),
         (list, {"out": STORED_MODEL / "run.json" / "x"}, "cannot write in"),
         (7, {}, "is not a model"),
+        ("gpt2", {}, "with its owner"),
         ("models/mistyped", {"task": None}, "there is no directory"),
         (STORED_MODEL, {"task": None, "shots": 1}, "`--shots` is for Hugging Face"),
         (STORED_MODEL, {"task": None, "regex": "a*"}, "`--regex` is for"),

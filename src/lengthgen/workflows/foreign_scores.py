@@ -6,7 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import TypeAlias
 
-from lengthgen.core.errors import LengthgenError, require_between
+from lengthgen.core.errors import LengthgenError, require_between, warn
 from lengthgen.core.evaluation import Evaluation
 from lengthgen.core.records import Score, Setting
 from lengthgen.core.seeds import MAX_SEED
@@ -76,6 +76,8 @@ def evaluate_foreign(
 
     measured = score_foreign(model, exam, bins, examples, lambda: tell(next(answered)))
     tell(most, finished=True)
+    if isinstance(model, FunctionModel) and (doubt := model.doubt()):
+        warn(doubt, "`lengthgen sample` shows how this task spells its answers")
     settings: dict[str, Setting] = {"model": name} | ({} if shots is None else {"shots": shots})
     return Evaluation(
         model=name,

@@ -156,6 +156,12 @@ def eval(
         )
     else:
         path = Path(name_of(directory))
+        if names_a_task and not os.path.lexists(path):
+            raise LengthgenError(
+                f"there is no directory {path}",
+                "name a Hugging Face model with its owner, as in `openai-community/gpt2`, and a "
+                "function as `file.py:name`",
+            )
         compiled = open_compiled(path, precision)
         _require_absent(of_test | {"seed": seed}, "Hugging Face models and functions")
         if not (compiled and names_a_task):
