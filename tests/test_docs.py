@@ -28,6 +28,7 @@ from lengthgen.workflows.runs import Run
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 STEPS, EXAMPLES, HEAD_WIDTH, QUERIES = 2, 4, 4, 200
+COMPLAINT = re.compile(r"^(error|help|\S+:\d+(:\d+)?): ", re.MULTILINE)
 EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
 
 
@@ -40,7 +41,9 @@ class Reader:
 
     def console(self, block):
         for command, shown in sessions(block):
-            _, printed = self._run(shlex.split(command, comments=True), command)
+            status, printed = self._run(shlex.split(command, comments=True), command)
+            # `...` must not hide a failure.
+            assert status == 0 or COMPLAINT.search(shown), f"$ {command}\n{printed}"
             assert is_shown(printed, shown), f"$ {command}\n{printed}"
 
     def sh(self, block):
@@ -131,6 +134,11 @@ def _parse(words):
     app.parse_args(words[1:], exit_on_error=False, print_error=False)
 
 
+def _anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
 def _commands_in_prose(page):
     """Those that are whole: with an argument, and without a placeholder in capitals."""
     prose = re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.DOTALL)
@@ -149,6 +157,13 @@ def test_the_examples_run_and_print_what_is_shown(page, cli):
 
 
 @every_page
+def test_no_block_is_passed_over(page):
+    """As one would be that is indented, or that names no language."""
+    fences = re.findall(r"^\s*(?:```|~~~)", page.read_text("utf-8"), re.MULTILINE)
+    assert len(fences) == 2 * len(blocks(page))
+
+
+@every_page
 def test_commands_in_prose_parse(page):
     for command in _commands_in_prose(page):
         with suppress(MissingArgumentError):  # prose may name only the flag that matters
@@ -162,6 +177,7 @@ def test_commands_in_prose_parse(page):
         ("sh", "make no-such-target"),
         ("sh", "pip install '.[no-such-extra]'"),
         ("console", "$ lengthgen run examples/dyck.crasp lr\nreject  l r\n"),
+        ("console", "$ lengthgen run examples/missing.crasp lr\n...\n"),
     ],
 )
 def test_a_wrong_example_is_noticed(language, block, cli):
@@ -172,8 +188,10 @@ def test_a_wrong_example_is_noticed(language, block, cli):
 @every_page
 def test_links_lead_somewhere(page):
     prose = re.sub(r"```.*?```|`.*?`", "", page.read_text("utf-8"), flags=re.DOTALL)
-    targets = re.findall(r"\]\(([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)", prose):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in _anchors(target), f"{file}#{anchor}"
 
 
 def test_the_catalogue_page_is_current():
