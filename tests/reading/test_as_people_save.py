@@ -53,7 +53,8 @@ def test_every_way_of_saving_gives_the_same_result(name, way):
 @every_format
 def test_windows_1252_is_read_and_said_to_be_a_guess(name):
     Path(name).write_bytes(READERS[name].text.replace(" ", "\xa0").encode("cp1252"))
-    with pytest.warns(LengthgenWarning, match=rf"{name} .* Windows-1252: line \d has 'é'"):
+    stem = Path(name).stem
+    with pytest.warns(LengthgenWarning, match=rf"{stem}\.\w+ .* Windows-1252: line \d has 'é'"):
         assert READERS[name].meaning(name) == READERS[name].expected
 
 

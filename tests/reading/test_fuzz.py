@@ -2,13 +2,16 @@
 
 import random
 import re
+import shutil
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from support.readers import READERS
+from support.samples import ROOT
 
+import lengthgen
 from lengthgen import LengthgenError
 
 pytestmark = pytest.mark.filterwarnings(
@@ -17,12 +20,14 @@ pytestmark = pytest.mark.filterwarnings(
     "ignore:invalid .*:DeprecationWarning",
 )
 
+STORED = ROOT / "tests" / "stored"
 CASES_A_FORMAT = 200
 MOST_CPU_SECONDS = 3
 PIECES = [
     *"\n\r\t\0\x0c\x1b\x85\xa0\ufeff\u2028\"'\\“”()[]{}#=,;:.*+-|?<>≤¬ε²٣İ",
     *("/*", "//", "->", '"""', "```", "null", "true", "nan", "1e999", "-1", "0", "9" * 5000),
     *("[]", "{}", "[[grid]]", "seed", "seeds", "version", "states", "alphabet", "\\ud800", "NEXT"),
+    *("prompt", "label", "<eos>", "\\u0000", "9" * 12),
 ]
 
 
@@ -39,11 +44,11 @@ def mutated(text, rng):
     return bytes(data)
 
 
-def is_read(name, data):
+def is_read(name, data, read=None):
     Path(name).write_bytes(data)
     started, was_read = time.process_time(), False
     with suppress(LengthgenError):
-        READERS[name].meaning(name)
+        (read or READERS[name].meaning)(name)
         was_read = True
     assert time.process_time() - started < MOST_CPU_SECONDS, data[:200]
     return was_read
@@ -54,6 +59,38 @@ def test_damaged_files(name):
     rng = random.Random(name)
     read = [is_read(name, mutated(READERS[name].text, rng)) for _ in range(CASES_A_FORMAT)]
     assert set(read) == {True, False}
+
+
+def open_model(name):
+    lengthgen.eval(Path(name).parent, lengths="2", examples=1)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *(f"model-v1/{each}.json" for each in ("run", "model", "result")),
+        "compiled-crasp-v1/compiled.json",
+    ],
+)
+def test_damaged_records(name):
+    """Those without a checksum, so that an edit gets as far as it can."""
+    shutil.copytree((STORED / name).parent, Path(name).parent)
+    rng, text = random.Random(name), Path(name).read_text()
+    read = [is_read(name, mutated(text, rng), open_model) for _ in range(CASES_A_FORMAT)]
+    assert set(read) == {True, False}
+
+
+def test_a_damaged_copy_of_examples_is_refused_or_gives_the_same():
+    rng, whole = random.Random(0), (STORED / "stack.examples").read_bytes()
+    expected = lengthgen.sample(STORED / "stack.examples", length=1)
+
+    def read(name):
+        assert lengthgen.sample(name, length=1) == expected
+
+    for _ in range(CASES_A_FORMAT):
+        data = bytearray(whole)
+        data[rng.randrange(len(data))] = rng.choice([rng.randrange(256), *b"0123456789"])
+        is_read("a.examples", bytes(data), read)
 
 
 @pytest.mark.parametrize("name", READERS)

@@ -1,6 +1,7 @@
 """A small file of each format, and what it means to the function that reads it."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import lengthgen
@@ -9,7 +10,10 @@ from lengthgen.automata import dfa_file, regex_list
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.core import files, grid, user_code
 from lengthgen.crasp.program import MAX_PROGRAM_BYTES
+from lengthgen.synthesis.example_files import MAX_EXAMPLES_BYTES
+from lengthgen.task.examples.files import MAX_FILE_BYTES
 from lengthgen.turing.machine_file import MAX_MACHINE_BYTES
+from lengthgen.workflows.next_token_examples import next_tokens
 from lengthgen.workflows.programs import MAX_WORDS_BYTES
 
 WORDS = ["é", "é 007", "007 é é", "007"]
@@ -56,6 +60,18 @@ def _sweep(name):
     return cells, read.slurm.minutes
 
 
+def _examples(name):
+    examples = lengthgen.sample(name, min_length=0, length=9, count=99)
+    return {" ".join(each.prompt): " ".join(each.answer) for each in examples}
+
+
+def _copies(name):
+    Path(name).with_suffix(".tgt").unlink(missing_ok=True)
+    Path(name).with_suffix(".tgt").hardlink_to(name)
+    return _examples(name)
+
+
+EXAMPLES = {"é 007": "007 é", "007": "7"}
 READERS = {
     "p.crasp": Reader(
         'ALPHABET: "é" "007"\nMore = 2 * #"é" - 1 >= #"007"\nOut = More & !"007" | false\n',
@@ -102,5 +118,22 @@ READERS = {
         _sweep,
         ([(regex, 8, {"layers": 1}, [0, 1, 2]) for regex in ("é*", "007")], 30),
         files.MEGABYTE,
+    ),
+    "e.csv": Reader(
+        "Title\nprompt,answer,note\né 007,007 é,x\n007,7,\n", _examples, EXAMPLES, MAX_FILE_BYTES
+    ),
+    "e.tsv": Reader("Output\tInput\n007 é\té 007\n7\t007\n", _examples, EXAMPLES, MAX_FILE_BYTES),
+    "e.jsonl": Reader(
+        '{"prompt": ["é", "007"], "answer": "007 é"}\n{"text": "007", "output": 7}\n',
+        _examples,
+        EXAMPLES,
+        MAX_FILE_BYTES,
+    ),
+    "e.txt": Reader(
+        "+,é 007\n# note\n-;007\n", _examples, {"é 007": "accept", "007": "reject"}, MAX_FILE_BYTES
+    ),
+    "e.src": Reader("é 007\n007\n", _copies, {"é 007": "é 007", "007": "007"}, MAX_FILE_BYTES),
+    "next.txt": Reader(
+        "# é\n1 007 -> 7 0\n", next_tokens, {(1, 7): 7, (1, 7, 7): 0}, MAX_EXAMPLES_BYTES
     ),
 }

@@ -2,7 +2,6 @@
 
 import json
 import random
-import warnings
 from pathlib import Path
 
 import pytest
@@ -10,7 +9,7 @@ import pytest
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.core.records import Example
-from lengthgen.task.examples import files, rows, tokens
+from lengthgen.task.examples import rows, store, tokens
 from lengthgen.task.examples.writing import write_examples
 from lengthgen.task.resolve import resolve
 
@@ -51,7 +50,9 @@ def as_json(prompt="prompt", answer="answer", cut=str):
         ),
         ("a.csv", ["answer,text,prompt", *(f'{a},"two\nlines",{p}' for p, a in SUMS.items())]),
         ("a.csv", ["prompt,answer", *LINES[::-1], "\ufeffprompt,answer", *LINES]),
+        ("a.csv", ["prompt,answer", *LINES[:2], "Prompt,ANSWER", *LINES[2:]]),
         ("a.jsonl", as_json()),
+        ("a.jsonl", [*as_json("text")[:2], *(f'{{"text": 1, {e[1:]}' for e in as_json()[2:])]),
         ("a.ndjson", ["", *as_json("Question", "Completion", list)[:2], " ", *as_json()[2:]]),
     ],
 )
@@ -86,6 +87,12 @@ def test_paired_files(names):
         (["prompt,answer", "1,odd", "11,even"], "label", {"1": "odd", "1 1": "even"}),
         (["prompt,class", "a,007", "b,7"], "label", {"a": "007", "b": "7"}),
         (["text,label", "a,-1", "b,0", "c,1"], "label", {"a": "-1", "b": "0", "c": "1"}),
+        (["word,sign", "a,+", "b,0", "c,-"], "label", {"a": "+", "b": "0", "c": "-"}),
+        (["text,label", "a,1.0", "b,0.0"], "recognition", {"a": "accept", "b": "reject"}),
+        (["text,label", "a,-1.0", "b,0.0"], "label", {"a": "-1.0", "b": "0.0"}),
+        (["label,id,sentence", "1,17,a", "0,18,b"], "recognition", {"a": "accept", "b": "reject"}),
+        (["label,mine", "even,", "even,11"], "label", {"": "even", "1 1": "even"}),
+        (["prompt,label", "[ 1 2 ],a", "[ 1 [ ] ],b"], "label", {"[ 1 2 ]": "a", "[ 1 [ ] ]": "b"}),
         (["prompt,answer", "12 + 30,42", "12,12"], "label", {"12 + 30": "42", "12": "12"}),
         (["text,label", "1 20,a", "2 1,a", "30,b"], "label", {"1 20": "a", "2 1": "a", "30": "b"}),
         (["prompt,answer", "ab,ba", "a,a"], "plain", {"a b": "b a", "a": "a"}),
@@ -102,6 +109,11 @@ def test_json_keeps_numbers_as_typed_and_lists_as_cut():
     assert read("a.jsonl") == {"10": "1.50", "1 0": "true"}
 
 
+def test_punctuation_in_a_json_list_is_meant():
+    saved(['{"tokens": ["1,", "2"], "answer": "a"}'], "a.jsonl")
+    assert read("a.jsonl") == {"1, 2": "a"}
+
+
 def test_the_alphabet_settles_where_tokens_end():
     saved(["prompt,answer", "10,a", "11,b"])
     assert read("data.csv", alphabet="10 11") == {"10": "a", "11": "b"}
@@ -116,6 +128,20 @@ def test_the_alphabet_settles_where_tokens_end():
         ("a.csv", ["Words", "+,a"], "a.csv:1: `Words` does not start with a label"),
         ("a.csv", ["input,text,answer"], "a.csv:1: `input` and `text` could each be the prompt"),
         ("a.csv", ["prompt,answer,Answer"], "could each be the answer"),
+        ("a.csv", ["label,id,mine", "1,17,a"], "names the columns `prompt` and `answer`"),
+        ("a.csv", ["prompt,answer", "a,x", "answer,prompt", "y,b"], "a.csv:3: .* like a header"),
+        ("a.csv", ["Words, labels", "word,label", "a,+"], "a.csv:2: this looks like a header"),
+        ("a.csv", ["label,word", "odd,1", "From Monday"], "a.csv:3: `From Monday` has no prompt"),
+        ("a.csv", ["id,label,text", "1,1,a", "Total,2,"], "a.csv:3: `2` has no prompt"),
+        ("a.csv", ["answer,prompt", "ba,ab", "baa;aab"], "a.csv:3: `baa;aab` has no prompt"),
+        ("a.csv", ["text,label", "[1],a", '"[3, 1]",b'], "a.csv:3: .* like a printed list"),
+        ("a.csv", ["prompt,answer", "ab,['b' 'a']"], "a.csv:2: .* like a printed list"),
+        ("a.tsv", ["prompt\tanswer", "3, 1, 2\t1"], "like a printed list"),
+        ("a.csv", ["text,label", "a,1", "b,0", "c,NaN"], "a.csv:4: `NaN` could be a class"),
+        ("a.csv", ["text,label", "a,1", "b,#N/A"], "what a spreadsheet made"),
+        ("a.jsonl", ['{"text": "a", "label": ""}'], "a.jsonl:1: the label is missing"),
+        ("a.json", ['{"text": "a", "label": 1}'] * 2, r"examples go in a \.jsonl file"),
+        ("a.json", ['[{"text": "a", "label": 1}]'], r"examples go in a \.jsonl file"),
         ("a.csv", ["prompt,answer", "a,b,c"], "a.csv:2: this row has more cells"),
         ("a.csv", ["prompt,answer,note", "a,b,c,"], "a.csv:2: this row has more cells"),
         ("a.csv", ["prompt,answer", "a;b"], "a.csv:2: this row has fewer cells"),
@@ -165,9 +191,11 @@ def test_limits(monkeypatch, module, limit):
         resolve(saved(["prompt,answer", *LINES]))
 
 
-def test_a_file_past_the_limit_is_refused():
-    with pytest.raises(LengthgenError, match="limit of 1 MB"):
-        files.read_rows(Path(saved("+,a\n" * 250_001)), 1_000_000)
+def test_a_kept_copy_has_a_size_limit():
+    with Path("a.examples").open("wb") as file:
+        file.truncate(store.MAX_COPY_BYTES + 1)
+    with pytest.raises(LengthgenError, match="limit of 1000 MB"):
+        resolve("a.examples")
 
 
 @pytest.mark.parametrize("letters", ["ab,\"'=", ["x", "10", "push", "-1"]], ids=str)
@@ -222,30 +250,3 @@ def test_learn_reads_the_same_files():
         lengthgen.learn(saved(["prompt,answer", *LINES]))
     with pytest.raises(LengthgenError, match="leave out `--target`"):
         lengthgen.learn(target="a.jsonl")
-
-
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        ("a.csv", 'Title\nprompt,answer,note\n"a b",b a,x\n007,700,\n'),
-        ("a.csv", "label;word\n+;push pop\n# note\n-;ε\n"),
-        ("a.txt", '+,ab\n-,\n1,"a,"\n'),
-        ("a.jsonl", '{"prompt": ["a", 10], "answer": "b"}\n{"text": "10 a", "label": true}\n'),
-        ("a.src", "a b\n\nb\n"),
-    ],
-)
-def test_damaged_files_give_a_task_or_a_message(name, text):
-    pieces = [*"\"',;\t\n\r #{}[]:\\\0\x1c\x85\u2028ε0+-", "null", "prompt", "<eos>", "\\u0000", ""]
-    rng, outcomes = random.Random(0), set()
-    saved("b a\n\nb\n", "a.tgt")
-    for _ in range(300):
-        damaged = text
-        for _ in range(rng.randint(1, 3)):
-            at = rng.randrange(len(damaged) + 1)
-            damaged = damaged[:at] + rng.choice(pieces) + damaged[at + rng.choice([0, 1, 5]) :]
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                outcomes.add(bool(read(saved(damaged, name))))
-        except LengthgenError as error:
-            outcomes.add(not str(error).encode())
-    assert outcomes == {True, False}

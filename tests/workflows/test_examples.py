@@ -11,7 +11,7 @@ from support.samples import ROOT
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.core.seeds import Stream
-from lengthgen.task.examples import store
+from lengthgen.task.examples import coverage, store
 from lengthgen.task.resolve import build, resolve, resolve_all
 from lengthgen.training.data import TrainingData
 from lengthgen.training.evaluation import evaluate, examples_to_test
@@ -115,6 +115,28 @@ def test_a_verdict_says_that_its_program_was_fitted():
     assert "101 training examples, of up to length 6, and is right on all 921" in verdict.reason
     assert "rests on a program fitted to the examples" in verdict.assumptions[0]
     assert "25 at lengths 1 to 6" in verdict.warnings[0]
+
+
+def test_tokens_that_training_lacks_are_counted(monkeypatch):
+    monkeypatch.setattr(coverage, "_ROWS_AT_ONCE", 7)
+    # A count above 6 occurs only beyond the training length, and so does `c`.
+    words = [*WORDS[1:], "ccabababa", "cccaaaaaa"]
+    rows = "".join(f"{word},{word.count('a')}\n" for word in words)
+    Path("counts.csv").write_text(f"prompt,label\n{rows}")
+    task = resolve("counts.csv")
+    known = {task.data.answers.spell(row) for n in range(1, 7) for row in task.training_part(n)}
+    lacking = sum("c" in word or str(word.count("a")) not in known for word in words)
+    warnings = " ".join(lengthgen.predict("counts.csv", train_length=6).warnings)
+    assert f"Of the 923 examples to test on, {lacking} have a token that no" in warnings
+
+
+def test_a_row_of_totals_is_pointed_out():
+    Path("votes.csv").write_text((ROOT / "examples" / "votes.csv").read_text() + "Total,900\n")
+    assert (
+        lengthgen.predict("votes.csv")
+        .warnings[-1]
+        .startswith("Only `Total`, with the answer `900`, has the token `T`.")
+    )
 
 
 def test_the_fit_sees_only_the_training_part():

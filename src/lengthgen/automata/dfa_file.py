@@ -26,6 +26,7 @@ _SHAPE = (
     'a DFA file looks like {"start": "even", "accept": ["even"], '
     '"transitions": {"even": {"a": "odd"}, "odd": {"a": "even"}}}'
 )
+_NOT_FOR_EXAMPLES = "a .json file holds one DFA; examples go in a .jsonl file, one object a line"
 
 
 def parse_dfa(source: Source) -> Dfa:
@@ -79,6 +80,8 @@ def _fields(source: Source) -> dict[str, Any]:
         ) from None
     except (RecursionError, ValueError):
         raise LengthgenError("this is nested too deeply or has too long a number", _SHAPE) from None
+    if isinstance(document, list):
+        raise LengthgenError("this is a list, not a DFA", _NOT_FOR_EXAMPLES)
     pairs = _mapping(document, "the file").items()
     fields = _without_repeats([(_AUTOMATA_LIB_KEYS.get(k.lower(), k.lower()), v) for k, v in pairs])
     if fields.get("version", VERSION) != VERSION:
@@ -98,6 +101,8 @@ def _remedy(fault: Span) -> str:
         return "JSON has no comments: remove it"
     if re.match(r",\s*[]}]", before.rstrip()[-1:] + after) or re.match(r",\s*[]}]", after):
         return "remove the comma after the last item"
+    if before.rstrip().endswith("}") and after.startswith("{"):
+        return _NOT_FOR_EXAMPLES
     if after.startswith("'"):
         return "JSON takes double quotes only"
     if before.endswith("0") and after[:1].isdigit():

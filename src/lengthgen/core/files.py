@@ -36,11 +36,11 @@ def read_source(path: str | os.PathLike[str], *, max_bytes: int) -> Source:
 
 def given_source(text: str, name: str, *, max_bytes: int) -> Source:
     """The same for text that a user passes in Python."""
-    _require_within(len(text), max_bytes, name)
+    require_within(len(text), max_bytes, name)
     return Source(name, normalize_text(text))
 
 
-def _require_within(size: int, max_bytes: int, name: object) -> None:
+def require_within(size: int, max_bytes: int, name: object) -> None:
     if size > max_bytes:
         raise LengthgenError(f"{name} is larger than the limit of {max_bytes // MEGABYTE} MB")
 
@@ -53,7 +53,7 @@ def read_bytes(path: str | os.PathLike[str], *, max_bytes: int) -> bytes:
         raise LengthgenError(f"cannot read {path}: {error.strerror}") from None
     except ValueError:
         raise LengthgenError(f"{str(path)!r} cannot be the name of a file") from None
-    _require_within(len(data), max_bytes, path)
+    require_within(len(data), max_bytes, path)
     if data in (b"", *_BYTE_ORDER_MARKS):
         raise LengthgenError(f"{path} is empty")
     return data

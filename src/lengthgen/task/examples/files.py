@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.files import MEGABYTE, read_source
 from lengthgen.core.source import Source
+from lengthgen.core.typography import straightened
 from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import listing, shorten
 from lengthgen.task.examples.rows import COMMENT_SIGNS, Rows, headings_among, numbered_lines
@@ -72,16 +74,21 @@ def read_paired(prompts: Source, answers: Source) -> Rows:
 
 
 def read_json_lines(source: Source) -> Rows:
-    rows, keys, number = Rows(f"{source.name}:"), None, 0
+    rows, number = Rows(f"{source.name}:"), 0
     try:
         for number, line in numbered_lines(source.text):
             line = line.strip()
             if not line or line.startswith(COMMENT_SIGNS):
                 continue
-            record = _record(line)
-            if not keys or keys[0] not in record or keys[1] not in record:
-                *keys, rows.labelled = _keys_of(record)
-            rows.add(number, _word(record, keys[0]), _word(record, keys[1]))
+            try:
+                record = _record(line)
+            except LengthgenError:  # only now, so that good JSON never changes
+                record = _record(straightened(line))
+            prompt, answer, labelled = _keys_of(tuple(record))
+            if labelled and record[answer] == "":
+                raise LengthgenError("the label is missing")
+            rows.labelled |= labelled
+            rows.add(number, _word(record, prompt), _word(record, answer))
     except LengthgenError:
         with located(f"{source.name}:{number}"):
             raise
@@ -105,8 +112,8 @@ def _record(line: str) -> dict[str, Any]:
     return record
 
 
-def _keys_of(record: dict[str, Any]) -> tuple[str, str, bool]:
-    names = list(record)
+@lru_cache(maxsize=16)
+def _keys_of(names: tuple[str, ...]) -> tuple[str, str, bool]:
     if headings := headings_among(names):
         return names[headings.prompt], names[headings.answer], headings.labelled
     raise LengthgenError(

@@ -16,14 +16,20 @@ MAX_CELL = 10_000_000
 COMMENT_SIGNS = ("#", "//")
 
 ACCEPTS = {
-    **dict.fromkeys(["+", "1", "+1", "true", "accept", "yes"], True),
-    **dict.fromkeys(["-", "\u2212", "\u2013", "0", "-1", "false", "reject", "no"], False),
+    **dict.fromkeys(["+", "1", "+1", "1.0", "true", "accept", "yes"], True),
+    **dict.fromkeys(
+        ["-", "\u2212", "\u2013", "0", "0.0", "-1", "-1.0", "false", "reject", "no"], False
+    ),
 }
 """What each label of a language means, by its spelling in lower case."""
 
-_PROMPTS = ("prompt", "input", "source", "src", "question", "word", "text", "sequence", "tokens")
+_PROMPTS = (
+    *("prompt", "input", "source", "src", "question"),
+    *("word", "text", "sentence", "string", "sequence", "tokens"),
+)
 _LABELS = ("label", "class", "sign", "accepted")
 _ANSWERS = ("answer", "output", "target", "tgt", "completion", "response", *_LABELS)
+HEADINGS = frozenset(name + ending for name in (*_PROMPTS, *_ANSWERS) for ending in ("", "s"))
 
 
 @dataclass
@@ -33,9 +39,13 @@ class Column:
     cells: list[str] = field(default_factory=list)
     listed_alone: set[str] = field(default_factory=set)
     """Tokens that were a whole list, and so are known to be tokens although no space shows it."""
+    has_lists: bool = False
 
     def add(self, word: Word) -> None:
-        text = word.strip() if isinstance(word, str) else _spaced(word)
+        if isinstance(word, str):
+            text = word.strip()
+        else:
+            text, self.has_lists = _spaced(word), True
         if len(text) > MAX_CELL:
             raise LengthgenError(f"a prompt or an answer may have up to {MAX_CELL:,} characters")
         if text in EPSILONS:
@@ -85,8 +95,9 @@ class Headings(NamedTuple):
 def headings_among(names: Sequence[str]) -> Headings | None:
     folded = [name.strip().casefold() for name in names]
     prompts, answers = (_matches(folded, known) for known in (_PROMPTS, _ANSWERS))
-    if answers == [0] and not prompts and len(names) > 1 and _matches(folded[:1], _LABELS):
-        prompts = [1]
+    is_a_pair = len(names) > 1 and not any(folded[2:])
+    if answers == [0] and not prompts and is_a_pair and _matches(folded[:1], _LABELS):
+        prompts = [1]  # beside a label, the only other column is the prompt, whatever its name
     if not (prompts and answers):
         return None
     for what, found in (("prompt", prompts), ("answer", answers)):

@@ -8,7 +8,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.files import make_directory, write_atomically
+from lengthgen.core.files import MEGABYTE, make_directory, require_within, write_atomically
 from lengthgen.core.settings import TaskSpec
 from lengthgen.core.storage import require_version
 from lengthgen.core.vocabulary import Vocabulary
@@ -19,6 +19,8 @@ from lengthgen.task.examples.tokens import NUMBER, Sequences
 VERSION = 1
 SUFFIX = ".examples"
 SUFFIXES = (*files.SUFFIXES, SUFFIX)
+MAX_COPY_BYTES = 1_000 * MEGABYTE
+"""Room for the most tokens and examples that a file may have."""
 _SIDES = ("prompts", "answers")
 
 
@@ -86,6 +88,7 @@ def _copy_in(directory: Path, digest: str) -> Path:
 def _load(path: Path) -> Dataset:
     remedy = "delete it, and the file that it was copied from is read instead"
     try:
+        require_within(path.stat().st_size, MAX_COPY_BYTES, path)
         with safe_open(path, "numpy") as file:
             outline = json.loads(file.metadata()["lengthgen"])
             require_version(path, outline["version"], VERSION)
@@ -102,6 +105,13 @@ def _load(path: Path) -> Dataset:
             return data
     except OSError as error:
         raise LengthgenError(f"cannot read {path}: {error.strerror or error}") from None
-    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+    except (
+        SafetensorError,
+        KeyError,
+        OverflowError,
+        RecursionError,
+        TypeError,
+        ValueError,
+    ) as error:
         raise LengthgenError(f"{path} is damaged: {error}", remedy) from None
     raise LengthgenError(f"{path} is damaged: its examples do not match its digest", remedy)

@@ -9,10 +9,12 @@ from typing import NamedTuple
 
 from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.source import Source
+from lengthgen.core.typography import EPSILONS
 from lengthgen.core.wording import shorten
 from lengthgen.task.examples.rows import (
     ACCEPTS,
     COMMENT_SIGNS,
+    HEADINGS,
     Headings,
     Rows,
     headings_among,
@@ -23,7 +25,9 @@ _MAX_LINES_ABOVE_HEADER = 20
 _SEPARATORS = ",;\t"
 _SEPARATOR = re.compile(f"[{_SEPARATORS}]")
 _LOOKS_LIKE_A_FORMULA = re.compile(r"'*[=+\-@]")
-_SPOILT_BY_A_SPREADSHEET = re.compile(r"#NAME\?|#VALUE!|#REF!|#ERROR!|\d([.,]\d+)?E\+\d\d+")
+_SPOILT_BY_A_SPREADSHEET = re.compile(
+    r"#NAME\?|#N/A|#(VALUE|REF|ERROR|NUM|DIV/0)!|\d([.,]\d+)?E\+\d\d+"
+)
 _LABEL_FIRST = Headings(prompt=1, answer=0, labelled=True)
 
 
@@ -62,6 +66,7 @@ def read_table(source: Source) -> Rows:
     lines = numbered_lines(source.text)
     following = (line for _, line in lines)
     number, comment = 0, None
+    without_prompt: dict[str, int] = {}
     try:
         for number, line in lines:
             if (header and number <= header.line) or (number == 1 and line.startswith("sep=")):
@@ -70,8 +75,12 @@ def read_table(source: Source) -> Rows:
                 comment = comment or number
                 continue
             cells = _cells(line, header.separator if header else _separator_in(line), following)
-            if any(cells) and not (header and cells == header.cells):  # files joined end to end
-                rows.add(number, *(_under(header, cells) if header else _labelled(line, cells)))
+            if not any(cells) or (header and _repeats(header, cells)):
+                continue
+            prompt, answer = _under(header, cells) if header else _labelled(line, cells)
+            rows.add(number, prompt, answer)
+            if not prompt and answer.lower() not in ACCEPTS and answer not in EPSILONS:
+                without_prompt.setdefault(answer, number)
     except LengthgenError:
         with located(f"{source.name}:{number}"):
             raise
@@ -80,7 +89,38 @@ def read_table(source: Source) -> Rows:
             f"{source.name}:{comment}: this could be a comment, or an example of another class",
             "remove the line, or put its label in double quotes",
         )
+    if without_prompt:
+        _refuse_footers(rows, without_prompt)
     return rows
+
+
+def _repeats(header: _Header, cells: list[str]) -> bool:
+    """Whether this is the header again, as in files that were joined end to end."""
+    if cells == header.cells:
+        return True
+    # Nearly every row fails this quick test.
+    if HEADINGS.isdisjoint(map(str.casefold, cells)):
+        return False
+    if [cell.casefold() for cell in cells] == [cell.casefold() for cell in header.cells]:
+        return True
+    if len(HEADINGS.intersection(map(str.casefold, cells))) > 1 and headings_among(cells):
+        raise LengthgenError(
+            f"this looks like a header, but differs from the one in line {header.line}",
+            "keep one header, with every row in its order; if this is an example, use JSON Lines",
+        )
+    return False
+
+
+def _refuse_footers(rows: Rows, lines_by_answer: dict[str, int]) -> None:
+    """A blank prompt is the empty one only if its answer is an ordinary one."""
+    pairs = zip(rows.prompts.cells, rows.answers.cells, strict=True)
+    ordinary = {answer for prompt, answer in pairs if prompt and answer in lines_by_answer}
+    for answer, line in lines_by_answer.items():
+        if answer not in ordinary:
+            raise LengthgenError(
+                f"{rows.place_prefix}{line}: `{shorten(answer)}` has no prompt",
+                "remove a note or a row of totals, and write `ε` for an empty prompt",
+            )
 
 
 def _find_header(source: Source) -> _Header | None:

@@ -13,6 +13,7 @@ from lengthgen.core.vocabulary import BOS, EOS, SEP, Ints
 from lengthgen.core.wording import listing, shorten
 from lengthgen.task.base import TEST_TO_TRAIN_RATIO, Task, describe_lengths
 from lengthgen.task.claims import Claim, Fittable, Open
+from lengthgen.task.examples.coverage import stray_rows, untrained_tokens
 from lengthgen.task.examples.dataset import Dataset
 from lengthgen.task.examples.store import keep
 from lengthgen.task.examples.tokens import Kind
@@ -54,6 +55,7 @@ class ExampleTask(Task):
         self.usual_pe = "none" if spec.read_at else "learned"
         self._renumbered = np.append(self.vocabulary.encode(answer_tokens), UNSCORED)
         self.train_length, self._usual_test_length = _usual_lengths(data.prompts.sizes)
+        self._warnings: dict[tuple[range, ...], tuple[str, ...]] = {}
 
     def usual_test_length(self, train_length: int) -> int:
         return max(self._usual_test_length, train_length)
@@ -146,9 +148,18 @@ class ExampleTask(Task):
                 )
 
     def warnings_on(self, bins: Sequence[range]) -> tuple[str, ...]:
+        """Remembered, since they take a pass over the file and every run asks for them."""
+        if (key := tuple(bins)) not in self._warnings:
+            self._warnings[key] = tuple(self._doubts_on(bins))
+        return self._warnings[key]
+
+    def _doubts_on(self, bins: Sequence[range]) -> Iterator[str]:
         few = [f"{n} at {describe_lengths(b)}" for b, n in self._tests_in(bins) if n < _FEW_TESTS]
-        opening = "There are few examples to test on, so accuracies are rough"
-        return (f"{opening}: {'; '.join(few)}.",) if few else ()
+        if few:
+            yield f"There are few examples to test on, so accuracies are rough: {'; '.join(few)}."
+        tested = [self.tests(n, held_out=n in bins[0]) for each in bins for n in each]
+        yield from untrained_tokens(self.data, list(map(self.training_part, bins[0])), tested)
+        yield from stray_rows(self.data)
 
     def _tests_in(self, bins: Sequence[range]) -> list[tuple[range, int]]:
         return [(each, self.count_tests(each, held_out=each is bins[0])) for each in bins]

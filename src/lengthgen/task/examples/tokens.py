@@ -1,5 +1,6 @@
 """Cutting prompts and answers into tokens. A whole column is cut in one way."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,11 @@ NUMBER = np.dtype("<u2")
 _CHARACTERS_AT_ONCE = 1_000_000
 _MOST_CLASS_NAMES = 16
 _ONLY_FOR_A_LANGUAGE = frozenset([ACCEPT, REJECT, "true", "false"])
+_MISSING = frozenset(["nan", "n/a", "na", "<na>", "null"])
+_ZEROS, _MINUS_ONES = frozenset(["0", "0.0"]), frozenset(["-1", "-1.0"])
+_SIGNS = frozenset("+-\u2212\u2013")
+_ITEM = r"""(?:-?[\d.]++|'[^' ]++'|"[^" ]++")"""
+_PRINTED_LIST = re.compile(rf"\[ *+{_ITEM}(?:,? ++{_ITEM})++\]|(?:[^ ,]++, ++)++[^ ,]++")
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,8 @@ def tokenized(rows: Rows, alphabet: Sequence[str] | None) -> Tokenized:
             "there are no examples",
             "write one a line, as `+,word` or under a header `prompt,answer`",
         )
+    for column in () if alphabet else (rows.prompts, rows.answers):
+        _refuse_printed_lists(rows, column)
     letters = Vocabulary(alphabet) if alphabet else _vocabulary(rows, rows.prompts)
     if not len(letters):
         raise LengthgenError("the examples have no letters", "name some with `--alphabet`")
@@ -91,15 +99,31 @@ def tokenized(rows: Rows, alphabet: Sequence[str] | None) -> Tokenized:
     answers = _encoded(rows, cells, vocabulary)
     if (answers.sizes != 1).any():
         return Tokenized("sequences", prompts, answers)
-    _require_one_spelling(
+    _require_distinct_classes(
         rows, {*vocabulary.tokens} - {*letters.tokens, *rows.answers.listed_alone}
     )
     return Tokenized("classes", prompts, answers)
 
 
+def _refuse_printed_lists(rows: Rows, column: Column) -> None:
+    """Cut at its spaces, `[3, 1, 2]` would give the tokens `[3,` and `1,` and `2]`."""
+    spaced = (cell for cell in column.cells if " " in cell)
+    if column.has_lists or not (first := next(spaced, None)):
+        return
+    if all(map(_PRINTED_LIST.fullmatch, chain([first], spaced))):
+        raise LengthgenError(
+            f"{rows.place(column.cells.index(first))}: `{shorten(first)}` looks like a printed "
+            "list, whose punctuation would become part of its tokens",
+            "separate tokens with spaces alone, or save the lists as JSON Lines",
+        )
+
+
 def _is_language(answers: set[str], labelled: bool) -> bool:
-    if len(answers) > 4 * len(ACCEPTS) or {"-1", "0"} <= answers:
+    if len(answers) > 4 * len(ACCEPTS):
         return False
+    others = answers - _ZEROS
+    if others != answers and (others & _MINUS_ONES or (others - {"+"} and others <= _SIGNS)):
+        return False  # the sign of a number, of which zero is a class of its own
     known = ACCEPTS.keys() if labelled else _ONLY_FOR_A_LANGUAGE
     return all(answer.lower() in known for answer in answers)
 
@@ -112,10 +136,16 @@ def _are_class_names(answers: set[str], letters: Vocabulary) -> bool:
     )
 
 
-def _require_one_spelling(rows: Rows, classes: set[str]) -> None:
+def _require_distinct_classes(rows: Rows, classes: set[str]) -> None:
     spellings: dict[str, str] = {}
     for name in sorted(classes):
         plain = unicodedata.normalize("NFKC", name).casefold().removesuffix(".")
+        if plain in _MISSING:
+            raise LengthgenError(
+                f"{_place_of(rows, rows.answers, name)}: `{name}` could be a class, or a missing "
+                "answer",
+                "remove its rows, or rename the class",
+            )
         if len(name) > 1 and (other := spellings.setdefault(plain, name)) != name:
             one, two = (
                 f"`{shorten(n)}` at {_place_of(rows, rows.answers, n)}" for n in (other, name)
