@@ -1,7 +1,7 @@
 """Rewrites the results on the page of reproductions from the records that are kept beside it.
 
-`make docs` runs it, and a test keeps the page current. Directories made by `lengthgen reproduce` may
-be given as arguments, and then their records and figures replace the kept ones first.
+`make docs` runs it, and a test keeps the page current. Directories made by `lengthgen reproduce`
+may be given as arguments, and then their records and figures replace the kept ones first.
 """
 
 import shutil
