@@ -7,10 +7,10 @@ from cyclopts import Parameter
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import reproduction_views
 from lengthgen.cli.app import app
 from lengthgen.cli.progress import showing_progress
-from lengthgen.cli.terminal import show, show_json
+from lengthgen.cli.terminal import show_result
+from lengthgen.cli.views import reproductions
 from lengthgen.core.options import Paper, Place, Scale, SlurmOptions
 
 
@@ -67,7 +67,4 @@ def reproduce(
             detach=detach,
             on_progress=on_progress,
         )
-    if json:
-        show_json([result])
-    else:
-        show((reproduction_views.results if result.report else reproduction_views.plan)(result))
+    show_result(result, reproductions.results if result.report else reproductions.plan, json=json)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from lengthgen.cli.views import paragraph, table
+from lengthgen.cli.views.layout import paragraph, table
 
 if TYPE_CHECKING:
     from lengthgen.core.reproductions import Experiment, Reproduction
