@@ -203,6 +203,15 @@ def test_a_regression_needs_labels_that_some_weights_give():
     assert invalid is None
 
 
+def test_a_regression_has_only_inputs_that_a_point_of_the_disc_rounds_to():
+    domain = domain_of(resolve("sgd"), 1)
+    inside, outside = (
+        domain.cases(domain.joined(np.array([[[0]], [[100 + y]], [[100]]])))[0] for y in (10, 11)
+    )
+    assert inside
+    assert outside is None
+
+
 def test_structured_inputs_hold_what_sampling_misses():
     task = resolve("addition:direct")
     sums = {"".join(task.vocabulary.decode(case.answer)) for case in made_up(task, 14)}

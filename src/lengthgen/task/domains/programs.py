@@ -71,17 +71,15 @@ class Tapes(OneByOne):
 class Regressions(OneByOne):
     """A symbol is an example. All lie in the unit disc, and weights in it give all their labels."""
 
-    _RADIUS = sgd.UNIT + 0.5**0.5  # as far as rounding can move a point of the disc
-
     def __init__(self, task: Sgd) -> None:
         super().__init__(*[len(sgd.NUMBERS)] * 3)
         self._task = task
         grid = np.indices(self.tracks[:2]).reshape(2, -1) - sgd.UNIT
-        self._disc = grid[:, np.hypot(*grid) <= self._RADIUS]
+        self._disc = grid[:, _rounds_from_the_disc(grid)]
 
     def case(self, word: Ints) -> Case | None:
         points, weights = self.split(word).T - sgd.UNIT, self._disc
-        if np.hypot(points[:, 0], points[:, 1]).max() > self._RADIUS:
+        if not _rounds_from_the_disc(points.T[:2]).all():
             return None
         for point in points:
             weights = weights[:, _labels(point[:2] @ weights) == point[2]]
@@ -99,6 +97,11 @@ class Regressions(OneByOne):
         weights = self._disc[:, rng.integers(choices, size=(count, 1))]
         labels = _labels((inputs * weights).sum(axis=0))
         return self.joined(np.stack([*inputs, labels]) + sgd.UNIT)
+
+
+def _rounds_from_the_disc(points: Ints) -> Bools:
+    """For points with their two coordinates on the first axis."""
+    return np.asarray(np.hypot(*(abs(points) - 0.5).clip(min=0)) < sgd.UNIT)
 
 
 def _labels(products: Ints) -> Ints:
