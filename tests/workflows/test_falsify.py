@@ -1,6 +1,7 @@
 """What `falsify` reports is an error, and it claims no more than it has tried."""
 
 import json
+import time
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,7 @@ from lengthgen.crasp import parse
 from lengthgen.model.generation import generate
 from lengthgen.task.domains.base import Case
 from lengthgen.task.resolve import resolve
-from lengthgen.workflows.falsifying import outcome
+from lengthgen.workflows.falsifying import examiner, in_studies, outcome
 from lengthgen.workflows.falsifying.examiner import Budget
 from lengthgen.workflows.falsifying.outcome import search_for_error
 from lengthgen.workflows.falsifying.subjects import Said, TrainedSubject
@@ -83,6 +84,54 @@ def test_the_clock_stops_a_search():
     assert "No error was found" in result.summary
 
 
+@pytest.fixture
+def tick(monkeypatch):
+    """A clock that moves on by a second with each call of this, and else stands still."""
+    ticks = []
+    monkeypatch.setattr(examiner.Examiner, "seconds", property(lambda _: len(ticks)))
+    return lambda: ticks.append(1)
+
+
+def test_the_clock_stops_a_walk_through_words_that_are_nearly_all_invalid(tick):
+    def answer(prompt):
+        if len(set(prompt)) == 1:
+            return prompt
+        tick()
+        return None
+
+    letters = list("abcdefgh")
+    task = CustomTask(
+        tokens=letters, sample=lambda n, rng: [rng.choice(letters)] * n, answer=answer
+    )
+    subject = Planted(task, lambda _: 1)
+    result = search_for_error(subject, 6, Budget(seconds=2_000), seed=0)
+    assert 2_000 <= result.seconds < 2_300
+    assert {letter * result.right_up_to for letter in letters} <= set(subject.asked)
+
+
+def test_the_clock_stops_the_settling_of_ties(tick):
+    subject = Planted("copy_letters", lambda _: 0)
+    subject.mistake = lambda case: tick()
+    result = search_for_error(subject, 6, Budget(seconds=5), seed=0)
+    assert (result.seconds, result.queries, result.right_up_to) == (5, 5, 0)
+
+
+def test_a_thin_language_is_searched_at_once_at_a_great_length():
+    start = time.process_time()
+    result = search(Planted("abab_star:state", lambda _: 1), 5_000, 10)
+    assert result.right_up_to >= 4
+    assert time.process_time() - start < 3
+
+
+def test_a_search_that_is_cut_short_names_only_the_lengths_that_it_reached():
+    subject = Planted("parity", lambda _: 1)
+    summary = search(subject, 200, 50).summary
+    assert f"50 queries up to length {max(map(len, subject.asked))}." in summary
+    assert "200" not in summary
+    late = search_for_error(subject, 200, Budget(seconds=0), seed=0)
+    assert late.summary == "The time ran out before any input was tried."
+
+
 def test_only_exhaustion_proves_anything():
     def has_a_long_run(word):
         return -1 if "1" * 9 in word else 1
@@ -95,7 +144,8 @@ def test_only_exhaustion_proves_anything():
     assert "shortest" not in unproved.summary
 
     subject = Planted("parity", has_a_long_run)
-    assert search(subject, 8, 5_000).summary.startswith("There is no error")
+    summary = search(subject, 8, 5_000).summary
+    assert summary == "There is no error: the model is right on every input of lengths 1 to 8."
     assert set(subject.asked) == set(words_up_to("01", 8)) - {""}
 
 
@@ -327,6 +377,16 @@ def test_a_study_searches_once_and_shows_the_result(studied):
     assert "&lt;b&gt;" in section
     assert "<b>" not in section
     assert "shortest error found" in page
+
+
+@pytest.mark.parametrize("name", ["copy_repeat", "dyck_1:next"])
+def test_a_study_shows_no_longer_error_than_its_test_met(name, monkeypatch):
+    monkeypatch.setattr(in_studies, "_QUERIES", 1)
+    (finding,) = lengthgen.study(name, seeds=1, out="out", **TINY).findings
+    met = min((m for each in finding.runs[0].bins for m in each.mistakes), key=lambda m: m.length)
+    found = finding.searches[0].counterexample
+    assert (found.prompt, found.found_by) == (met.prompt, "random")
+    assert found.answer == tuple(token for token in met.answer if token != "<eos>")
 
 
 def test_an_edited_search_is_never_shown_and_is_made_again(studied):

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -36,6 +37,7 @@ class Examiner:
         self.budget = budget
         self.queries = Counter[SearchMethod]()
         self.first_error_after: int | None = None
+        self.longest_asked = 0
         self._parameters = sum(each.numel() for each in subject.model.parameters())
         self._work = 0.0
         self._started = time.monotonic()
@@ -55,8 +57,11 @@ class Examiner:
 
     @property
     def is_spent(self) -> bool:
-        budget = self.budget
-        return self.queries_left <= 0 or self._work >= budget.work or self.seconds >= budget.seconds
+        return self.queries_left <= 0 or self._work >= self.budget.work or self._is_late
+
+    @property
+    def _is_late(self) -> bool:
+        return self.seconds >= self.budget.seconds
 
     def margins(self, cases: Sequence[Case], method: SearchMethod) -> Floats:
         """Negative for a wrong answer, and NaN for an input that the model was not asked."""
@@ -68,7 +73,9 @@ class Examiner:
             count = int(min(max(1, (works[done:].cumsum() <= room).sum()), self.queries_left))
             part = slice(done, done + count)
             margins[part] = found = self._settled(cases[part])
-            self.queries[method] += int((~np.isnan(found)).sum())
+            lengths = [each.length for each in compress(cases[part], ~np.isnan(found))]
+            self.queries[method] += len(lengths)
+            self.longest_asked = max([self.longest_asked, *lengths])
             self._work += works[part].sum()
             if self.first_error_after is None and (found < 0).any():
                 self.first_error_after = self.queries.total()
@@ -78,5 +85,8 @@ class Examiner:
     def _settled(self, cases: Sequence[Case]) -> Floats:
         margins = self.subject.margins(cases)
         for row in np.flatnonzero(abs(margins) < _NEAR_TIE).tolist():
-            margins[row] = -_NEAR_TIE if self.subject.mistake(cases[row]) else _NEAR_TIE
+            if self._is_late:  # rounded weights tie often, and a run alone is slow
+                margins[row] = np.nan
+            else:
+                margins[row] = -_NEAR_TIE if self.subject.mistake(cases[row]) else _NEAR_TIE
         return margins

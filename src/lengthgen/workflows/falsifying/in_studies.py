@@ -9,6 +9,8 @@ from lengthgen.core.records import Falsification, RunResult
 from lengthgen.core.settings import Record
 from lengthgen.core.storage import StoredFormat
 from lengthgen.task.base import Task
+from lengthgen.task.domains.base import Case
+from lengthgen.task.layout import Continuation
 
 SEEDS_SEARCHED = 5
 _QUERIES = 4_000
@@ -49,9 +51,21 @@ def search_once(task: Task, directory: Path, result: RunResult) -> None:
         with repeatable(device, settings.threads):
             subject = TrainedSubject(load_model(directory, device), task, settings.training.window)
             budget = Budget(queries=_QUERIES, work=_WORK)
-            search = search_for_error(subject, settings.test_length, budget, seed=0)
+            suspects = _shortest_mistake(task, result)
+            search = search_for_error(subject, settings.test_length, budget, 0, suspects)
     except LengthgenError as error:  # the scores stand, say after the weights were deleted
         message = f"{directory} was not searched for errors: {error.message}"
         warnings.warn(message, LengthgenWarning, stacklevel=2)
     else:
         STORED.write(directory, _Stored(result=result.fingerprint(), search=search))
+
+
+def _shortest_mistake(task: Task, result: RunResult) -> list[Case]:
+    """From the run's test. The search starts there, so that it never shows less than the curve."""
+    mistakes = [mistake for each in result.bins for mistake in each.mistakes]
+    if not mistakes:
+        return []
+    shortest = min(mistakes, key=lambda each: each.length)
+    # A test scores the `<eos>` after a written answer too.
+    answer = shortest.answer[:-1] if isinstance(task.layout, Continuation) else shortest.answer
+    return [Case.of(shortest.length, *map(task.vocabulary.encode, (shortest.prompt, answer)))]

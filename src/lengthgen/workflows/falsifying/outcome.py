@@ -1,9 +1,12 @@
 """Runs a search, confirms what it found, and says no more than it showed."""
 
+from collections.abc import Sequence
+
 from lengthgen.core.records import Counterexample, Falsification
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.task.base import Task
+from lengthgen.task.base import Task, describe_lengths
 from lengthgen.task.custom import PythonTask
+from lengthgen.task.domains.base import Case
 from lengthgen.task.examples.task import ExampleTask
 from lengthgen.workflows.falsifying.examiner import Budget, Examiner
 from lengthgen.workflows.falsifying.search import Error, Search
@@ -20,15 +23,17 @@ _USERS_ANSWER = (
 )
 
 
-def search_for_error(subject: Subject, longest: int, budget: Budget, seed: int) -> Falsification:
+def search_for_error(
+    subject: Subject, longest: int, budget: Budget, seed: int, suspects: Sequence[Case] = ()
+) -> Falsification:
     examiner, task = Examiner(subject, budget), subject.task
     search = Search(examiner, longest, generator(Stream.FALSIFY, seed))
-    search.run()
+    search.run(suspects)
     confirmed = (_confirmed(subject, error) for error in reversed(search.errors))
     found = next(filter(None, confirmed), None)
     shortest = bool(search.is_complete and found and found.length == search.errors[-1].case.length)
     right_up_to = longest if search.is_complete and not search.errors else search.right_up_to
-    summary = _summary(found, shortest, right_up_to, longest, examiner.queries.total())
+    summary = _summary(found, shortest, right_up_to, longest, examiner)
     caveat = _caveat(task, has_domain=search.domain is not None)
     return Falsification(
         task=task.name,
@@ -70,13 +75,16 @@ def _confirmed(subject: Subject, error: Error) -> Counterexample | None:
 
 
 def _summary(
-    found: Counterexample | None, shortest: bool, right_up_to: int, longest: int, queries: int
+    found: Counterexample | None, shortest: bool, right_up_to: int, longest: int, examiner: Examiner
 ) -> str:
-    proved = f"is right on every input up to length {right_up_to}"
+    # The empty word is never tried, as it is never trained or tested on.
+    proved = f"is right on every input of {describe_lengths(range(1, right_up_to + 1))}"
     if found is None:
         if right_up_to == longest:
             return f"There is no error: the model {proved}."
-        text = f"No error was found in {queries:,} queries up to length {longest}."
+        if not (queries := examiner.queries.total()):
+            return "The time ran out before any input was tried."
+        text = f"No error was found in {queries:,} queries up to length {examiner.longest_asked}."
         return f"{text} The model {proved}, and may be wrong beyond." if right_up_to else text
     text = f"The model is wrong on an input of length {found.length}"
     if shortest:

@@ -29,6 +29,8 @@ _SMALLEST_BATCH, _LARGEST_BATCH = 8, 256
 _SYMBOLS_PER_BATCH = 20_000
 _FIRST_HORIZON = 4
 _SHARE_FOR_A_PROOF = 16
+_LONGEST_COUNTED_AHEAD = 200
+"""Counting the inputs of a length can take time in its square, without a look at the clock."""
 _NEAR_MISSES_KEPT = 64
 _ROUNDS_BEFORE_RESTART = 10
 _PROGRESS = 0.01
@@ -82,8 +84,10 @@ class Search:
         """Whether every input was tried that is shorter than the last error, or else every one."""
         return self._can_prove and not self._open
 
-    def run(self) -> None:
+    def run(self, suspects: Sequence[Case]) -> None:
+        """`suspects` are drawn examples that the model is thought to get wrong."""
         examiner, idle = self._examiner, 0
+        self._attack_drawn(suspects)
         # Lengths start low, where queries are cheap and a poor model's errors need no shrinking.
         horizon = _FIRST_HORIZON
         while self._open and not examiner.is_spent and idle < _IDLE_ROUNDS:
@@ -108,7 +112,7 @@ class Search:
 
     def _proof_is_near(self) -> bool:
         """Whether exhaustion might cover every length that is still open."""
-        if not self._exhausting:
+        if not self._exhausting or (self.domain and self._open[-1] > _LONGEST_COUNTED_AHEAD):
             return False
         most = max(self._count(self._open[0]), self._count(self._open[-1]))
         return most * len(self._open) <= self._examiner.queries_in_reach
@@ -130,7 +134,7 @@ class Search:
             margins = self._examiner.margins(cases, "exhaustive")
             if (margins < 0).any():
                 self._record(Error(cases[np.nanargmin(margins)], "exhaustive", length))
-            elif np.isnan(margins).any():
+            elif np.isnan(margins).any() or not self._exhausting:
                 self._exhausting = False
             elif len(cases) <= count:
                 self.right_up_to = self._open.popleft()
@@ -145,11 +149,19 @@ class Search:
         elif domain := self.domain:
             for words in domain.every(length):
                 for start in range(0, len(words), _LARGEST_BATCH):
+                    if self._examiner.is_spent:  # valid words may be few and far between
+                        self._exhausting = False
+                        return
                     cases = domain.cases(words[start : start + _LARGEST_BATCH])
                     yield from (case for case in cases if case and case.length == length)
 
     def _sample(self, length: int, count: int) -> None:
-        cases = Case.each(length, self._task.draw(length, count, self._rng, self._among))
+        self._attack_drawn(self._drawn(self._task, length, count))
+
+    def _drawn(self, task: Task, length: int, count: int) -> list[Case]:
+        return Case.each(length, task.draw(length, count, self._rng, self._among))
+
+    def _attack_drawn(self, cases: Sequence[Case]) -> None:
         domain = self.domain
         words = (domain.word_of(case.prompt) if domain else None for case in cases)
         self._attack(list(map(_Candidate, cases, words)), "random")
@@ -159,7 +171,7 @@ class Search:
             return
         if self._named and self._rng.random() < 0.25:
             other = self._named[self._rng.integers(len(self._named))]
-            cases = Case.each(length, other.draw(length, count, self._rng, self._among))
+            cases = self._drawn(other, length, count)
             words = np.array([domain.word_of(case.prompt) for case in cases])
         else:
             words = domain.structured(self._size_for(length), count, self._rng)
@@ -200,6 +212,8 @@ class Search:
     def _shrunk(self, wrong: _Candidate) -> _Candidate | None:
         if self.domain and wrong.word is not None and self._open:
             for words in cuts(wrong.word, self._rng):
+                if self._examiner.is_spent:
+                    break
                 words = np.vstack([words, self.domain.repaired(words, self._rng)])
                 if shorter := self._shortest_wrong(self._candidates(words), "shrinking"):
                     return shorter
