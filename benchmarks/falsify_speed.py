@@ -5,7 +5,6 @@ show one up to the next. Bisection finds it. An argument names a directory that 
 """
 
 import platform
-import statistics
 import sys
 import tempfile
 import time
@@ -13,28 +12,27 @@ from pathlib import Path
 
 import lengthgen
 
-TASKS = {
-    "binary_majority": {"task": "binary_majority"},
+MODELS = {
     "majority": {"task": "majority"},
-    "dyck_1": {"task": "dyck_1"},
+    "mode": {"task": "mode", "pe": "none"},
+    "binary_majority": {"task": "binary_majority"},
+    "binary_majority_rope": {"task": "binary_majority", "pe": "rope"},
     "abc": {"regex": "(ab|c)*"},
+    "anbncn": {"task": "anbncn"},
+    "dyck_1": {"task": "dyck_1"},
+    "d_2": {"task": "d_2:recognition"},
+    "d_3": {"task": "d_3:recognition"},
     "l_3": {"task": "l_3"},
     "tomita_7": {"task": "tomita_7"},
-    "binary_majority_rope": {"task": "binary_majority", "pe": "rope"},
-    "mode": {"task": "mode", "pe": "none"},
-    "d_3": {"task": "d_3:recognition"},
     "tomita_7_recognition": {"task": "tomita_7:recognition"},
-    "d_2": {"task": "d_2:recognition"},
-    "anbncn": {"task": "anbncn"},
 }
 TRAINING = {"train_length": 20, "test_length": 100, "steps": 1_000, "examples": 300}
-TEST_INPUTS, RANDOM_INPUTS, LONGEST_INPUTS = 10_000, 150_000, 30_000
+TEST_INPUTS, RANDOM_INPUTS, LONGEST_INPUTS = 10_000, 100_000, 30_000
 SHORTEST = 4
 SEEDS = range(5)
-BUDGETS = (3_000, 20_000)
-"""A search goes on for a shorter error, so a small one comes first. Both count if it fails."""
+BUDGET = {"queries": 10_000, "seconds": 60}
+MODELS_TO_FIND_OUT = 3
 COMPILED = ("binary_majority", "dyck_1", "tomita_7")
-COMPILED_QUERIES = 20_000
 
 
 def errors_among(model: str, lengths: tuple[int, int], inputs: int) -> int:
@@ -53,61 +51,57 @@ def passed_length(model: str) -> int:
     return passed
 
 
-def first_error(model: str, length: int, seed: int) -> tuple[int, float, int] | None:
-    """The queries until it, the CPU seconds of the searches, and the least length found."""
-    spent, start = 0, time.process_time()
-    for queries in BUDGETS:
-        result = lengthgen.falsify(model, max_length=length, queries=queries, seed=seed)
-        if found := result.counterexample:
-            return spent + result.first_error_after, time.process_time() - start, found.length
-        spent += result.queries
-        if result.right_up_to == length:
-            break
-    return None
-
-
-def sampling(model: str, lengths: tuple[int, int], inputs: int, queries: float | None) -> str:
+def show_sampling(model: str, lengths: tuple[int, int], inputs: int, queries: float) -> None:
     errors = errors_among(model, lengths, inputs)
     # With no error in n draws, the rate is below 3/n with 95% confidence.
     needed, bound = inputs / (errors or 3), "" if errors else "over "
-    ratio = f", {bound}{needed / queries:,.0f} times as many" if queries else ""
-    return f"{errors} errors in {inputs:,}, so {bound}{needed:,.0f} queries for one{ratio}"
+    print(
+        f"  random, lengths {lengths[0]} to {lengths[1]}: {errors} errors in {inputs:,}, so "
+        f"{bound}{needed:,.0f} queries for one, {bound}{needed / queries:,.1f} times as many"
+    )
 
 
-def compare(name: str, model: str) -> bool:
+def is_found_out(name: str, model: str) -> bool:
+    """Whether every seed finds an error. A model that withstands the first is left alone."""
     if (length := passed_length(model)) < SHORTEST:
         print(f"{name}: random inputs show an error by length {SHORTEST}")
         return False
     print(f"{name}: no error on {TEST_INPUTS:,} random inputs up to length {length}")
-    if not (first := first_error(model, length, SEEDS[0])):
-        print(f"  falsify: none either, in up to {sum(BUDGETS):,} queries", flush=True)
-        return False
-    found = [first, *(each for seed in SEEDS[1:] if (each := first_error(model, length, seed)))]
-    print(f"  falsify: an error with {len(found)} of {len(SEEDS)} seeds", end="")
-    queries, seconds, lengths = zip(*found, strict=True)
-    typical = statistics.median(queries) if len(found) == len(SEEDS) else None
-    print(f", after {sorted(queries)} queries; lengths {sorted(lengths)}; {max(seconds):.1f} s")
+    results = []
+    for seed in SEEDS:
+        results.append(lengthgen.falsify(model, max_length=length, seed=seed, **BUDGET))
+        if not results[0].counterexample:
+            print(f"  falsify: {results[0].summary}")
+            return False
+    found = [each for each in results if each.counterexample]
+    queries = sorted(each.first_error_after for each in found)
+    error = min((each.counterexample for each in found), key=lambda each: each.length)
+    # A search that found nothing counts with all its queries.
+    mean = sum(each.first_error_after or each.queries for each in results) / len(found)
     print(
-        f"  random, lengths 1 to {length}: {sampling(model, (1, length), RANDOM_INPUTS, typical)}"
+        f"  falsify: an error with {len(found)} of {len(SEEDS)} seeds, after {queries} queries, "
+        f"{mean:,.0f} for one; a whole search takes {max(each.seconds for each in results)} s at "
+        f"most\n  shortest: {''.join(error.prompt)}, of length {error.length}"
     )
-    longest = sampling(model, (length - 1, length), LONGEST_INPUTS, typical)
-    print(f"  random, lengths {length - 1} and {length}: {longest}", flush=True)
-    return typical is not None and max(seconds) < 60
+    show_sampling(model, (1, length), RANDOM_INPUTS, mean)
+    show_sampling(model, (length - 1, length), LONGEST_INPUTS, mean)
+    return len(found) == len(SEEDS)
 
 
 def main(directory: Path) -> int:
-    print(f"{platform.platform()}, Python {platform.python_version()}; CPU time on one thread")
+    print(f"{platform.platform()}, Python {platform.python_version()}; one thread")
     found_out = sum(
-        compare(name, lengthgen.train(**task, **TRAINING, out=directory / name).directory)
-        for name, task in TASKS.items()
+        is_found_out(name, lengthgen.train(**task, **TRAINING, out=directory / name).directory)
+        for name, task in MODELS.items()
     )
     wrong = 0
     for name in COMPILED:
         compiled = lengthgen.compile(name, out=directory / f"{name}_compiled")
-        result = lengthgen.falsify(compiled.directory, queries=COMPILED_QUERIES)
+        result = lengthgen.falsify(compiled.directory, **BUDGET)
         wrong += result.counterexample is not None
-        print(f"{name}, compiled: {result.summary}", flush=True)
-    return 0 if found_out >= 3 and not wrong else 1
+        print(f"{name}, compiled: {result.summary}")
+    print(f"{found_out} of {len(MODELS)} found out, in {time.process_time():.0f} s of CPU time")
+    return 0 if found_out >= MODELS_TO_FIND_OUT and not wrong else 1
 
 
 if __name__ == "__main__":

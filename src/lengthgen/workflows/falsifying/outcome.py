@@ -89,4 +89,6 @@ def _summary(
     text = f"The model is wrong on an input of length {found.length}"
     if shortest:
         return f"{text}. That is a shortest error: every shorter input was tried."
-    return f"{text}. A shorter error may exist" + f"; it {proved}" * bool(right_up_to) + "."
+    if right_up_to:
+        return f"{text}. It {proved}, and may be wrong in between."
+    return f"{text}. A shorter error may exist."
