@@ -28,13 +28,13 @@ if TYPE_CHECKING:
     from lengthgen.workflows.browse import sample, tasks
     from lengthgen.workflows.compile import CompiledModel, compile
     from lengthgen.workflows.equiv import Equivalence, equiv
+    from lengthgen.workflows.eval import eval
     from lengthgen.workflows.export import Exported, export
     from lengthgen.workflows.falsify import falsify
     from lengthgen.workflows.inspect import inspect
     from lengthgen.workflows.inspecting.outcome import Inspection
     from lengthgen.workflows.learn import learn
     from lengthgen.workflows.learning.outcome import Learned
-    from lengthgen.workflows.models import eval, train
     from lengthgen.workflows.predict import predict
     from lengthgen.workflows.programs import check, run
     from lengthgen.workflows.progress import RunProgress
@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from lengthgen.workflows.reproduce import reproduce
     from lengthgen.workflows.study import study
     from lengthgen.workflows.sweep import Sweep, sweep
+    from lengthgen.workflows.train import train
 
 __all__ = [
     "Advice",
@@ -98,13 +99,13 @@ _MODULES = {
     "workflows.browse": ("sample", "tasks"),
     "workflows.compile": ("CompiledModel", "compile"),
     "workflows.equiv": ("Equivalence", "equiv"),
+    "workflows.eval": ("eval",),
     "workflows.export": ("Exported", "export"),
     "workflows.falsify": ("falsify",),
     "workflows.inspect": ("inspect",),
     "workflows.inspecting.outcome": ("Inspection",),
     "workflows.learn": ("learn",),
     "workflows.learning.outcome": ("Learned",),
-    "workflows.models": ("eval", "train"),
     "workflows.predict": ("predict",),
     "workflows.programs": ("check", "run"),
     "workflows.progress": ("RunProgress",),
@@ -112,6 +113,7 @@ _MODULES = {
     "workflows.reproduce": ("reproduce",),
     "workflows.study": ("study",),
     "workflows.sweep": ("Sweep", "sweep"),
+    "workflows.train": ("train",),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -13,7 +13,7 @@ from lengthgen.crasp.program import MAX_PROGRAM_BYTES
 from lengthgen.synthesis.example_files import MAX_EXAMPLES_BYTES
 from lengthgen.task.examples.files import MAX_FILE_BYTES
 from lengthgen.turing.machine_file import MAX_MACHINE_BYTES
-from lengthgen.workflows.next_token_examples import next_tokens
+from lengthgen.workflows.learning.next_token_examples import next_tokens
 from lengthgen.workflows.programs import MAX_WORDS_BYTES
 
 WORDS = ["é", "é 007", "007 é é", "007"]

@@ -17,7 +17,7 @@ from lengthgen.training.data import TrainingData
 from lengthgen.training.evaluation import evaluate, examples_to_test
 from lengthgen.training.plan import Choices, bins_for, plan_run, planned_lengths
 from lengthgen.training.trainer import new_model
-from lengthgen.workflows import fitted
+from lengthgen.workflows.predicting import fitted
 
 WORDS = ["".join(word) for length in range(10) for word in product("ab", repeat=length)]
 TINY = {"steps": 5, "model": {"layers": 1, "width": 8}}

@@ -20,9 +20,9 @@ from lengthgen.core.errors import LengthgenWarning
 from lengthgen.exporting.pretrained import Pretrained
 from lengthgen.exporting.spelling import Spelling
 from lengthgen.task.resolve import resolve
-from lengthgen.workflows.causal_model import CausalModel
-from lengthgen.workflows.few_shot import FewShot
-from lengthgen.workflows.foreign import Exam
+from lengthgen.workflows.scoring.causal_model import CausalModel
+from lengthgen.workflows.scoring.few_shot import FewShot
+from lengthgen.workflows.scoring.foreign import Exam
 
 END, CONTEXT = "<|end|>", 64
 STORED_MODEL = ROOT / "tests" / "stored" / "model-v1"

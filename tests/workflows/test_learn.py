@@ -70,6 +70,11 @@ def test_files_are_read_as_people_save_them(lines):
     assert learned.program == "ALPHABET: a b\nOut = #a > #b\n"
 
 
+def test_every_spelling_of_no_is_one_class():
+    learned = learn(saved(["+,a", "0,b", "-,ab", "-1,bb", "+,ba"]))
+    assert learned.program == learn(saved(["+,a", "-,b", "-,ab", "-,bb", "+,ba"])).program
+
+
 def test_tokens_may_be_words_digits_or_commas():
     assert learn(saved(["+,push pop", "-,push", "+,pop"])).program.endswith("Out = pop\n")
     assert learn({"10": True, "01": False, "": False}).program.endswith('Out = "0"\n')

@@ -13,9 +13,9 @@ from lengthgen.core.reproductions import REPRODUCTION, medians_over_seeds
 from lengthgen.task.resolve import resolve
 from lengthgen.training.directory import RESULT
 from lengthgen.workflows import reproduce
-from lengthgen.workflows.cases import cases_of, summary
 from lengthgen.workflows.findings import finding
-from lengthgen.workflows.presets import Preset, preset_for
+from lengthgen.workflows.reproducing.cases import cases_of, summary
+from lengthgen.workflows.reproducing.presets import Preset, preset_for
 from lengthgen.workflows.runs import Run
 
 BOTH = {"task": ["parity", "binary_majority"]} | TINY

@@ -7,7 +7,7 @@ import safetensors.torch
 import torch
 
 from lengthgen.core.errors import LengthgenError, located, require_choice
-from lengthgen.core.files import write_atomically
+from lengthgen.core.files import MEGABYTE, require_within, write_atomically
 from lengthgen.core.options import POSITION_SCHEMES
 from lengthgen.core.settings import Record
 from lengthgen.core.storage import RESTORE, SETTINGS, StoredFormat, first_difference, other_run
@@ -15,6 +15,7 @@ from lengthgen.model.config import Config, ModelConfig
 from lengthgen.model.transformer import Transformer, with_weights
 
 WEIGHTS_FILE = "model.safetensors"
+_MAX_WEIGHTS_BYTES = 32_000 * MEGABYTE
 
 
 class _Manifest(Record):
@@ -63,6 +64,7 @@ def save_weights(model: Transformer, directory: Path) -> str:
 def load_weights(manifest: Path, config: Config, sha256: str) -> Transformer:
     path = manifest.with_name(WEIGHTS_FILE)
     try:
+        require_within(path.stat().st_size, _MAX_WEIGHTS_BYTES, path)
         weights = path.read_bytes()
     except OSError as error:
         raise LengthgenError(f"cannot read {path}: {error.strerror}", RESTORE) from None

@@ -40,10 +40,10 @@ def labelled_words(
                 f"{rows.place(row)}: the answer `{shorten(label)}` neither accepts nor rejects",
                 "`learn` takes labels such as `+` and `-`; for next-token examples, add `--raspl`",
             )
+    # There are only two classes here, so `0`, `-` and `-1` are one.
+    rows.answers.cells = ["+" if ACCEPTS[label.lower()] else "-" for label in rows.answers.cells]
     rows.labelled = True
     data = dataset_of(rows, None if alphabet is None else split_alphabet(alphabet))
-    if data.kind != "language":
-        raise LengthgenError("the labels `-1` and `0` could be one class or two", "use only one")
     letters = Vocabulary(data.prompts.vocabulary.tokens, limit=MAX_LETTERS)
     return letters, words_in(data, np.arange(len(data)))
 

@@ -15,11 +15,11 @@ from lengthgen.task.resolve import TaskLike
 from lengthgen.training.hardware import repeatable
 from lengthgen.training.plan import planned_lengths
 from lengthgen.training.windows import context_size, require_room
-from lengthgen.workflows.compiled_scores import require_scorable
 from lengthgen.workflows.falsifying.examiner import Budget
 from lengthgen.workflows.falsifying.outcome import search_for_error
 from lengthgen.workflows.falsifying.subjects import CompiledSubject, Subject, TrainedSubject
 from lengthgen.workflows.opening import compiled_task, open_compiled, open_trained
+from lengthgen.workflows.scoring.compiled_scores import require_scorable
 
 DEFAULT_SECONDS = 30
 MAX_SECONDS = 7 * 24 * 3600

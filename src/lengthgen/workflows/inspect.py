@@ -22,10 +22,10 @@ from lengthgen.model.transformer import Transformer
 from lengthgen.task.layout import Continuation
 from lengthgen.task.resolve import TaskLike
 from lengthgen.training.inference import answer
-from lengthgen.workflows.compiled_runs import tokens_of
 from lengthgen.workflows.inspecting.outcome import Inspection
 from lengthgen.workflows.inspecting.pictures import pictures_of
 from lengthgen.workflows.opening import open_compiled, open_trained, trained_weights
+from lengthgen.workflows.running.compiled_runs import tokens_of
 
 MAX_INSPECTED = 2_048
 _MAX_ANSWER_SHOWN = 256

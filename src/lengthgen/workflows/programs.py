@@ -74,7 +74,7 @@ def run(
                 "`--trace` and `--output` are for programs",
                 "`lengthgen inspect` looks into a model",
             )
-        from lengthgen.workflows.models import run_model  # loads torch
+        from lengthgen.workflows.running.model_runs import run_model  # loads torch
 
         with _suspecting_a_title(listed):
             return Rows(run_model(Path(program), placed, task, precision, generate, stop))

@@ -15,10 +15,10 @@ from lengthgen.core.storage import validated
 from lengthgen.training.cost import cost_of_run
 from lengthgen.training.directory import RESULT, locked
 from lengthgen.training.position_functions import WINDOWS
-from lengthgen.workflows.cases import cases_of, summary
-from lengthgen.workflows.fits import Fit, carry_out_fit, cases_of_fits, planned_fits
-from lengthgen.workflows.presets import AtScale, PlannedExperiment, preset_for
 from lengthgen.workflows.progress import ProgressCallback
+from lengthgen.workflows.reproducing.cases import cases_of, summary
+from lengthgen.workflows.reproducing.fits import Fit, carry_out_fit, cases_of_fits, planned_fits
+from lengthgen.workflows.reproducing.presets import AtScale, PlannedExperiment, preset_for
 from lengthgen.workflows.runs import Run, failure_of
 from lengthgen.workflows.study import MAX_SEEDS
 from lengthgen.workflows.sweep import plan_grid, require_place, told_apart, train_and_report

@@ -6,7 +6,7 @@ import lengthgen
 from lengthgen.cli import parameters as p
 from lengthgen.cli import views
 from lengthgen.cli.app import app
-from lengthgen.cli.terminal import show, show_json
+from lengthgen.cli.terminal import show_result
 
 
 @app.command(sort_key=8.05)
@@ -46,7 +46,4 @@ def falsify(
         task=task,
         precision=precision,
     )
-    if json:
-        show_json([result])
-    else:
-        show(views.falsification(result))
+    show_result(result, views.falsification, json=json)

@@ -21,7 +21,7 @@ from lengthgen.task.raspl_agreement import token_codes
 from lengthgen.training.inference import answer, scored_columns
 from lengthgen.training.scratchpads import unaided, window_cuts
 from lengthgen.training.windows import cut_out
-from lengthgen.workflows.compiled_scores import marked
+from lengthgen.workflows.scoring.compiled_scores import marked
 
 
 class Said(NamedTuple):

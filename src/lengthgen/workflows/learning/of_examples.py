@@ -24,8 +24,8 @@ from lengthgen.synthesis.teachers import Examples, Target, UndecidedError
 from lengthgen.synthesis.trees import Tree
 from lengthgen.synthesis.writing import program_of, written_size
 from lengthgen.workflows.learning.ideal_learner import one_line
+from lengthgen.workflows.learning.next_token_examples import next_tokens
 from lengthgen.workflows.learning.outcome import Learned, learned_from, with_rival
-from lengthgen.workflows.next_token_examples import next_tokens
 from lengthgen.workflows.programs import run
 
 _TIES_COMPARED = 50

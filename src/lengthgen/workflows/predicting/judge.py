@@ -111,7 +111,10 @@ class Judge:
                 assert_never(other)
 
     def _on_examples(self) -> Verdict:
-        from lengthgen.workflows.fitted import NotFitted, fit_program  # loads the whole learner
+        from lengthgen.workflows.predicting.fitted import (  # loads the whole learner
+            NotFitted,
+            fit_program,
+        )
 
         assert isinstance(self._task, ExampleTask)
         found = fit_program(self._task, self._train_length, positions=self._positions)

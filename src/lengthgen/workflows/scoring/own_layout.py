@@ -8,8 +8,8 @@ from lengthgen.core.vocabulary import EOS
 from lengthgen.exporting.pretrained import Pretrained
 from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED, Batch, Examples, Labels
-from lengthgen.workflows.causal_model import CausalModel, require_context
-from lengthgen.workflows.foreign import Question, Reply
+from lengthgen.workflows.scoring.causal_model import CausalModel, require_context
+from lengthgen.workflows.scoring.foreign import Question, Reply
 
 
 def has_own_layout(model: Pretrained, task: Task) -> bool:

@@ -1,4 +1,4 @@
-"""Training one model, and scoring or running any."""
+"""Scoring any model on bins of lengths."""
 
 import os
 import re
@@ -11,80 +11,30 @@ from lengthgen.compiler.compiled import Compiled
 from lengthgen.core.errors import LengthgenError, located, require_between
 from lengthgen.core.evaluation import Evaluation
 from lengthgen.core.files import make_directory
-from lengthgen.core.options import MAX_MODEL_LENGTH, ModelOptions, ReadAt, TrainingOptions
-from lengthgen.core.records import Score, TrainedModel, WordResult
+from lengthgen.core.options import MAX_MODEL_LENGTH, ReadAt
+from lengthgen.core.records import Score
 from lengthgen.core.rows import Rows
 from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import shorten
 from lengthgen.exporting.pretrained import is_pretrained
 from lengthgen.task.base import Task
-from lengthgen.task.language import ACCEPT
 from lengthgen.task.resolve import TaskLike, resolve, with_inputs
-from lengthgen.training.directory import prepare, run_name
 from lengthgen.training.evaluation import evaluate
 from lengthgen.training.hardware import repeatable
-from lengthgen.training.inference import answer
-from lengthgen.training.plan import Choices, bins_for, plan_run
-from lengthgen.training.ranks import launched_ranks
-from lengthgen.training.scratchpads import whole_trace
-from lengthgen.training.trainer import carry_out
+from lengthgen.training.plan import bins_for
 from lengthgen.training.windows import context_size, require_room
-from lengthgen.workflows.compiled_runs import run_compiled
-from lengthgen.workflows.compiled_scores import score_compiled
 from lengthgen.workflows.findings import scores
-from lengthgen.workflows.foreign_scores import ModelLike, evaluate_foreign, is_foreign, name_of
-from lengthgen.workflows.opening import compiled_task, open_compiled, open_trained, trained_weights
+from lengthgen.workflows.opening import compiled_task, open_compiled, open_trained
 from lengthgen.workflows.predict import verdict_on_run
-from lengthgen.workflows.progress import ProgressCallback, RunProgress
+from lengthgen.workflows.progress import ProgressCallback
 from lengthgen.workflows.runs import RUNS_FOLDER
-
-
-def train(
-    task: TaskLike | None = None,
-    *,
-    regex: str | None = None,
-    alphabet: Word | None = None,
-    format: str | None = None,
-    read_at: ReadAt | None = None,
-    inputs: str | None = None,
-    pe: str | None = None,
-    recipe: str = "fast",
-    train_length: int | None = None,
-    test_length: int | None = None,
-    steps: int | None = None,
-    seed: int = 0,
-    examples: int | None = None,
-    threads: int = 1,
-    model: ModelOptions | None = None,
-    training: TrainingOptions | None = None,
-    out: str | os.PathLike[str] | None = None,
-    on_progress: ProgressCallback | None = None,
-) -> TrainedModel:
-    """Train one model into the directory `out`, or resume the run that is there.
-
-    Under `torchrun` the ranks share each batch, and all of them return the result.
-    """
-    chosen = resolve(
-        task, regex=regex, alphabet=alphabet, format=format, read_at=read_at, inputs=inputs
-    )
-    choices = Choices(recipe, train_length, test_length, steps, examples, threads, model, training)
-    settings = plan_run(chosen, chosen.usual_pe if pe is None else pe, seed, choices)
-    prediction = verdict_on_run(chosen, settings).prediction
-    directory = Path("models", run_name(settings)) if out is None else Path(out)
-
-    def report(step: int, finished: bool = False) -> None:
-        if on_progress:
-            on_progress(RunProgress.of(chosen.name, settings, step, finished=finished))
-
-    ranks = launched_ranks()
-    finished = ranks.by_leader(lambda: prepare(directory, settings))
-    ranks.by_leader(lambda: chosen.keep_data(directory))
-    if finished:
-        trained_weights(directory)  # a result alone is not the model that was asked for
-    result = finished or carry_out(chosen, settings, directory, report, ranks)
-    report(result.steps_taken, finished=True)
-    rows = scores(chosen.name, settings, result.bins, prediction)
-    return TrainedModel(directory=str(directory), scores=rows, run=result)
+from lengthgen.workflows.scoring.compiled_scores import score_compiled
+from lengthgen.workflows.scoring.foreign_scores import (
+    ModelLike,
+    evaluate_foreign,
+    is_foreign,
+    name_of,
+)
 
 
 def eval(
@@ -267,43 +217,6 @@ def _command(model: ModelLike, options: Mapping[str, object]) -> str | None:
     name = name_of(model)
     flags = (f"--{flag.replace('_', '-')}={value}" for flag, value in given.items())
     return shlex.join(["lengthgen", "eval", "./" * name.startswith("-") + name, *flags])
-
-
-def run_model(
-    directory: Path,
-    words: Sequence[tuple[str, Word]],
-    given: TaskLike | None,
-    precision: int | None,
-    generate: int | None,
-    stop: int | str | None,
-) -> list[WordResult]:
-    if compiled := open_compiled(directory, precision):
-        if given is not None:
-            raise LengthgenError("a compiled model runs without a task", "leave out `--task`")
-        return run_compiled(compiled, words, generate, stop)
-    if generate is not None:
-        raise LengthgenError(
-            "`--generate` is for programs and compiled models", "a trained model answers in full"
-        )
-    model, task, settings = open_trained(directory, given, precision)
-    most = task.input_size(settings.test_length)
-    results = []
-    with repeatable(model.device, settings.threads):
-        for place, word in words:
-            with located(place):
-                tokens = tuple(map(str, task.alphabet.split(word)))
-                require_between("the length", len(tokens), 0, MAX_MODEL_LENGTH)
-                prompt = task.alphabet.encode(tokens)
-                said = task.vocabulary.decode(
-                    answer(model, task, prompt, most + 2 * len(prompt))
-                    if task.newline is None
-                    else whole_trace(model, task, prompt, settings)
-                )
-            if task.spec.format == "recognition":
-                results.append(WordResult(word=tokens, accepted=said == (ACCEPT,)))
-            else:
-                results.append(WordResult(word=tokens, output=said))
-    return results
 
 
 def _bins(lengths: str | Sequence[tuple[int, int]]) -> list[range]:

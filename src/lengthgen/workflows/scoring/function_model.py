@@ -14,7 +14,7 @@ from lengthgen.task.examples.rows import ACCEPTS
 from lengthgen.task.language import ACCEPT, REJECT
 from lengthgen.task.stepped import SteppedTask
 from lengthgen.turing.lines import MAX_TRACE_TOKENS, shown
-from lengthgen.workflows.foreign import Question, Reply
+from lengthgen.workflows.scoring.foreign import Question, Reply
 
 Answering: TypeAlias = Callable[[list[Any]], object]
 

@@ -12,8 +12,8 @@ from lengthgen.core.settings import Record
 from lengthgen.core.storage import StoredFormat
 from lengthgen.training.cost import Cost, cost_of_steps
 from lengthgen.training.position_functions import FUNCTIONS, POSITIONS, WINDOWS
-from lengthgen.workflows.presets import AtScale, PlannedExperiment
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
+from lengthgen.workflows.reproducing.presets import AtScale, PlannedExperiment
 
 _SHARE_OF_A_LAYER = 0.3
 """A step takes this many of the calls that a transformer's layer does."""

@@ -15,11 +15,11 @@ from lengthgen.core.user_code import is_reference, load_reference, read_referenc
 from lengthgen.exporting.pretrained import Pretrained, is_pretrained
 from lengthgen.task.base import Task
 from lengthgen.training.plan import bins_for, planned_lengths
-from lengthgen.workflows.few_shot import MAX_SHOTS, FewShot
-from lengthgen.workflows.foreign import Exam, ForeignModel, score_foreign
-from lengthgen.workflows.function_model import Answering, FunctionModel
-from lengthgen.workflows.own_layout import OwnLayout, has_own_layout
 from lengthgen.workflows.progress import ProgressCallback, RunProgress
+from lengthgen.workflows.scoring.few_shot import MAX_SHOTS, FewShot
+from lengthgen.workflows.scoring.foreign import Exam, ForeignModel, score_foreign
+from lengthgen.workflows.scoring.function_model import Answering, FunctionModel
+from lengthgen.workflows.scoring.own_layout import OwnLayout, has_own_layout
 
 ModelLike: TypeAlias = str | os.PathLike[str] | Answering
 

@@ -16,8 +16,8 @@ from lengthgen.core.wording import listing
 from lengthgen.exporting.pretrained import Pretrained
 from lengthgen.exporting.spelling import Spelling
 from lengthgen.task.base import describe_lengths
-from lengthgen.workflows.causal_model import CausalModel, require_context
-from lengthgen.workflows.foreign import Exam, Question, Reply
+from lengthgen.workflows.scoring.causal_model import CausalModel, require_context
+from lengthgen.workflows.scoring.foreign import Exam, Question, Reply
 
 MAX_SHOTS = 1_000
 _INPUT, _OUTPUT = "\nInput:", "\nOutput:"

@@ -17,8 +17,8 @@ from lengthgen.task.raspl_agreement import token_codes
 from lengthgen.task.resolve import with_inputs
 from lengthgen.training.evaluation import examples_to_test
 from lengthgen.training.plan import bins_for, planned_lengths
-from lengthgen.workflows.compiled_runs import tokens_of
 from lengthgen.workflows.predict import verdict_for
+from lengthgen.workflows.running.compiled_runs import tokens_of
 
 _DEFAULT_EXAMPLES = 500
 

@@ -9,7 +9,7 @@ from lengthgen.core.records import FAILS_AT_MOST, Bin, Finding, RunResult
 from lengthgen.core.reproductions import Case, Measure, Values, medians_over_seeds
 from lengthgen.raspl.tracing import trace
 from lengthgen.task.base import Task
-from lengthgen.workflows.presets import PlannedExperiment
+from lengthgen.workflows.reproducing.presets import PlannedExperiment
 
 _POINTS_PER_BIN = 6
 
