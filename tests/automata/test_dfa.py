@@ -91,7 +91,7 @@ def test_dfa_files(document):
     ("text", "message"),
     [
         ('{"start": "s",\n "accept" []}', "x.json:2:11: this is not JSON"),
-        ("[]", "must be a JSON object"),
+        ("[]", "a list, not a DFA"),
         ("[" * 100_000, "nested too deeply"),
         ('{"transitions": {"s": {"a": "s", "a": "t"}}}', "`a` is given twice"),
         (json.dumps({"start": "s", "transitions": {}}), "`accept` is missing"),

@@ -156,8 +156,9 @@ def test_a_task_in_python_gets_a_verdict_only_when_it_is_named():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("task = parity", "g.toml: this is not TOML"),
-        ("", "give one task"),
+        ("task = parity", "g.toml:1:8: this is not TOML"),
+        ("", "g.toml is empty"),
+        ("seeds = 2", "give one task"),
         ('tasks = "parity"', "did you mean `task`"),
         ('task = "parity"\nmodel.layer = 2', "did you mean `layers`"),
         ('task = "parity"\nmodel = 2', "must be a table"),
