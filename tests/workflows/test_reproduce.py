@@ -150,7 +150,7 @@ def test_every_preset_plans_and_trains_nothing(paper, scale):
 def test_every_published_figure_belongs_to_a_case(paper):
     for each in preset_for(paper).experiment:
         if each.measure != "error":
-            plans = (reproduce._plan(each, scale, 1) for scale in get_args(Scale))
+            plans = (reproduce._plan(each, at, 1) for at in get_args(Scale) if getattr(each, at))
             cases = {
                 ", ".join(each.names(run.task, run.settings)) for plan in plans for run in plan.runs
             }
@@ -171,6 +171,11 @@ def test_every_published_figure_belongs_to_a_case(paper):
 def test_bad_options_are_refused(arguments, cause, cli):
     status, _, complaint = cli("reproduce", "rasp-l", *arguments)
     assert (status, cause in complaint) == (2, True)
+
+
+def test_an_experiment_without_a_small_version_says_so():
+    with pytest.raises(LengthgenError, match="`algorithms` has no small version"):
+        lengthgen.reproduce("turing-programs", only="algorithms")
 
 
 def test_another_paper_is_refused():

@@ -72,7 +72,7 @@ def reproduce(
         raise LengthgenError("the `--slurm` settings are for a cluster", "add `--on slurm`")
     job = validated(Slurm, _JOB_AT_SCALE[scale] | (slurm or {})) if on == "slurm" else None
     preset = preset_for(paper)
-    plans = [_plan(each, scale, seeds) for each in _chosen(preset.experiment, only)]
+    plans = [_plan(each, scale, seeds) for each in _chosen(preset.experiment, scale, only)]
     directory = Path("studies", f"{paper}-{scale}") if out is None else Path(out)
 
     def result(cases: Sequence[Sequence[Case]]) -> Reproduction:
@@ -104,12 +104,15 @@ def reproduce(
 
 
 def _chosen(
-    experiments: Sequence[PlannedExperiment], only: str | Sequence[str]
+    experiments: Sequence[PlannedExperiment], scale: Scale, only: str | Sequence[str]
 ) -> list[PlannedExperiment]:
     names = [name.strip() for name in only.split(",")] if isinstance(only, str) else only
+    available = {each.name: each for each in experiments if getattr(each, scale)}
     for name in names:
         require_choice("experiment", name, [each.name for each in experiments])
-    return [each for each in experiments if each.name in names or not names]
+        if name not in available:
+            raise LengthgenError(f"`{name}` has no small version", "add `--scale paper`")
+    return [each for name, each in available.items() if name in names or not names]
 
 
 def _plan(experiment: PlannedExperiment, scale: Scale, seeds: int | None) -> _Plan:

@@ -52,7 +52,8 @@ class PlannedExperiment(Record):
     published: str
     figures: dict[str, tuple[float, ...]] = Field(default_factory=dict)
     """By panel and line, the published value of each column, or `nan`. Accuracy is in percent."""
-    cpu: AtScale
+    cpu: AtScale | None = None
+    """Some experiments have no small version."""
     paper: AtScale
 
     def names(self, task: Task, settings: RunSettings) -> tuple[str, str]:
