@@ -128,8 +128,8 @@ def test_the_rule_for_agreement(reproduced, task, first, last, agrees, strictly)
     if agrees is None:
         assert summary("bins", [case]) == "0 of 1 cases fit their training lengths."
     else:
-        assert f"verdict, {agrees:d} agree" in summary("bins", [case])
-        assert f"stricter rule {strictly} agree" in summary("bins", [case])
+        assert f"agrees in {agrees:d} of 1" in summary("bins", [case])
+        assert f"stricter rule it agrees in {strictly}," in summary("bins", [case])
 
 
 def test_a_seed_that_never_fits_counts_as_the_slowest():

@@ -54,7 +54,7 @@ def _draw(experiment: Experiment) -> Figure:
     figure.supylabel(_Y_LABELS.get(measure, "exact match"), fontsize=10)
     if measure != "steps":
         handles = _legend(cases, colours)
-        across = min(len(handles), 2 + across)
+        across = min(len(handles), 3 + across)
         figure.legend(
             handles=handles, loc="outside upper center", ncols=across, frameon=False, fontsize=9
         )

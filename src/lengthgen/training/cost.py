@@ -7,8 +7,8 @@ from lengthgen.core.settings import RunSettings
 from lengthgen.task.base import Task
 from lengthgen.training.windows import context_size
 
-_FLOP_PER_SECOND = 5e10
-_SECONDS_PER_LAYER_AND_STEP = 2.5e-3
+_FLOP_PER_SECOND = 4e10
+_SECONDS_PER_LAYER_AND_STEP = 4e-3
 """Small models wait on Python and on small kernels. Both rates are those of one server core."""
 _FORWARD_AND_BACKWARD = 3
 

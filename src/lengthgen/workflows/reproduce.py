@@ -1,6 +1,7 @@
 """A paper's experiments, run as one sweep and set beside the published figures."""
 
 import os
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
@@ -159,11 +160,11 @@ def _cases(plan: _Plan, study: Study | None, directory: Path) -> list[Case]:
         each.runs[0].settings.model_copy(update={"seed": 0}): each for each in study.findings
     }
     firsts = (run for run in plan.runs if run.settings in findings)
-    return [
-        case
-        for run in firsts
-        for case in cases_of(plan.experiment, run.task, findings[run.settings])
-    ]
+    panels = defaultdict(list)
+    for run in firsts:
+        for case in cases_of(plan.experiment, run.task, findings[run.settings]):
+            panels[case.panel].append(case)
+    return [case for cases in panels.values() for case in cases]
 
 
 def _seconds(plans: Sequence[_Plan], study: Study | None, directory: Path) -> float:

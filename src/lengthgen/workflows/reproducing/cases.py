@@ -97,9 +97,9 @@ def summary(measure: Measure, cases: Sequence[Case]) -> str:
     if not judged:
         return text
     agreeing = sum(bool(case.agrees) for case in judged)
-    text += f" Of the {len(judged)} that also have a verdict, {agreeing} agree with it."
+    text += f" Where there is also a verdict, it agrees in {agreeing} of {len(judged)}."
     if measure == "bins":
         clear = sum(case.outcome == case.prediction for case in judged)
         open_cases = sum(case.outcome == "inconclusive" for case in judged)
-        text += f" By a study's stricter rule {clear} agree, and {open_cases} are inconclusive."
+        text += f" By a study's stricter rule it agrees in {clear}, with {open_cases} inconclusive."
     return text
