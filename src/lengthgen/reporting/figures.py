@@ -1,7 +1,8 @@
 """A reproduced experiment as a figure: a panel for each task, and a colour for each case."""
 
 from collections.abc import Sequence
-from typing import Literal
+from itertools import cycle
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,6 +17,12 @@ _MOST_ACROSS = 5
 _WIDTH, _PANEL_HEIGHT, _LEGEND_HEIGHT = 10.5, 1.75, 0.9
 _DASHES: dict[str, Literal["-", "--"]] = {"generalizes": "-", "fails": "--"}
 _OTHER_DASHES = "-."
+_BELOW_PANEL: dict[str, Any] = {
+    "loc": "upper center",
+    "bbox_to_anchor": (0.5, -0.15),
+    "frameon": False,
+    "fontsize": 8,
+}
 _X_LABELS: dict[Measure, str] = {
     "bins": "input length, in training lengths",
     "longest": "input length",
@@ -32,16 +39,21 @@ def experiment_figure(experiment: Experiment) -> str:
 def _draw(experiment: Experiment) -> Figure:
     cases, measure = experiment.cases, experiment.measure
     panels = list(dict.fromkeys(case.panel for case in cases))
-    lines = list(dict.fromkeys(case.line for case in cases))
-    colours = {line: COLOURS[number % len(COLOURS)] for number, line in enumerate(lines)}
+    colours = _colours(cases)
+    # With more lines than colours, each panel starts afresh and names its own.
+    keys_apart = len(colours) > len(COLOURS) and measure != "steps"
     down = -(-len(panels) // (1 if measure == "steps" else _MOST_ACROSS))
     across = -(-len(panels) // down)
     height = _LEGEND_HEIGHT + _PANEL_HEIGHT * max(down * (0.6 if measure == "steps" else 1), 1.4)
+    height += _LEGEND_HEIGHT * down * keys_apart
     figure = Figure(figsize=(min(_WIDTH, 4.5 + 2 * across), height), layout="constrained")
     for number, panel in enumerate(panels, start=1):
         axes = figure.add_subplot(down, across, number)
         axes.set_title(panel, fontsize=10)
         own = [case for case in cases if case.panel == panel]
+        if keys_apart:
+            colours = _colours(own)
+            axes.legend(handles=_line_keys(colours), **_BELOW_PANEL)
         if measure == "steps":
             _draw_steps(axes, own)
         elif measure == "error":
@@ -53,12 +65,12 @@ def _draw(experiment: Experiment) -> Figure:
     figure.supxlabel(_X_LABELS[measure], fontsize=10)
     figure.supylabel(_Y_LABELS.get(measure, "exact match"), fontsize=10)
     if measure != "steps":
-        handles = _legend(cases, colours)
-        across = min(len(handles), 3 + across)
-        figure.legend(
-            handles=handles, loc="outside upper center", ncols=across, frameon=False, fontsize=9
-        )
+        _add_legend(figure, ([] if keys_apart else _line_keys(colours)) + _style_keys(cases))
     return figure
+
+
+def _colours(cases: Sequence[Case]) -> dict[str, str]:
+    return dict(zip(dict.fromkeys(case.line for case in cases), cycle(COLOURS)))
 
 
 def _draw_accuracy(
@@ -117,8 +129,23 @@ def _draw_steps(axes: Axes, cases: Sequence[Case]) -> None:
     axes.set(xlim=(0, None), ylim=(len(cases) - 0.5, -0.5))
 
 
-def _legend(cases: Sequence[Case], colours: dict[str, str]) -> list[Line2D]:
-    handles = [Line2D([], [], color=colour, label=line) for line, colour in colours.items()]
+def _add_legend(figure: Figure, handles: Sequence[Line2D]) -> None:
+    """In as many columns as fit."""
+    for across in range(len(handles), 0, -1):
+        legend = figure.legend(
+            handles=handles, loc="outside upper center", ncols=across, frameon=False, fontsize=9
+        )
+        if across == 1 or legend.get_window_extent().width <= figure.bbox.width:
+            return
+        legend.remove()
+
+
+def _line_keys(colours: dict[str, str]) -> list[Line2D]:
+    return [Line2D([], [], color=colour, label=line) for line, colour in colours.items()]
+
+
+def _style_keys(cases: Sequence[Case]) -> list[Line2D]:
+    handles = []
     for prediction, dashes in _DASHES.items():
         if any(case.prediction == prediction for case in cases):
             label = f"predicted: {prediction}"
