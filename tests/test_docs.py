@@ -197,3 +197,8 @@ def test_links_lead_somewhere(page):
 def test_the_catalogue_page_is_current():
     page = runpy.run_path(str(ROOT / "docs" / "catalogue.py"))["page"]()
     assert (ROOT / "docs" / "catalogue.md").read_text("utf-8") == page, "run `make docs`"
+
+
+def test_the_page_of_reproductions_is_current():
+    page = runpy.run_path(str(ROOT / "docs" / "reproductions.py"))["page"]()
+    assert (ROOT / "docs" / "reproductions.md").read_text("utf-8") == page, "run `make docs`"
