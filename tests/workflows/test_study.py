@@ -166,6 +166,15 @@ def test_a_script_needs_no_main_guard_and_may_shadow_a_library():
     assert re.fullmatch(r"studies.parity-\w{8}.report\.html\n", done.stdout)
 
 
+@pytest.fixture
+def _interruptible():
+    # A shell's background job ignores SIGINT, and the processes that it starts inherit that.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+@pytest.mark.usefixtures("_interruptible")
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_study_resumes_and_keeps_its_finished_runs(how, cli):
     arguments = ["study", "parity", *TINY_FLAGS, "--seeds", "2", "--workers", "1", "--out", "s"]
