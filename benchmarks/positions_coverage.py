@@ -14,8 +14,8 @@ from pathlib import Path
 
 from lengthgen.automata.graph import components
 from lengthgen.automata.regex import regex_to_dfa
+from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.huang_languages import LANGUAGES
-from lengthgen.task.regular import RegularLanguage
 from lengthgen.theory.machine import Machine
 from lengthgen.theory.membership import Inside, Outside, decide
 from lengthgen.theory.padding import find_obstacle

@@ -22,11 +22,11 @@ from lengthgen import crasp, raspl
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.compiler.compiling import compile_crasp
 from lengthgen.crasp.interpreter import outputs
+from lengthgen.evaluation.answers import likeliest, scored_columns
 from lengthgen.model.generation import generate
 from lengthgen.task.resolve import resolve
 from lengthgen.theory.refinement import refine
-from lengthgen.training.inference import likeliest, scored_columns
-from lengthgen.training.trainer import new_model
+from lengthgen.training.loop import new_model
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import slow_raspl

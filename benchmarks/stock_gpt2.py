@@ -10,13 +10,13 @@ import numpy as np
 import torch
 import transformers
 
-from lengthgen.core.settings import RunSettings
+from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED, padded
 from lengthgen.training.data import TrainingData
+from lengthgen.training.loop import batch_loss, new_model
 from lengthgen.training.optimizer import Optimizer
-from lengthgen.training.plan import Choices, plan_run
-from lengthgen.training.trainer import batch_loss, new_model
+from lengthgen.training.settings import Choices, plan_run
 
 Step = Callable[[], object]
 

@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import get_args
 
-from lengthgen.core.comparison import caption, comparison
 from lengthgen.core.options import Paper
-from lengthgen.core.reproductions import REPRODUCTION, Experiment
+from lengthgen.results.comparison import caption, comparison
+from lengthgen.results.reproductions import REPRODUCTION, Experiment
 
 PAGE = Path(__file__).with_suffix(".md")
 KEPT = PAGE.with_suffix("")

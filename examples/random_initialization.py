@@ -6,10 +6,10 @@ This builds models by hand, with modules that are not part of the public interfa
 
 import torch
 
-from lengthgen.core.settings import ModelSettings
 from lengthgen.model.config import ModelConfig
 from lengthgen.model.penalty import positional_penalty
 from lengthgen.model.transformer import Transformer
+from lengthgen.results.settings import ModelSettings
 
 
 def positional_term(context, width):

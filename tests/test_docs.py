@@ -22,8 +22,8 @@ from support.samples import ROOT, written
 import lengthgen
 from lengthgen import crasp, turing
 from lengthgen.cli.app import app
-from lengthgen.training import plan
-from lengthgen.workflows.runs import Run
+from lengthgen.experiments.execute import Run
+from lengthgen.training import settings as plan
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

@@ -10,8 +10,8 @@ from support.samples import DYCK, ROOT
 
 import lengthgen
 from lengthgen import crasp, turing
-from lengthgen.core.rows import Rows
-from lengthgen.core.settings import Record
+from lengthgen.results.record import Record
+from lengthgen.results.rows import Rows
 
 MARKUP = "<img/src=x>`</code><img>`$x$"
 

@@ -20,13 +20,13 @@ import lengthgen
 from lengthgen import LengthgenError, crasp, raspl
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.compiler.store import load_compiled
+from lengthgen.experiments.worker import train_directory
 from lengthgen.model.generation import generate
 from lengthgen.model.positions import alibi_slopes, draw_positions
 from lengthgen.raspl import engine
 from lengthgen.raspl.stepper import Stepper
 from lengthgen.raspl.tracing import trace
-from lengthgen.training.directory import RESULT, SETTINGS
-from lengthgen.training.worker import train_directory
+from lengthgen.results.run_directory import RESULT, SETTINGS
 
 
 def shifted_twice(x):

@@ -21,7 +21,7 @@ from lengthgen.model.fixed_precision import in_fixed_precision
 from lengthgen.model.packing import Group, pack
 from lengthgen.task import algorithmic_programs, catalogue
 from lengthgen.task.resolve import resolve
-from lengthgen.workflows.predict import verdict_for
+from lengthgen.verdicts.verdict import verdict_for
 
 SIXTEEN = [str(number) for number in range(16)]
 PER_TOKEN = {

@@ -10,11 +10,11 @@ from lengthgen import LengthgenError, raspl
 from lengthgen.compiler.compiling import compile_raspl
 from lengthgen.compiler.relu import with_relus_only
 from lengthgen.core import memory
-from lengthgen.model import reading
+from lengthgen.model import inference as reading
 from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.tracing import trace
+from lengthgen.task.base import token_codes
 from lengthgen.task.layout import UNSCORED
-from lengthgen.task.raspl_agreement import token_codes
 from lengthgen.task.resolve import resolve
 
 

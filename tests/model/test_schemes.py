@@ -6,7 +6,6 @@ from support.slow_transformer import slow_logits
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.core.options import POSITION_SCHEMES
-from lengthgen.core.settings import ModelSettings
 from lengthgen.model import attention
 from lengthgen.model.cache import Cache
 from lengthgen.model.config import ModelConfig
@@ -15,6 +14,7 @@ from lengthgen.model.packing import Group, pack
 from lengthgen.model.penalty import positional_penalty, require_room_for_penalty
 from lengthgen.model.store import load_model
 from lengthgen.model.transformer import Transformer
+from lengthgen.results.settings import ModelSettings
 
 CPU = torch.device("cpu")
 every_scheme = pytest.mark.parametrize("pe", POSITION_SCHEMES)

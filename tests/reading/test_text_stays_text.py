@@ -14,9 +14,9 @@ from support.samples import TINY, written
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.cli.progress import showing_progress
+from lengthgen.experiments.execute import Run
 from lengthgen.reporting.table import render_csv
-from lengthgen.workflows.progress import RunProgress
-from lengthgen.workflows.runs import Run
+from lengthgen.results.progress import RunProgress
 
 NAME = "=<img src=x>[red]$a$&amp;{{7}}.crasp"
 TOKEN = "<script>"

@@ -10,7 +10,7 @@ from support.samples import TINY
 
 import lengthgen
 from lengthgen import RunFailedError
-from lengthgen.workflows import slurm
+from lengthgen.experiments import slurm
 
 pytestmark = pytest.mark.skipif("LENGTHGEN_TEST_CLUSTER" not in os.environ, reason="needs Slurm")
 

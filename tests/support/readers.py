@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import lengthgen
 from lengthgen import crasp, turing
+from lengthgen.api.learn.next_token_examples import next_tokens
+from lengthgen.api.run import MAX_WORDS_BYTES
 from lengthgen.automata import dfa_file, regex_list
 from lengthgen.automata.regex import regex_to_dfa
-from lengthgen.core import files, grid, user_code
+from lengthgen.core import files, user_code
 from lengthgen.crasp.program import MAX_PROGRAM_BYTES
+from lengthgen.experiments import grid
 from lengthgen.synthesis.example_files import MAX_EXAMPLES_BYTES
-from lengthgen.task.examples.files import MAX_FILE_BYTES
+from lengthgen.task.sources.examples.files import MAX_FILE_BYTES
 from lengthgen.turing.machine_file import MAX_MACHINE_BYTES
-from lengthgen.workflows.learning.next_token_examples import next_tokens
-from lengthgen.workflows.programs import MAX_WORDS_BYTES
 
 WORDS = ["é", "é 007", "007 é é", "007"]
 BALANCE = 'ALPHABET: "é" "007"\nOut = #"é" - #"007"'

@@ -10,7 +10,6 @@ from lengthgen import crasp
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.crasp import operators as op
 from lengthgen.synthesis.budget import Budget
-from lengthgen.synthesis.exceptions import with_exceptions
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.linear import Linear, with_sums_gathered
 from lengthgen.synthesis.local_search import LocalSearch
@@ -18,6 +17,7 @@ from lengthgen.synthesis.moves import best_bounds, small_changes
 from lengthgen.synthesis.plausibility import Plausibility
 from lengthgen.synthesis.pool import Evaluator, small_formulas
 from lengthgen.synthesis.sample import Sample
+from lengthgen.synthesis.special_cases import with_exceptions
 from lengthgen.synthesis.trees import FALSE, count, negation, tree_of
 from lengthgen.synthesis.writing import program_of, written_size
 

@@ -11,8 +11,8 @@ from support.samples import words_up_to
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.crasp import parse
+from lengthgen.evaluation.agreement import confirm_on_samples
 from lengthgen.task import catalogue
-from lengthgen.task.agreement import confirm_on_samples
 from lengthgen.task.resolve import build, resolve
 from lengthgen.theory.confirmation import confirm
 

@@ -10,11 +10,11 @@ from support.samples import DYCK, all_words
 
 from lengthgen import CustomTask, turing
 from lengthgen.crasp import parse
+from lengthgen.falsification.mutation import cuts, mutated
 from lengthgen.task import catalogue
+from lengthgen.task.domain import Case
 from lengthgen.task.domains import domain_of
-from lengthgen.task.domains.base import Case
 from lengthgen.task.resolve import resolve
-from lengthgen.workflows.falsifying.mutation import cuts, mutated
 
 EVERY_FORMAT = [f"{name}:{each}" for name in catalogue.NAMES for each in catalogue.formats_of(name)]
 AMONG = range(1, 15)

@@ -8,10 +8,10 @@ import pytest
 
 import lengthgen
 from lengthgen import LengthgenError
-from lengthgen.core.records import Example
-from lengthgen.task.examples import rows, store, tokens
-from lengthgen.task.examples.writing import write_examples
+from lengthgen.results.records import Example
 from lengthgen.task.resolve import resolve
+from lengthgen.task.sources.examples import rows, store, tokens
+from lengthgen.task.sources.examples.writing import write_examples
 
 SUMS = {"007+1": "008", "12+30": "42", "9+9": "18", "0+0": "0"}
 LINES = [f"{prompt},{answer}" for prompt, answer in SUMS.items()]

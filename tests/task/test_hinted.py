@@ -13,12 +13,13 @@ from lengthgen import LengthgenError
 from lengthgen.raspl import EOS
 from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.tracing import trace
-from lengthgen.task.formats import in_format
-from lengthgen.task.raspl_agreement import token_codes, wrong_rows
-from lengthgen.task.regular import RegularLanguage
+from lengthgen.task.base import token_codes
+from lengthgen.task.formats.labels import in_format
+from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.resolve import resolve
 from lengthgen.training.data import TrainingData
-from lengthgen.training.plan import Choices, plan_run
+from lengthgen.training.settings import Choices, plan_run
+from lengthgen.verdicts.raspl_agreement import wrong_rows
 
 
 def numbers(hints):

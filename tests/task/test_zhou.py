@@ -10,11 +10,12 @@ from lengthgen.raspl import EOS
 from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.tracing import trace
 from lengthgen.task import catalogue
+from lengthgen.task.base import token_codes
 from lengthgen.task.min_degree import min_degree_interpolator
-from lengthgen.task.raspl_agreement import token_codes, wrong_rows
 from lengthgen.task.resolve import resolve
 from lengthgen.training.data import TrainingData
-from lengthgen.training.plan import Choices, plan_run
+from lengthgen.training.settings import Choices, plan_run
+from lengthgen.verdicts.raspl_agreement import wrong_rows
 
 WITH_PROGRAMS = [
     task.name

@@ -12,7 +12,7 @@ import lengthgen
 from lengthgen.automata.graph import components, follow
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.crasp import parse
-from lengthgen.task.regular import RegularLanguage
+from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.theory.confirmation import confirm
 from lengthgen.theory.membership import Inside, Outside, decide
 from lengthgen.theory.refinement import refine

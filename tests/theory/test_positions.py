@@ -14,7 +14,7 @@ from lengthgen.automata.graph import components, follow
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.crasp import parse
 from lengthgen.task import huang_languages
-from lengthgen.task.regular import RegularLanguage
+from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.theory import padding, positions
 from lengthgen.theory.machine import Machine
 from lengthgen.theory.membership import Inside, Outside, decide

@@ -10,13 +10,14 @@ from support.slow_transformer import slow_logits
 from torch.nn import functional
 
 from lengthgen import LengthgenError
+from lengthgen.evaluation.answers import answer, likeliest
+from lengthgen.evaluation.score import evaluate
+from lengthgen.task.lengths import length_bins
 from lengthgen.task.resolve import resolve
 from lengthgen.training.data import TrainingData
-from lengthgen.training.evaluation import evaluate
-from lengthgen.training.inference import answer, likeliest
+from lengthgen.training.loop import batch_loss, new_model
 from lengthgen.training.optimizer import Optimizer, rate_scale
-from lengthgen.training.plan import Choices, length_bins, plan_run
-from lengthgen.training.trainer import batch_loss, new_model
+from lengthgen.training.settings import Choices, plan_run
 
 PUBLISHED_MODELS = ROOT.parent / "shared" / "reference" / "formal-framework-results.csv"
 

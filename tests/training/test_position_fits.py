@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
-from lengthgen.training.position_fits import fit, windowed_error
-from lengthgen.training.position_functions import FUNCTIONS
+from lengthgen.experiments.papers.position_fits import fit, windowed_error
+from lengthgen.experiments.papers.position_functions import FUNCTIONS
 
 
 @pytest.mark.parametrize("seed", range(5))

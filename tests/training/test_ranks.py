@@ -9,9 +9,9 @@ from support.samples import TINY, written
 
 import lengthgen
 from lengthgen.task.layout import Batch
-from lengthgen.training import trainer
+from lengthgen.training import loop as trainer
 from lengthgen.training.data import ShiftedBatch
-from lengthgen.training.ranks import Ranks
+from lengthgen.training.distributed import Ranks
 
 RUN = TINY | {"pe": "learned", "training": {"batch_size": 7, "positional_penalty": 0.1}}
 SCRIPT = f"""

@@ -8,10 +8,10 @@ import pytest
 
 import lengthgen
 from lengthgen.cli import views
-from lengthgen.core.records import Score
+from lengthgen.experiments.findings import finding
 from lengthgen.reporting.table import render_csv
-from lengthgen.training.directory import run_name
-from lengthgen.workflows.findings import finding
+from lengthgen.results.records import Score
+from lengthgen.results.run_directory import run_name
 
 HEADER = "task,pe,seed,length_min,length_max,examples,exact_match,token_accuracy,prediction"
 USUAL_COLUMNS = HEADER.split(",")

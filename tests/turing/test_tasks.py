@@ -12,8 +12,8 @@ import lengthgen
 from lengthgen import LengthgenError, turing
 from lengthgen.raspl.tracing import trace
 from lengthgen.task.arithmetic import ColumnAddition
-from lengthgen.task.ngram_agreement import confirm_without_repeats, largest_edit, survey
 from lengthgen.task.resolve import resolve
+from lengthgen.verdicts.ngram_agreement import confirm_without_repeats, largest_edit, survey
 
 REVERSE = f"{ROOT}/examples/steps.py:reverse"
 LENGTHS = (1, 2, 3, 12, 100)

@@ -11,14 +11,14 @@ from support.slow_transformer import slow_logits
 import lengthgen
 from lengthgen import LengthgenError, turing
 from lengthgen.core.seeds import Stream, generator
+from lengthgen.evaluation import score as evaluation
 from lengthgen.model.store import load_model
-from lengthgen.task.raspl_agreement import token_codes
+from lengthgen.results.run_directory import SETTINGS
+from lengthgen.task.base import token_codes
 from lengthgen.task.resolve import resolve
-from lengthgen.training import evaluation
+from lengthgen.task.windows import training_windows
 from lengthgen.training.data import TrainingData
-from lengthgen.training.directory import SETTINGS
-from lengthgen.training.plan import Choices, plan_run
-from lengthgen.training.windows import training_windows
+from lengthgen.training.settings import Choices, plan_run
 
 SMALL = {
     "train_length": 2,

@@ -12,7 +12,7 @@ from lengthgen.core.wording import elided
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-    from lengthgen.workflows.progress import ProgressCallback, RunProgress
+    from lengthgen.results.progress import ProgressCallback, RunProgress
 
 _SECONDS_BETWEEN_LINES = 10
 

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, TextIO, TypeVar
 from lengthgen.core.errors import LengthgenWarning
 
 if TYPE_CHECKING:
-    from lengthgen.core.settings import Record
+    from lengthgen.results.record import Record
 
 _Result = TypeVar("_Result", bound="Record")
 

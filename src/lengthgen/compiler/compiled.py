@@ -10,12 +10,13 @@ import torch
 from torch import Tensor
 
 from lengthgen.core.options import Architecture, ProgramKind
-from lengthgen.core.settings import Record, TaskSpec
 from lengthgen.core.vocabulary import FOREIGN, Ints, Vocabulary
 from lengthgen.model.config import CompiledConfig
 from lengthgen.model.generation import generate
-from lengthgen.model.reading import logits_in_pieces
+from lengthgen.model.inference import logits_in_pieces
 from lengthgen.model.transformer import Transformer
+from lengthgen.results.record import Record
+from lengthgen.results.settings import TaskSpec
 
 
 class Interface(Record):

@@ -5,10 +5,10 @@ from pathlib import Path
 from lengthgen.compiler.compiled import Compiled, Interface
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import make_directory
-from lengthgen.core.settings import Record
-from lengthgen.core.storage import StoredFormat, checksum
 from lengthgen.model.config import CompiledConfig
 from lengthgen.model.store import load_weights, save_weights
+from lengthgen.results.record import Record
+from lengthgen.results.storage import StoredFormat, checksum
 
 
 class _Contents(Record):

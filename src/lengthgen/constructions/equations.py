@@ -11,7 +11,8 @@ from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.crasp import count
 from lengthgen.crasp.expression import weighted_sum
 from lengthgen.crasp.operators import RELATIONS
-from lengthgen.verification.outcome import Runs, merged
+from lengthgen.results.programs import Runs
+from lengthgen.verification.outcome import merged
 from lengthgen.verification.search import MAX_RUNS
 
 MAX_PRODUCTS = 500

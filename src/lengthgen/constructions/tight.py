@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from lengthgen import crasp
 from lengthgen.core.errors import require_between
-from lengthgen.verification.outcome import Runs
+from lengthgen.results.programs import Runs
 
 MAX_BITS = 59
 MAX_DEPTH = 1_000

@@ -1,1 +1,1 @@
-"""What every other package shares: errors, files, words, seeds and result records."""
+"""What every other package shares: errors, files, vocabularies, seeds and the registry."""

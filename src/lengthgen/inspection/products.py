@@ -15,9 +15,9 @@ from torch import Tensor, nn
 
 from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.memory import require_memory
-from lengthgen.core.settings import Record
 from lengthgen.model.block_weights import weights_of
 from lengthgen.model.transformer import Transformer
+from lengthgen.results.record import Record
 
 Path: TypeAlias = Sequence[tuple[int, int]]
 """The heads, as (layer, head), through whose values a vector passes, earliest first."""

@@ -7,9 +7,9 @@ import torch
 from pydantic import computed_field
 from torch import Tensor
 
-from lengthgen.core.settings import Record
 from lengthgen.inspection.products import ABSOLUTE_SCHEMES, Products
 from lengthgen.model.transformer import Transformer
+from lengthgen.results.record import Record
 
 _PERIODIC_POSITIONS = 16_384
 

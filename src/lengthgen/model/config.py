@@ -6,7 +6,8 @@ from pydantic import Field
 from torch import Tensor
 
 from lengthgen.core.options import Precision
-from lengthgen.core.settings import ModelSettings, Record
+from lengthgen.results.record import Record
+from lengthgen.results.settings import ModelSettings
 
 _Size: TypeAlias = Annotated[int, Field(ge=0)]
 

@@ -9,10 +9,10 @@ import torch
 from lengthgen.core.errors import LengthgenError, located, require_choice
 from lengthgen.core.files import MEGABYTE, require_within, write_atomically
 from lengthgen.core.options import POSITION_SCHEMES
-from lengthgen.core.settings import Record
-from lengthgen.core.storage import RESTORE, SETTINGS, StoredFormat, first_difference, other_run
 from lengthgen.model.config import Config, ModelConfig
 from lengthgen.model.transformer import Transformer, with_weights
+from lengthgen.results.record import Record
+from lengthgen.results.storage import RESTORE, SETTINGS, StoredFormat, first_difference, other_run
 
 WEIGHTS_FILE = "model.safetensors"
 _MAX_WEIGHTS_BYTES = 32_000 * MEGABYTE

@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from lengthgen.core.files import write_atomically
-from lengthgen.core.records import Study
 from lengthgen.reporting.page import render_page
 from lengthgen.reporting.table import render_csv
+from lengthgen.results.records import Study
 
 
 def write_report(study: Study, directory: Path) -> None:

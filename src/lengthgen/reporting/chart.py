@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from lengthgen.core.curves import curve
-from lengthgen.core.records import Finding
 from lengthgen.reporting.axes import COLOURS, FAINT, as_svg, length_axes, shade
+from lengthgen.results.curves import curve
+from lengthgen.results.records import Finding
 
 _MARKERS = "os^Dv"
 _ERROR_MARK: dict[str, Any] = {"marker": "x", "markersize": 5, "linestyle": "none"}

@@ -7,13 +7,13 @@ from pathlib import Path
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from lengthgen.core.curves import curve
-from lengthgen.core.evaluation import Evaluation
 from lengthgen.core.files import write_atomically
-from lengthgen.core.markup import templates
-from lengthgen.core.records import SCRATCHPAD_SCORES, Mistake
 from lengthgen.reporting.axes import COLOURS, FAINT, as_svg, length_axes, shade
 from lengthgen.reporting.table import render_csv
+from lengthgen.results.curves import curve
+from lengthgen.results.evaluation import Evaluation
+from lengthgen.results.markup import templates
+from lengthgen.results.records import SCRATCHPAD_SCORES, Mistake
 
 _EXAMPLES_PER_POINT, _MOST_POINTS = 20, 12
 

@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from lengthgen.core.reproductions import Case, Experiment, Measure
 from lengthgen.reporting.axes import COLOURS, FAINT, as_svg, quieten
+from lengthgen.results.reproductions import Case, Experiment, Measure
 
 _MOST_ACROSS = 5
 _WIDTH, _PANEL_HEIGHT, _LEGEND_HEIGHT = 10.5, 1.75, 0.9

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from lengthgen.core import records
-from lengthgen.core.markup import templates
-from lengthgen.core.records import Counterexample, Finding, Mistake, Study
 from lengthgen.reporting.chart import accuracy_chart
+from lengthgen.results import records
+from lengthgen.results.markup import templates
+from lengthgen.results.records import Counterexample, Finding, Mistake, Study
 
 _FINDINGS_IN_FULL = 100
 _MISTAKES_SHOWN = 3

@@ -4,12 +4,12 @@ from pathlib import Path
 
 from markupsafe import Markup
 
-from lengthgen.core.comparison import caption, comparison
 from lengthgen.core.files import make_directory, write_atomically
-from lengthgen.core.markup import templates
-from lengthgen.core.records import FAILS_AT_MOST, FITS_AT_LEAST
-from lengthgen.core.reproductions import Reproduction
 from lengthgen.reporting.figures import experiment_figure
+from lengthgen.results.comparison import caption, comparison
+from lengthgen.results.markup import templates
+from lengthgen.results.records import FAILS_AT_MOST, FITS_AT_LEAST
+from lengthgen.results.reproductions import Reproduction
 
 
 def write_pages(reproduction: Reproduction, page: Path) -> None:

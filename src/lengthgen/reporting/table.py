@@ -6,7 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from lengthgen.core.records import SCRATCHPAD_SCORES, Score
+from lengthgen.results.records import SCRATCHPAD_SCORES, Score
 
 
 def render_csv(scores: Sequence[Score]) -> str:

@@ -12,9 +12,9 @@ from lengthgen.core.files import MEGABYTE, read_lines
 from lengthgen.core.vocabulary import Ints, Vocabulary, Word, split_alphabet
 from lengthgen.core.wording import shorten
 from lengthgen.synthesis.sample import Labelled
-from lengthgen.task.examples.dataset import Dataset, dataset_of
-from lengthgen.task.examples.files import read_rows
-from lengthgen.task.examples.rows import ACCEPTS, COMMENT_SIGNS, Rows
+from lengthgen.task.sources.examples.dataset import Dataset, dataset_of
+from lengthgen.task.sources.examples.files import read_rows
+from lengthgen.task.sources.examples.rows import ACCEPTS, COMMENT_SIGNS, Rows
 
 MAX_EXAMPLES_BYTES = 10 * MEGABYTE
 MAX_LETTERS = 128

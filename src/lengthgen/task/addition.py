@@ -6,11 +6,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import Ints
+from lengthgen.results.settings import TaskSpec
 from lengthgen.task.algorithmic import AlgorithmicTask, BinaryAddition
 from lengthgen.task.claims import Claim, SolvedInRaspl
-from lengthgen.task.hints import HINT_CODES, HINTS, hint_slices
+from lengthgen.task.formats.hints import HINT_CODES, HINTS, hint_slices
 from lengthgen.task.layout import Examples
 from lengthgen.task.raspl_programs.addition import PLUS, addition_forward, addition_reverse
 

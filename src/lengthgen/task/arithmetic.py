@@ -8,11 +8,11 @@ from typing import ClassVar
 
 import numpy as np
 
-from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import Ints
 from lengthgen.raspl import Seq
+from lengthgen.results.settings import TaskSpec
 from lengthgen.task.claims import Claim
-from lengthgen.task.traces import MUST_COPY, REPEATS, LinedTask, plant_repeats
+from lengthgen.task.formats.trace import MUST_COPY, REPEATS, LinedTask, plant_repeats
 from lengthgen.turing import adding, arithmetic
 from lengthgen.turing.arithmetic import MARKED_DIGITS, USED_UP, Problem, Product, Sum
 

@@ -9,12 +9,13 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from lengthgen import raspl
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.records import Example
-from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints, Vocabulary
 from lengthgen.raspl import Seq
 from lengthgen.raspl.tracing import Function
+from lengthgen.results.records import Example
+from lengthgen.results.settings import TaskSpec
 from lengthgen.task.claims import Claim
 from lengthgen.task.layout import UNSCORED, Batch, Examples, Layout
 
@@ -199,3 +200,10 @@ class Task(ABC):
 def describe_lengths(lengths: range) -> str:
     last = lengths.stop - 1
     return f"length {last}" if len(lengths) == 1 else f"lengths {lengths.start} to {last}"
+
+
+def token_codes(task: Task) -> Ints:
+    """The number by which a program sees each token of the task's vocabulary."""
+    named = {BOS: raspl.BOS, EOS: raspl.EOS, SEP: raspl.SEP, **task.raspl_codes}
+    tokens = enumerate(task.vocabulary.tokens)
+    return np.array([named.get(token, number) for number, token in tokens])

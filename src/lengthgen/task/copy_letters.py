@@ -6,12 +6,18 @@ from typing import ClassVar
 
 import numpy as np
 
-from lengthgen.core.settings import TaskSpec
 from lengthgen.raspl import Seq
+from lengthgen.results.settings import TaskSpec
 from lengthgen.task.algorithmic import AlgorithmicTask
 from lengthgen.task.claims import Claim
+from lengthgen.task.formats.trace import (
+    ALL_INPUTS,
+    MUST_COPY,
+    REPEATS,
+    of_few_tokens,
+    plant_repeats,
+)
 from lengthgen.task.layout import Examples
-from lengthgen.task.traces import ALL_INPUTS, MUST_COPY, REPEATS, of_few_tokens, plant_repeats
 from lengthgen.turing.copying import copy
 
 _FEW_LETTERS = (4, 16)

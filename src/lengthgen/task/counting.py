@@ -9,7 +9,7 @@ from lengthgen.core.options import ReadAt
 from lengthgen.core.vocabulary import EOS, Bools, Ints, Vocabulary
 from lengthgen.crasp import parse
 from lengthgen.task.claims import Claim, Solved
-from lengthgen.task.language import Language, PrefixLabels, next_symbol_labels
+from lengthgen.task.formats.language import Language, PrefixLabels, next_symbol_labels
 
 
 class _CountingLanguage(Language):

@@ -10,8 +10,8 @@ from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.core.options import ReadAt
 from lengthgen.crasp import parse
 from lengthgen.task.claims import Claim, Solved
-from lengthgen.task.language import Language
-from lengthgen.task.regular import RegularLanguage
+from lengthgen.task.formats.language import Language
+from lengthgen.task.formats.regular import RegularLanguage
 
 MOST_BLOCKS = 12
 

@@ -5,17 +5,17 @@ from typing import ClassVar
 
 import numpy as np
 
-from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import Ints
 from lengthgen.raspl.tracing import Function
+from lengthgen.results.settings import TaskSpec
 from lengthgen.task.addition import Addition
 from lengthgen.task.algorithmic import BinaryAddition
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, SolvedInRaspl
-from lengthgen.task.hints import HINTS
+from lengthgen.task.formats.hints import HINTS
+from lengthgen.task.formats.rewritten import HintedRewrite, HintSource, interleaved
 from lengthgen.task.layout import UNSCORED, Examples
 from lengthgen.task.raspl_programs import hinted as programs
-from lengthgen.task.rewritten import HintedRewrite, HintSource, interleaved
 
 _HINT_CODES = {hint: code for code, hint in enumerate(HINTS, start=programs.FIRST_HINT)}
 

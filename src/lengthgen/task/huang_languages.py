@@ -9,7 +9,7 @@ from lengthgen.automata.dfa import Dfa
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.core.vocabulary import Ints, Vocabulary
 from lengthgen.task.claims import Impossible
-from lengthgen.task.regular import RegularLanguage
+from lengthgen.task.formats.regular import RegularLanguage
 
 
 def _regex(pattern: str, alphabet: str, description: str | None = None) -> RegularLanguage:

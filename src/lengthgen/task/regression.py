@@ -5,10 +5,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import Ints
+from lengthgen.results.settings import TaskSpec
 from lengthgen.task.claims import Claim, Open
-from lengthgen.task.traces import MUST_COPY, LinedTask
+from lengthgen.task.formats.trace import MUST_COPY, LinedTask
 from lengthgen.turing import sgd
 
 _TOLERANCE = 2

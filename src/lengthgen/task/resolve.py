@@ -11,24 +11,24 @@ from lengthgen.automata.regex import looks_like_regex, regex_to_dfa, uses_plus_l
 from lengthgen.core.errors import LengthgenError, located, require_choice, suggest
 from lengthgen.core.files import read_source
 from lengthgen.core.options import ReadAt
-from lengthgen.core.settings import TaskKind, TaskSpec
 from lengthgen.core.source import Source
 from lengthgen.core.user_code import is_reference, load_reference, read_reference
 from lengthgen.core.vocabulary import Word, split_alphabet
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import program as crasp
+from lengthgen.results.settings import TaskKind, TaskSpec
 from lengthgen.task import catalogue
 from lengthgen.task.base import Task
-from lengthgen.task.custom import CustomTask, PythonTask
-from lengthgen.task.examples import store as example_store
-from lengthgen.task.examples.task import FORMATS as EXAMPLE_FORMATS
-from lengthgen.task.examples.task import ExampleTask
-from lengthgen.task.formats import in_format
-from lengthgen.task.from_program import language_of
-from lengthgen.task.language import Language
-from lengthgen.task.machines import MachineTask
-from lengthgen.task.regular import RegularLanguage
-from lengthgen.task.stepped import SteppedTask
+from lengthgen.task.formats.labels import in_format
+from lengthgen.task.formats.language import Language
+from lengthgen.task.formats.regular import RegularLanguage
+from lengthgen.task.sources.crasp import language_of
+from lengthgen.task.sources.examples import store as example_store
+from lengthgen.task.sources.examples.task import FORMATS as EXAMPLE_FORMATS
+from lengthgen.task.sources.examples.task import ExampleTask
+from lengthgen.task.sources.machines import MachineTask
+from lengthgen.task.sources.python import CustomTask, PythonTask
+from lengthgen.task.sources.stepped import SteppedTask
 from lengthgen.turing import machine_file
 from lengthgen.turing.machine import Machine
 from lengthgen.turing.program import TuringProgram

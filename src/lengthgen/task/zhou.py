@@ -9,14 +9,14 @@ from typing import ClassVar
 
 import numpy as np
 
-from lengthgen.core.settings import TaskSpec
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints
 from lengthgen.crasp import parse
+from lengthgen.results.settings import TaskSpec
 from lengthgen.task import algorithmic_programs
 from lengthgen.task.algorithmic import BITS, AlgorithmicTask, Parity, bits_with
 from lengthgen.task.base import Baseline
 from lengthgen.task.claims import Claim, NoRasplProgram, Solved, SolvedInRaspl
-from lengthgen.task.hints import HINT_CODES, HINTS, hint_slices, rising_hints
+from lengthgen.task.formats.hints import HINT_CODES, HINTS, hint_slices, rising_hints
 from lengthgen.task.layout import UNSCORED, Examples, NextToken, left_justified, padded
 from lengthgen.task.min_degree import min_degree_interpolator
 from lengthgen.task.raspl_programs.boolean_and import boolean_and

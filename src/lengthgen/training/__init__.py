@@ -1,1 +1,1 @@
-"""Training and evaluating a transformer on a task. Planning a run loads no torch."""
+"""Training one model on a task. Choosing a run's settings loads no torch."""

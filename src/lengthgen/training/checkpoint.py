@@ -12,7 +12,7 @@ from torch import Tensor, uint8
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import write_atomically
-from lengthgen.core.storage import SETTINGS, checksum, require_version
+from lengthgen.results.storage import SETTINGS, checksum, require_version
 
 CHECKPOINT_FILE = "checkpoint.safetensors"
 VERSION = 2

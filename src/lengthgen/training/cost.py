@@ -3,9 +3,9 @@
 from statistics import fmean
 from typing import NamedTuple
 
-from lengthgen.core.settings import RunSettings
+from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
-from lengthgen.training.windows import context_size
+from lengthgen.task.windows import context_size
 
 _FLOP_PER_SECOND = 4e10
 _SECONDS_PER_LAYER_AND_STEP = 4e-3

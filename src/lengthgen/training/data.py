@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.core.settings import RunSettings
 from lengthgen.core.vocabulary import Ints
+from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
 from lengthgen.task.layout import Batch
 from lengthgen.task.resolve import with_inputs
+from lengthgen.task.windows import context_size, training_windows
 from lengthgen.training.contexts import pack_contexts
-from lengthgen.training.windows import context_size, training_windows
 
 _EXAMPLES_PER_CHUNK = 6_400
 _TRACE_TOKENS_PER_CHUNK = 5_000_000

@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-from lengthgen.core.settings import TrainingSettings
 from lengthgen.model.transformer import Transformer
+from lengthgen.results.settings import TrainingSettings
 
 _MOMENTUM = 0.95
 _NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)

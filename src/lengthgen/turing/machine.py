@@ -8,9 +8,9 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from lengthgen.core.errors import LengthgenError, require_between
-from lengthgen.core.rows import Trace
 from lengthgen.core.seeds import MAX_SEED, Stream, generator
 from lengthgen.core.vocabulary import Vocabulary, Word
+from lengthgen.results.rows import Trace
 from lengthgen.turing.lines import MAX_TRACE_TOKENS, NEWLINE, Line, halting, shown
 
 VERSION = 1

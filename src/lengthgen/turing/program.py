@@ -9,10 +9,10 @@ import numpy as np
 
 from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.options import MAX_MODEL_LENGTH
-from lengthgen.core.rows import Trace
 from lengthgen.core.user_code import blaming
 from lengthgen.core.vocabulary import MAX_TOKENS
 from lengthgen.core.wording import shorten
+from lengthgen.results.rows import Trace
 from lengthgen.turing.lines import MAX_TRACE_TOKENS, NEWLINE, halting, shown, successive
 
 Token: TypeAlias = int | str

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 
 from lengthgen.core.errors import require_between
-from lengthgen.core.settings import Record
+from lengthgen.results.record import Record
 from lengthgen.turing.lines import shown
 
 MAX_N = 64

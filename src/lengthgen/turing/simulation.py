@@ -4,10 +4,10 @@ from itertools import islice, product
 
 from lengthgen import raspl
 from lengthgen.core.errors import LengthgenError, require_between
-from lengthgen.core.rows import Trace
 from lengthgen.core.vocabulary import Word
 from lengthgen.raspl.stepper import continuation
 from lengthgen.raspl.tracing import Function, trace
+from lengthgen.results.rows import Trace
 from lengthgen.turing.copying import Tables, run_machine
 from lengthgen.turing.lines import NEWLINE, Line
 from lengthgen.turing.machine import Machine, under_head

@@ -2,7 +2,8 @@
 
 from collections import deque
 
-from lengthgen.verification.outcome import Runs, merged
+from lengthgen.results.programs import Runs
+from lengthgen.verification.outcome import merged
 from lengthgen.verification.search import Search, Turns
 from lengthgen.verification.stepper import State, Stepper
 

@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 
+from lengthgen.results.programs import Runs
 from lengthgen.verification import nodes as n
 from lengthgen.verification import smt, symbolic
-from lengthgen.verification.outcome import Runs, merged
+from lengthgen.verification.outcome import merged
 from lengthgen.verification.question import Question
 from lengthgen.verification.search import MAX_RUNS, Search, Turns
 from lengthgen.verification.solver import Model, Query

@@ -3,18 +3,16 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
 
 from lengthgen.automata.dfa import Dfa
 from lengthgen.crasp import Program
 from lengthgen.crasp import operators as op
 from lengthgen.crasp.analysis import measure
+from lengthgen.results.programs import Fragment
 from lengthgen.verification import nodes as n
 from lengthgen.verification.lengths import MAX_BITS, Length
 from lengthgen.verification.normal_form import Graph
 from lengthgen.verification.question import Circuit, Side, formulas_of
-
-Fragment: TypeAlias = Literal["C-RASP+", "depth 1", "general", "regular", "transformer"]
 
 _OURS = "our own derivation"
 _YANG = "Yang et al. (arXiv:2603.02238)"

@@ -3,23 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal, TypeAlias
+from typing import Literal
 
-Runs: TypeAlias = tuple[tuple[str, int], ...]
-"""`(("a", 3), ("b", 1))` is `aaab`, and `()` is the empty word."""
-Answer: TypeAlias = bool | int | tuple[str, ...]
-"""What one side says of a word: whether it accepts, its count, or the tokens that may follow."""
-Method: TypeAlias = Literal[
-    "normal-form",
-    "short-words",
-    "sampling",
-    "automaton",
-    "presburger",
-    "blocks",
-    "invariant",
-    "horn",
-    "none",
-]
+from lengthgen.results.programs import Answer, Method, Runs
 
 
 @dataclass(frozen=True)

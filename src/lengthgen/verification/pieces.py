@@ -13,8 +13,8 @@ from typing import assert_never
 
 from lengthgen.crasp import Program
 from lengthgen.crasp import operators as op
+from lengthgen.results.programs import Runs
 from lengthgen.verification.clock import Clock
-from lengthgen.verification.outcome import Runs
 
 _LONGEST_STRIDE = 1000
 

@@ -8,9 +8,10 @@ counts. That bounds a witness's length from below, and at times shows that there
 from collections.abc import Iterator
 from itertools import pairwise, product
 
+from lengthgen.results.programs import Runs
 from lengthgen.verification import nodes as n
 from lengthgen.verification import smt, symbolic
-from lengthgen.verification.outcome import Runs, merged
+from lengthgen.verification.outcome import merged
 from lengthgen.verification.question import Question
 from lengthgen.verification.search import MAX_RUNS, Search, Turns
 from lengthgen.verification.solver import Model, Query

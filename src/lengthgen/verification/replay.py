@@ -10,8 +10,9 @@ from lengthgen.automata.dfa import Dfa
 from lengthgen.core.errors import LengthgenError
 from lengthgen.crasp import Program
 from lengthgen.crasp.interpreter import outputs
+from lengthgen.results.programs import Answer, Runs
 from lengthgen.verification.clock import Clock
-from lengthgen.verification.outcome import Answer, Runs, length_of
+from lengthgen.verification.outcome import length_of
 from lengthgen.verification.pieces import final_values
 from lengthgen.verification.question import Relation, Side
 

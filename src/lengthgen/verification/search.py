@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
+from lengthgen.results.programs import Answer, Method, Runs
 from lengthgen.verification.clock import Clock
-from lengthgen.verification.outcome import Answer, Method, Outcome, Runs, length_of
+from lengthgen.verification.outcome import Outcome, length_of
 from lengthgen.verification.question import Question, Relation, Side
 from lengthgen.verification.replay import answer, refutes
 

@@ -81,7 +81,7 @@ def predict(
     json: p.Json = False,
 ) -> None:
     """Say what theory predicts, with a program for yes and a witness for no."""
-    from lengthgen.workflows.predict import predict_all
+    from lengthgen.api.predict import predict_all
 
     verdicts = predict_all(
         tasks,

@@ -11,9 +11,8 @@ from lengthgen.cli.views.tasks import example
 from lengthgen.core.wording import elided, percent, shorten
 
 if TYPE_CHECKING:
-    from lengthgen.core.records import Verdict
-    from lengthgen.workflows.advise import Advice, Suggestion
-    from lengthgen.workflows.advising.trials import Confirmation, Trial
+    from lengthgen.results.advice import Advice, Confirmation, Suggestion, Trial
+    from lengthgen.results.records import Verdict
 
 _LONGEST_EXAMPLE = 400
 _INDENT = " " * 3

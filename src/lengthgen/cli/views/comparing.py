@@ -8,9 +8,7 @@ from lengthgen.cli.views.layout import paragraph, table
 from lengthgen.core.wording import listing, shorten
 
 if TYPE_CHECKING:
-    from lengthgen.verification.outcome import Answer, Runs
-    from lengthgen.workflows.bound import Bound
-    from lengthgen.workflows.equiv import Equivalence
+    from lengthgen.results.programs import Answer, Bound, Equivalence, Runs
 
 _MOST_RUNS = 40
 _VERDICTS = {

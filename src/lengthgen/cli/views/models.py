@@ -9,11 +9,11 @@ from lengthgen.cli.views.layout import paragraph, table, word
 from lengthgen.core.wording import percent, shorten
 
 if TYPE_CHECKING:
-    from lengthgen.core import records
+    from lengthgen.results import records
 
 
 def scores(results: Sequence[records.Score]) -> str:
-    from lengthgen.core.records import SCRATCHPAD_SCORES  # `--help` does without pydantic
+    from lengthgen.results.records import SCRATCHPAD_SCORES  # `--help` does without pydantic
 
     first = results[0]
     labels = {"exact_match": "exact match", "token_accuracy": "token accuracy", **SCRATCHPAD_SCORES}

@@ -9,7 +9,7 @@ from lengthgen.core.wording import shorten
 
 if TYPE_CHECKING:
     from lengthgen import Learned
-    from lengthgen.core import records
+    from lengthgen.results import records
 
 
 def word_result(result: records.WordResult) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from lengthgen.cli.views.layout import paragraph, table
 
 if TYPE_CHECKING:
-    from lengthgen.core.reproductions import Experiment, Reproduction
+    from lengthgen.results.reproductions import Experiment, Reproduction
 
 
 def plan(reproduction: Reproduction) -> str:
@@ -27,7 +27,7 @@ def _work(planned: Experiment | Reproduction) -> tuple[str, ...]:
 
 
 def results(reproduction: Reproduction) -> str:
-    from lengthgen.core.comparison import caption, comparison  # loads pydantic
+    from lengthgen.results.comparison import caption, comparison  # loads pydantic
 
     parts = []
     for experiment in reproduction.experiments:

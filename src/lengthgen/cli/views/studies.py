@@ -11,7 +11,7 @@ from lengthgen.core.wording import percent, shorten, spelt
 
 if TYPE_CHECKING:
     from lengthgen import Sweep
-    from lengthgen.core import records
+    from lengthgen.results import records
 
 
 def _shortest_errors(finding: records.Finding) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from lengthgen.cli.views.layout import paragraph, table, word
 
 if TYPE_CHECKING:
-    from lengthgen.core import records
+    from lengthgen.results import records
 
 
 def verdict(result: records.Verdict) -> str:

@@ -5,14 +5,14 @@ from lengthgen.task.addition import Addition
 from lengthgen.task.arithmetic import ColumnAddition, Multiplication
 from lengthgen.task.base import Task
 from lengthgen.task.copy_letters import CopyLetters
-from lengthgen.task.custom import PythonTask
+from lengthgen.task.domain import Domain
 from lengthgen.task.domains import hinted, languages, programs, strings, sums
-from lengthgen.task.domains.base import Domain
-from lengthgen.task.formats import PrefixLabelling, Recognition
+from lengthgen.task.formats.labels import PrefixLabelling, Recognition
+from lengthgen.task.formats.rewritten import HintedRewrite
 from lengthgen.task.layout import NextToken
-from lengthgen.task.machines import MachineTask
 from lengthgen.task.regression import Sgd
-from lengthgen.task.rewritten import HintedRewrite
+from lengthgen.task.sources.machines import MachineTask
+from lengthgen.task.sources.python import PythonTask
 
 
 def domain_of(task: Task, longest: int) -> Domain | None:

@@ -7,13 +7,13 @@ import numpy as np
 
 from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.task.addition import Addition
-from lengthgen.task.domains.base import Case, Domain, Numbers
-from lengthgen.task.domains.patterns import places
+from lengthgen.task.domain import Case, Domain, Numbers
 from lengthgen.task.domains.strings import AnyString, in_a_row, put_in_a_row
 from lengthgen.task.domains.sums import PaddedSums, Sums
-from lengthgen.task.hints import HINTS, rising_numbers
+from lengthgen.task.formats.hints import HINTS, rising_numbers
+from lengthgen.task.formats.rewritten import HintedRewrite
 from lengthgen.task.layout import Examples
-from lengthgen.task.rewritten import HintedRewrite
+from lengthgen.task.patterns import places
 from lengthgen.task.zhou import ParityScratchpad
 
 

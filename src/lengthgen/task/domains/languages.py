@@ -8,12 +8,12 @@ import numpy as np
 from lengthgen.automata.dfa import run_table
 from lengthgen.core.vocabulary import Bools, Floats, Ints
 from lengthgen.task.counting import AnBnCn, Dyck1
-from lengthgen.task.domains.base import Case, Domain
-from lengthgen.task.domains.patterns import places
+from lengthgen.task.domain import Case, Domain
 from lengthgen.task.edits import edited
-from lengthgen.task.formats import PrefixLabelling, Recognition
-from lengthgen.task.language import ACCEPT, REJECT, Language
-from lengthgen.task.regular import RegularLanguage
+from lengthgen.task.formats.labels import PrefixLabelling, Recognition
+from lengthgen.task.formats.language import ACCEPT, REJECT, Language
+from lengthgen.task.formats.regular import RegularLanguage
+from lengthgen.task.patterns import places
 
 _TASTE_SPREADS = (1.0, 3.0, 10.0)
 """In log-odds. At the largest, a walk makes the same choice at a state nearly every time."""

@@ -8,12 +8,12 @@ import numpy as np
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Bools, Ints
-from lengthgen.task.custom import PythonTask
-from lengthgen.task.domains.base import Case, Numbers, OneByOne
-from lengthgen.task.domains.patterns import patterned
+from lengthgen.task.domain import Case, Numbers, OneByOne
 from lengthgen.task.layout import UNSCORED
-from lengthgen.task.machines import MachineTask
+from lengthgen.task.patterns import patterned
 from lengthgen.task.regression import Sgd
+from lengthgen.task.sources.machines import MachineTask
+from lengthgen.task.sources.python import PythonTask
 from lengthgen.turing import sgd
 from lengthgen.turing.machine import under_head
 

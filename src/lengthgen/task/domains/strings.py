@@ -8,7 +8,7 @@ import numpy as np
 from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.task.algorithmic import Induction, Sort
 from lengthgen.task.base import Task
-from lengthgen.task.domains.base import Case, Numbers, OneByOne
+from lengthgen.task.domain import Case, Numbers, OneByOne
 from lengthgen.task.zhou import Count, Mode
 
 

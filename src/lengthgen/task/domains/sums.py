@@ -9,8 +9,8 @@ from lengthgen.task.addition import Addition
 from lengthgen.task.algorithmic import BinaryAddition
 from lengthgen.task.arithmetic import ColumnAddition, Multiplication
 from lengthgen.task.base import Task
-from lengthgen.task.domains.base import Case, Numbers, OneByOne
-from lengthgen.task.domains.patterns import places
+from lengthgen.task.domain import Case, Numbers, OneByOne
+from lengthgen.task.patterns import places
 from lengthgen.turing.arithmetic import Product, Sum
 
 

@@ -1,0 +1,185 @@
+"""A paper's experiments, run as one sweep and set beside the published figures."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, get_args
+
+from lengthgen.api.study import MAX_SEEDS
+from lengthgen.api.sweep import plan_grid, require_place, told_apart, train_and_report
+from lengthgen.core.errors import LengthgenError, require_between, require_choice
+from lengthgen.core.files import make_directory
+from lengthgen.core.options import Paper, Place, Scale, SlurmOptions
+from lengthgen.experiments.execute import Run, failure_of
+from lengthgen.experiments.grid import Slurm, read_grid
+from lengthgen.experiments.papers.cases import cases_of, summary
+from lengthgen.experiments.papers.fits import Fit, carry_out_fit, cases_of_fits, planned_fits
+from lengthgen.experiments.papers.position_functions import WINDOWS
+from lengthgen.experiments.papers.presets import AtScale, PlannedExperiment, preset_for
+from lengthgen.results.progress import ProgressCallback
+from lengthgen.results.records import Study
+from lengthgen.results.reproductions import REPRODUCTION, Case, Experiment, Measure, Reproduction
+from lengthgen.results.run_directory import RESULT, locked
+from lengthgen.results.storage import validated
+from lengthgen.training.cost import cost_of_run
+
+_COLUMNS: dict[Measure, tuple[str, ...]] = {
+    "bins": ("trained", "to 2x", "to 3x"),
+    "longest": ("trained", "at test length"),
+    "steps": ("steps to fit",),
+    "error": tuple(f"window {size}" for size in WINDOWS),
+}
+_JOB_AT_SCALE: dict[Scale, SlurmOptions] = {"cpu": {}, "paper": {"gpus": 1, "memory_gb": 32}}
+
+
+class _Plan(NamedTuple):
+    experiment: PlannedExperiment
+    scale: AtScale
+    runs: list[Run]
+    fits: list[Fit]
+
+
+def reproduce(
+    paper: Paper,
+    *,
+    scale: Scale = "cpu",
+    only: str | Sequence[str] = (),
+    seeds: int | None = None,
+    out: str | os.PathLike[str] | None = None,
+    on: Place = "local",
+    slurm: SlurmOptions | None = None,
+    workers: int | None = None,
+    dry_run: bool = False,
+    detach: bool = False,
+    on_progress: ProgressCallback | None = None,
+) -> Reproduction:
+    """Run the experiments of a paper, or `only` some, and compare with what it published.
+
+    As in a sweep, finished runs are kept and unfinished ones resume. With `dry_run` or `detach`,
+    the result holds the plan and its estimated cost, and no cases.
+
+    >>> import lengthgen
+    >>> plan = lengthgen.reproduce("formal-framework", only="main", dry_run=True)
+    >>> plan.runs
+    150
+    """
+    require_choice("paper", paper, get_args(Paper))
+    require_choice("scale", scale, get_args(Scale))
+    require_place(on, workers, detach)
+    if seeds is not None:
+        require_between("the number of seeds", seeds, 1, MAX_SEEDS)
+    if slurm and on != "slurm":
+        raise LengthgenError("the `--slurm` settings are for a cluster", "add `--on slurm`")
+    job = validated(Slurm, _JOB_AT_SCALE[scale] | (slurm or {})) if on == "slurm" else None
+    preset = preset_for(paper)
+    plans = [_plan(each, scale, seeds) for each in _chosen(preset.experiment, scale, only)]
+    directory = Path("studies", f"{paper}-{scale}") if out is None else Path(out)
+
+    def result(cases: Sequence[Sequence[Case]]) -> Reproduction:
+        return Reproduction(
+            paper=paper,
+            scale=scale,
+            citation=preset.citation,
+            directory=str(directory),
+            experiments=tuple(map(_experiment, plans, cases, [directory] * len(plans))),
+            **_work(plans, directory),
+        )
+
+    study, failures = None, dict[Path, str]()
+    runs = _distinct_runs(plans)
+    if runs and not dry_run:
+        study, failures = train_and_report(runs, directory, "", job, workers, detach, on_progress)
+    if dry_run or detach:
+        return result([()] * len(plans))
+
+    make_directory(directory)
+    with locked(directory):
+        for fit in (fit for plan in plans for fit in plan.fits):
+            carry_out_fit(fit, directory, on_progress)
+        finished = result([_cases(plan, study, directory) for plan in plans])
+        finished = _written(finished, _seconds(plans, study, directory), directory)
+    if failures:
+        raise failure_of(failures, len(runs), f"The page has the others: {finished.report}")
+    return finished
+
+
+def _chosen(
+    experiments: Sequence[PlannedExperiment], scale: Scale, only: str | Sequence[str]
+) -> list[PlannedExperiment]:
+    names = [name.strip() for name in only.split(",")] if isinstance(only, str) else only
+    available = {each.name: each for each in experiments if getattr(each, scale)}
+    for name in names:
+        require_choice("experiment", name, [each.name for each in experiments])
+        if name not in available:
+            raise LengthgenError(f"`{name}` has no small version", "add `--scale paper`")
+    return [each for name, each in available.items() if name in names or not names]
+
+
+def _plan(experiment: PlannedExperiment, scale: Scale, seeds: int | None) -> _Plan:
+    settings: AtScale = getattr(experiment, scale)
+    seeds = seeds or settings.seeds
+    if settings.fits:
+        return _Plan(experiment, settings, [], planned_fits(settings, seeds))
+    return _Plan(experiment, settings, plan_grid(read_grid({"grid": settings.tables(seeds)})), [])
+
+
+def _distinct_runs(plans: Sequence[_Plan]) -> list[Run]:
+    """Experiments share runs."""
+    return told_apart(run for plan in plans for run in plan.runs)
+
+
+def _work(plans: Sequence[_Plan], directory: Path) -> dict[str, Any]:
+    runs = _distinct_runs(plans)
+    fits = [fit for plan in plans for fit in plan.fits]
+    costs = [cost_of_run(run.task, run.settings) for run in runs] + [fit.cost for fit in fits]
+    finished = sum(RESULT.exists_in(run.directory(directory)) for run in runs)
+    return {
+        "runs": len(costs),
+        "unfinished": len(costs) - finished - sum(fit.is_finished(directory) for fit in fits),
+        "petaflop": round(sum(cost.flop for cost in costs) / 1e15, 4),
+        "core_hours": round(sum(cost.core_seconds for cost in costs) / 3_600, 3),
+    }
+
+
+def _experiment(plan: _Plan, cases: Sequence[Case], directory: Path) -> Experiment:
+    return Experiment(
+        **plan.experiment.model_dump(include={"name", "title", "measure", "published"}),
+        columns=_COLUMNS[plan.experiment.measure],
+        differences=plan.scale.differences,
+        summary=summary(plan.experiment.measure, cases),
+        cases=tuple(cases),
+        **_work([plan], directory),
+    )
+
+
+def _cases(plan: _Plan, study: Study | None, directory: Path) -> list[Case]:
+    if plan.fits or study is None:
+        return list(cases_of_fits(plan.experiment, plan.fits, directory))
+    findings = {
+        each.runs[0].settings.model_copy(update={"seed": 0}): each for each in study.findings
+    }
+    firsts = (run for run in plan.runs if run.settings in findings)
+    panels = defaultdict(list)
+    for run in firsts:
+        for case in cases_of(plan.experiment, run.task, findings[run.settings]):
+            panels[case.panel].append(case)
+    return [case for cases in panels.values() for case in cases]
+
+
+def _seconds(plans: Sequence[_Plan], study: Study | None, directory: Path) -> float:
+    runs = (run for finding in (study.findings if study else ()) for run in finding.runs)
+    fits = (fit for plan in plans for fit in plan.fits)
+    return sum(run.seconds for run in runs) + sum(fit.seconds(directory) for fit in fits)
+
+
+def _written(finished: Reproduction, seconds: float, directory: Path) -> Reproduction:
+    from lengthgen.reporting.reproduction import write_pages  # matplotlib takes a second to load
+
+    page = directory / "reproduction.html"
+    finished = finished.model_copy(
+        update={"report": str(page), "measured_hours": round(seconds / 3_600, 3)}
+    )
+    REPRODUCTION.write(directory, finished)
+    write_pages(finished, page)
+    return finished

@@ -1,0 +1,1 @@
+"""Whatever answers prompts: loading it, asking it and scoring it."""

@@ -1,0 +1,1 @@
+"""Plans of training runs: making them, executing them here or on Slurm, and their findings."""

@@ -1,0 +1,89 @@
+"""The other ways to pose a task: its formats, position schemes and places of reading."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from lengthgen.core.options import ReadAt
+from lengthgen.core.vocabulary import Word
+from lengthgen.task import catalogue
+from lengthgen.task.base import Task
+from lengthgen.task.formats.labels import PrefixLabelling, Recognition
+from lengthgen.task.formats.state_scratchpad import StateScratchpad
+from lengthgen.task.resolve import TaskLike, resolve
+
+_OTHER_QUESTIONS = frozenset(["state", "next", "step"])
+"""Formats that ask for something else than the task's answer, so are no way of getting it."""
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A task as `study` would be given it, with a position scheme."""
+
+    source: TaskLike | None
+    regex: str | None
+    alphabet: Word | None
+    format: str | None
+    read_at: ReadAt | None
+    pe: str
+
+    @classmethod
+    def of(
+        cls, source: TaskLike | None, regex: str | None, pe: str | None, **options: Any
+    ) -> "Variant":
+        task = resolve(source, regex=regex, **options)
+        spec = task.spec
+        if isinstance(source, str | os.PathLike):
+            source = spec.name  # without its `:format`
+        pe = task.usual_pe if pe is None else pe
+        return cls(source, regex, spec.alphabet, spec.format, spec.read_at, pe)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {"alphabet": self.alphabet, "format": self.format, "read_at": self.read_at}
+
+    @cached_property
+    def task(self) -> Task:
+        return resolve(self.source, regex=self.regex, **self.options)
+
+    def in_format(self, format: str, pe: str) -> "Variant":
+        return replace(self, format=format, read_at=None, pe=pe)
+
+
+def rewrites(given: Variant) -> Iterator[list[Variant]]:
+    """Each rewrite, as its variants under the schemes worth trying, the preferred one first."""
+    for pe in dict.fromkeys(["none", "learned", given.task.usual_pe]):
+        if pe != given.pe:
+            yield [replace(given, pe=pe)]
+    if given.read_at == "end" and isinstance(given.task, Recognition | PrefixLabelling):
+        # With positions, a marker can look back at the last letter anyway.
+        yield [replace(given, read_at="last", pe="none")]
+    for format in _formats(given.task) if given.format != "step" else ():
+        asks_less = format == "recognition" and given.format in _OTHER_QUESTIONS
+        if format != given.format and format not in _OTHER_QUESTIONS and not asks_less:
+            usual_pe = given.in_format(format, given.pe).task.usual_pe
+            yield [given.in_format(format, pe) for pe in dict.fromkeys([usual_pe, "learned"])]
+
+
+def _formats(task: Task) -> Sequence[str]:
+    if task.spec.kind == "catalogue":
+        return catalogue.formats_of(task.spec.name)
+    language_task = task.plain if isinstance(task, StateScratchpad) else task
+    if isinstance(language_task, Recognition | PrefixLabelling):
+        return language_task.language.formats
+    return list(getattr(task, "FORMATS", ()))
+
+
+def control_for(suggested: Variant, given: Variant) -> Variant:
+    """What to train beside a suggestion, so that only one thing differs.
+
+    Another format is set against the given one under the suggestion's scheme. For a language, that
+    is recognition, whose answer the scratchpad ends with.
+    """
+    if suggested.format == given.format:
+        return given
+    if given.task.members_only:
+        return given.in_format("recognition", suggested.pe)
+    return replace(given, pe=suggested.pe)

@@ -1,0 +1,71 @@
+"""The short search that a study makes on its models. It is kept in each run's directory."""
+
+import warnings
+from contextlib import suppress
+from pathlib import Path
+
+from lengthgen.core.errors import LengthgenError, LengthgenWarning
+from lengthgen.results.record import Record
+from lengthgen.results.records import Falsification, RunResult
+from lengthgen.results.storage import StoredFormat
+from lengthgen.task.base import Task
+from lengthgen.task.domain import Case
+from lengthgen.task.layout import Continuation
+
+SEEDS_SEARCHED = 5
+_QUERIES = 4_000
+_WORK = 6e9
+"""A large model or a long answer gets fewer queries, so that no search takes much over a second."""
+
+
+class _Stored(Record):
+    result: str
+    """The fingerprint of the run's result, which a model that was trained again does not share."""
+    search: Falsification
+
+
+STORED = StoredFormat("falsify.json", _Stored, version=1, sealed_from=1)
+
+
+def stored_search(directory: Path, result: RunResult) -> Falsification | None:
+    """A file that is damaged, or from another run, counts as none: the search can be redone."""
+    with suppress(LengthgenError):
+        stored = STORED.read(directory)
+        if stored.result == result.fingerprint():
+            return stored.search
+    return None
+
+
+def search_once(task: Task, directory: Path, result: RunResult) -> None:
+    if stored_search(directory, result):
+        return
+    # These load torch, which a finished study does without.
+    from lengthgen.evaluation.subjects import TrainedSubject
+    from lengthgen.falsification.examiner import Budget
+    from lengthgen.falsification.summary import search_for_error
+    from lengthgen.model.device import pick_device, repeatable
+    from lengthgen.model.store import load_model
+
+    settings, device = result.settings, pick_device()
+    try:
+        with repeatable(device, settings.threads):
+            subject = TrainedSubject(load_model(directory, device), task, settings.training.window)
+            budget = Budget(queries=_QUERIES, work=_WORK)
+            suspects = _shortest_mistake(task, result)
+            search = search_for_error(subject, settings.test_length, budget, 0, suspects)
+    except LengthgenError as error:  # the scores stand, say after the weights were deleted
+        message = f"{directory} was not searched for errors: {error.message}"
+        warnings.warn(message, LengthgenWarning, stacklevel=2)
+    else:
+        STORED.write(directory, _Stored(result=result.fingerprint(), search=search))
+
+
+def _shortest_mistake(task: Task, result: RunResult) -> list[Case]:
+    """From the run's test. The search starts there, so that it never shows less than the curve."""
+    mistakes = [mistake for each in result.bins for mistake in each.mistakes]
+    if not mistakes:
+        return []
+    shortest = min(mistakes, key=lambda each: each.length)
+    # A test scores the `<eos>` after a written answer too.
+    answer = shortest.answer[:-1] if isinstance(task.layout, Continuation) else shortest.answer
+    return [Case.of(shortest.length, *map(task.vocabulary.encode, (shortest.prompt, answer)))]

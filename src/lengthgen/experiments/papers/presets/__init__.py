@@ -1,0 +1,79 @@
+"""Each paper's experiments, as sweeps at two scales, with the figures that it published."""
+
+import math
+import tomllib
+from importlib.resources import files
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from lengthgen.core.options import Paper
+from lengthgen.results.record import Record
+from lengthgen.results.reproductions import Measure, Values
+from lengthgen.results.settings import RunSettings
+from lengthgen.task.base import Task
+
+
+class FitSize(Record):
+    width: int
+    steps: int
+
+
+class AtScale(Record):
+    """Its other keys are those of a sweep's file."""
+
+    model_config = ConfigDict(extra="allow")
+
+    differences: str
+    seeds: int = 3
+    grid: tuple[dict[str, Any], ...] = ({},)
+    fits: tuple[FitSize, ...] = ()
+
+    def tables(self, seeds: int) -> list[dict[str, Any]]:
+        shared = self.model_extra or {}
+        return [_merged(shared, table) | {"seeds": seeds} for table in self.grid]
+
+
+def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    inner = (key for key in ("model", "training") if key in shared and key in own)
+    return shared | own | {key: shared[key] | own[key] for key in inner}
+
+
+class PlannedExperiment(Record):
+    model_config = ConfigDict(allow_inf_nan=True)
+
+    name: str
+    title: str
+    measure: Measure
+    panel: str = "{task}"
+    line: str = "{pe}"
+    """Both are filled in with a run's `task`, `name`, `format`, `pe` and `length`."""
+    tests: tuple[str, ...] = ()
+    """The stress tests that get cases of their own."""
+    published: str
+    figures: dict[str, tuple[float, ...]] = Field(default_factory=dict)
+    """By panel and line, the published value of each column, or `nan`. Accuracy is in percent."""
+    cpu: AtScale | None = None
+    """Some experiments have no small version."""
+    paper: AtScale
+
+    def names(self, task: Task, settings: RunSettings) -> tuple[str, str]:
+        """The panel and the line of a run's case."""
+        fields = {"task": task.name, "name": task.spec.name, "format": task.spec.format}
+        fields |= {"pe": settings.pe, "length": str(settings.train_length)}
+        return self.panel.format(**fields), self.line.format(**fields)
+
+    def published_for(self, panel: str, line: str, columns: int) -> Values:
+        unit = 100 if self.measure in ("bins", "longest") else 1
+        values = self.figures.get(f"{panel}, {line}", [math.nan] * columns)
+        return tuple(None if math.isnan(each) else round(each / unit, 12) for each in values)
+
+
+class Preset(Record):
+    citation: str
+    experiment: tuple[PlannedExperiment, ...]
+
+
+def preset_for(paper: Paper) -> Preset:
+    text = files(__name__).joinpath(f"{paper}.toml").read_text("utf-8")
+    return Preset.model_validate(tomllib.loads(text))

@@ -1,0 +1,64 @@
+"""A worker process: reads run directories from standard input, one a line, and trains them.
+
+It answers in JSON lines: `{"step": n}` while training, then `{}` or `{"error": text}`.
+"""
+
+import json
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from queue import SimpleQueue
+
+from lengthgen.core.errors import LengthgenError, LengthgenWarning
+from lengthgen.results.run_directory import SETTINGS, describe
+from lengthgen.task.resolve import build
+
+_build_once = lru_cache(maxsize=1)(build)
+
+
+def main() -> None:
+    # Whatever a library prints must not get into the answers.
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    directories: SimpleQueue[Path] = SimpleQueue()
+    threading.Thread(target=_listen, args=(directories,), daemon=True).start()
+
+    def say(**message: object) -> None:
+        answers.write(json.dumps(message) + "\n")
+
+    while True:
+        try:
+            train_directory(directories.get(), lambda step: say(step=step))
+        except LengthgenError as error:
+            say(error=describe(error))
+        else:
+            say()
+
+
+def train_directory(directory: Path, on_step: Callable[[int], None]) -> None:
+    # Imported late, so that a parent's death is noticed even while torch loads.
+    from lengthgen.training.loop import carry_out
+
+    settings = SETTINGS.read(directory)
+    with warnings.catch_warnings(action="ignore", category=LengthgenWarning):  # shown once already
+        # Only examples are looked for near the run, and any other task is built once for all runs.
+        near = directory if settings.task.kind == "examples" else None
+        task = _build_once(settings.task, near)
+    if task.spec != settings.task:
+        raise LengthgenError("the task gives other examples in another process")
+    carry_out(task, settings, directory, on_step)
+
+
+def _listen(directories: SimpleQueue[Path]) -> None:
+    for line in sys.stdin:
+        directories.put(Path(json.loads(line)))
+    # The pipe closes however the parent dies. Every write is atomic, so stopping here is safe.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

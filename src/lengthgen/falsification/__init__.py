@@ -1,0 +1,1 @@
+"""The search for the shortest input that a model gets wrong."""

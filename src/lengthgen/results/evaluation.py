@@ -1,0 +1,21 @@
+"""What `eval` measured, as its report needs it."""
+
+from lengthgen.results.record import Record
+from lengthgen.results.records import Bin, Score
+
+
+class Evaluation(Record):
+    model: str
+    description: str
+    """Of the task."""
+    theory: str
+    """Why the prediction is what it is."""
+    scores: tuple[Score, ...]
+    bins: tuple[Bin, ...] = ()
+    """One for each score, unless the model is a compiled one."""
+    shaded: tuple[str, int] | None = None
+    """What the model saw of the task, and up to which length."""
+    notes: tuple[str, ...] = ()
+    """How the model was asked."""
+    prompt: str | None = None
+    """The first that the model was given, if it reads text."""

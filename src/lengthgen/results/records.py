@@ -1,0 +1,297 @@
+"""What the commands return. Each record is also the JSON object that `--json` prints."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+from statistics import median
+from typing import Any, Literal, TypeAlias
+
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
+
+from lengthgen.core.options import ProgramKind, ReadAt
+from lengthgen.results.intervals import median_interval
+from lengthgen.results.record import Record
+from lengthgen.results.settings import RunSettings
+
+Prediction: TypeAlias = Literal["generalizes", "fails", "unknown"]
+Basis: TypeAlias = Literal["program", "raspl", "theorem", "outside-crasp", "conjecture", "none"]
+Outcome: TypeAlias = Literal["generalizes", "fails", "inconclusive", "did not fit"]
+SearchMethod: TypeAlias = Literal["exhaustive", "random", "structured", "guided", "shrinking"]
+Value: TypeAlias = bool | int | tuple[str, ...]
+Setting: TypeAlias = bool | int | float | str | None
+
+FITS_AT_LEAST = 0.98
+"""Exact match on the training lengths, below which a model did not fit."""
+GENERALIZES_AT_LEAST = 0.95
+FAILS_AT_MOST = 0.75
+"""Exact match on the last bin. Between this and the bound above, a result is inconclusive."""
+SCRATCHPAD_SCORES = {"step_accuracy": "steps right", "final_answer": "final answers right"}
+"""The measures that only some tasks have, and what tables call them."""
+
+
+class Verdict(Record):
+    """What theory predicts for one task and one position scheme, and on what evidence."""
+
+    task: str
+    pe: str
+    format: str
+    read_at: ReadAt | None
+    description: str
+    """The task as it was understood."""
+    prediction: Prediction
+    basis: Basis
+    reason: str
+    program: str | None = None
+    witness: str | None = None
+    assumptions: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+class TaskInfo(Record):
+    """One entry of the catalogue. The first format is the default."""
+
+    name: str
+    formats: tuple[str, ...]
+    inputs: tuple[str, ...]
+    description: str
+
+
+class Example(Record):
+    """An input and its right answer, without the markers that a model sees around them."""
+
+    prompt: tuple[str, ...]
+    answer: tuple[str, ...]
+
+
+class WordResult(Record):
+    """What a program or a model says about one word. Fields that do not apply are None."""
+
+    word: tuple[str, ...]
+    accepted: bool | None = None
+    output: tuple[Value | str, ...] | None = None
+    generated: tuple[int | str, ...] | None = None
+    trace: dict[str, tuple[bool | int, ...]] | None = None
+
+
+class Problem(Record):
+    severity: Literal["error", "warning"]
+    message: str
+    remedy: str | None
+    file: str | None
+    line: int | None
+    column: int | None
+    text: str
+    """All of the above as it is shown in a terminal."""
+
+
+class ProgramCheck(Record):
+    """A program's problems and, if none is an error, its measures."""
+
+    ok: bool
+    problems: tuple[Problem, ...]
+    kind: ProgramKind | None = None
+    rules: int | None = None
+    size: int | None = None
+    depth: int | None = None
+    needs: tuple[str, ...] | None = None
+    period: int | None = None
+    look_back: int | None = None
+
+
+class _WithScratchpadScores(Record):
+    """A task without a scratchpad has no scores for one, not even empty ones in JSON or CSV."""
+
+    @model_serializer(mode="wrap")
+    def _without_absent_scores(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {name: value for name, value in serialize(self).items() if value is not None}
+
+
+class Score(_WithScratchpadScores):
+    """One row of `results.csv`: a model's accuracy on one bin of lengths."""
+
+    task: str
+    pe: str
+    seed: int
+    length_min: int
+    length_max: int
+    examples: int
+    exact_match: float
+    token_accuracy: float
+    prediction: Prediction
+    step_accuracy: float | None = None
+    final_answer: float | None = None
+    settings: dict[str, Setting] | None = None
+    """In a sweep, those that differ between the runs of a task and scheme."""
+
+
+class Mistake(Example):
+    length: int
+    predicted: tuple[str, ...]
+    """The model's choice at each step, given the right answer up to there."""
+
+
+class LengthCount(Record):
+    length: int
+    examples: int
+    correct: int
+
+
+class Bin(_WithScratchpadScores):
+    """Everything measured on one range of lengths."""
+
+    length_min: int
+    length_max: int
+    by_length: tuple[LengthCount, ...]
+    token_accuracy: float
+    overlap: float
+    """The share of these test examples that also occurred in training."""
+    commonest_answer: float
+    """The exact match of always giving the answer that is commonest in this bin."""
+    mistakes: tuple[Mistake, ...]
+    step_accuracy: float | None = None
+    """For a Turing Program, the share of lines that are right, given the right ones before."""
+    final_answer: float | None = None
+    """For a scratchpad, the share of final answers that are right when the model writes unaided."""
+
+    @property
+    def examples(self) -> int:
+        return sum(each.examples for each in self.by_length)
+
+    @property
+    def exact_match(self) -> float:
+        return sum(each.correct for each in self.by_length) / self.examples
+
+
+class StressTest(Record):
+    """A model's accuracy on inputs of another kind than it was trained on."""
+
+    inputs: str
+    description: str
+    bins: tuple[Bin, ...]
+    baseline: str | None = None
+    baseline_exact_match: float | None = None
+    """That of another learner, at the training length."""
+
+
+class RunResult(Record):
+    """A finished training run. Its first bin holds the training lengths."""
+
+    settings: RunSettings
+    bins: tuple[Bin, ...]
+    steps_taken: int
+    parameters: int
+    seconds: float
+    device: str
+    versions: dict[str, str]
+    stress_tests: tuple[StressTest, ...] = ()
+    ranks: int = 1
+    """The processes that trained it together."""
+
+    @property
+    def fitted(self) -> bool:
+        return self.bins[0].exact_match >= FITS_AT_LEAST
+
+
+def medians_by_bin(runs: Sequence[RunResult], measure: str) -> tuple[float, ...]:
+    by_seed = ([getattr(each, measure) for each in run.bins] for run in runs)
+    return tuple(median(shares) for shares in zip(*by_seed, strict=True) if None not in shares)
+
+
+class TrainedModel(Record):
+    """Where `train` left its model, and how the model scored."""
+
+    directory: str
+    scores: tuple[Score, ...]
+    run: RunResult
+
+
+class Counterexample(Example):
+    """A valid input on which a model, run on it alone, gave a wrong answer."""
+
+    length: int
+    predicted: tuple[str, ...]
+    """The model's labels, or what it writes unaided."""
+    cut_off: bool
+    """Whether that was stopped before it ended."""
+    final_answer_right: bool | None
+    """For a scratchpad, whether the error leaves the final answer right."""
+    found_by: SearchMethod
+    found_at: int
+    """Its length before it was shrunk."""
+
+    @property
+    def first_difference(self) -> int:
+        pairs = zip_longest(self.answer, self.predicted)
+        return next((place for place, (right, said) in enumerate(pairs) if right != said), 0)
+
+
+class Falsification(Record):
+    """The shortest error that a search found, if any, and what it tried."""
+
+    task: str
+    max_length: int
+    counterexample: Counterexample | None
+    shortest: bool
+    """Whether every shorter input was tried."""
+    right_up_to: int
+    """Every input up to this length was tried, and the model was right on all."""
+    queries: int
+    searched: dict[SearchMethod, int]
+    """The queries that each method made."""
+    first_error_after: int | None
+    """The queries up to the end of the batch that held the first error."""
+    seconds: float
+    summary: str
+    caveat: str | None
+    """What counts as an input, where the task does not settle that. The summary ends with it."""
+
+
+class Finding(Record):
+    """Prediction and measurement for one task and one position scheme."""
+
+    verdict: Verdict
+    outcome: Outcome
+    agrees: bool | None
+    """None where the prediction is unknown, or the experiment does not settle the question."""
+    exact_match: tuple[float, ...]
+    """For each bin, the median over all seeds."""
+    summary: str
+    command: str
+    runs: tuple[RunResult, ...]
+    ideal_length: int | None = None
+    """The least training length at which the ideal learner is right, if that was found."""
+    ideal_program: str | None = None
+    """A smallest right program, if one was found."""
+    ideal_summary: str | None = None
+    """What is known of that length. None where the question does not arise."""
+    settings: dict[str, Setting] = Field(default_factory=dict)
+    """In a sweep, those that differ between the findings of a task and scheme."""
+    searches: dict[int, Falsification] = Field(default_factory=dict)
+    """By seed, the search for a short error that a study made."""
+
+    @property
+    def shortest_errors(self) -> list[tuple[int, Counterexample]]:
+        """Each seed for which a search found an error, with that error, the shortest first."""
+        found = ((seed, search.counterexample) for seed, search in self.searches.items())
+        return sorted(((seed, each) for seed, each in found if each), key=lambda x: x[1].length)
+
+    @property
+    def intervals(self) -> tuple[tuple[float, float], ...]:
+        """For each bin, where the median exact match of all possible seeds is likely to lie."""
+        by_bin = zip(*(run.bins for run in self.runs), strict=True)
+        return tuple(median_interval([each.exact_match for each in bins]) for bins in by_bin)
+
+    def medians(self, measure: str) -> tuple[float, ...]:
+        """For each bin, the median over all seeds of one of its measures, if the task has that."""
+        return medians_by_bin(self.runs, measure)
+
+
+class Study(Record):
+    """A study's answer, its findings, and where its files are."""
+
+    answer: str
+    findings: tuple[Finding, ...]
+    scores: tuple[Score, ...]
+    command: str
+    report: str
+    unfinished: dict[str, str] = Field(default_factory=dict)
+    """The runs that the findings leave out, each with the reason."""

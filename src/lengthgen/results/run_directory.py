@@ -1,0 +1,134 @@
+"""A run's directory: its settings from the start, and its result once it has finished."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.files import make_directory, write_atomically
+from lengthgen.core.wording import shorten
+from lengthgen.results.records import RunResult
+from lengthgen.results.settings import RunSettings, TaskSpec
+from lengthgen.results.storage import RESTORE, StoredFormat, first_difference, other_run
+from lengthgen.results.storage import SETTINGS as SETTINGS
+
+
+class _ResultFormat(StoredFormat[RunResult]):
+    def read(self, directory: Path) -> RunResult:
+        (result, sealed), path = self.read_with_seal(directory), directory / self.file_name
+        settings = SETTINGS.read(directory)
+        if result.settings != settings:
+            difference = first_difference(result.settings.model_dump(), settings.model_dump())
+            raise other_run(path, difference)
+        if not (sealed or _adds_up(result)):
+            raise LengthgenError(
+                f"{path} was changed after it was saved: its counts do not add up", RESTORE
+            )
+        return result
+
+
+RESULT = _ResultFormat("result.json", RunResult, version=2, sealed_from=2)
+
+_LOCK_FILE, _FAILURE_FILE = ".lock", "error.txt"
+_LOCK_WAIT_SECONDS = 3
+"""Long enough for the workers of a command that was just killed to notice, and let go."""
+
+
+def slug(task: TaskSpec) -> str:
+    """A name for the task that is safe in any file system."""
+    name = "regex" if task.kind == "regex" else Path(task.name).stem
+    if task.kind == "catalogue" and task.format != "plain":
+        name += f"_{task.format}"
+    return re.sub(r"[^A-Za-z0-9_]+", "_", name).strip("_")[:40] or "task"
+
+
+def run_name(settings: RunSettings) -> str:
+    return f"{slug(settings.task)}-{settings.pe}-seed{settings.seed}-{settings.fingerprint()}"
+
+
+def prepare(directory: Path, settings: RunSettings) -> RunResult | None:
+    """Claim the directory for these settings, and return its result if it already has one."""
+    make_directory(directory)
+    if not SETTINGS.exists_in(directory):
+        with locked(directory):
+            if not SETTINGS.exists_in(directory):
+                _require_no_model(directory)
+                SETTINGS.write(directory, settings)
+    if difference := first_difference(SETTINGS.read(directory).model_dump(), settings.model_dump()):
+        raise LengthgenError(
+            f"{directory} holds a run with other settings: {difference}",
+            "choose another `--out`, or delete that directory",
+        )
+    return RESULT.read(directory) if RESULT.exists_in(directory) else None
+
+
+@contextmanager
+def locked(directory: Path) -> Iterator[None]:
+    """Keep other processes out. The system lets go of the lock however its holder dies."""
+    lock = FileLock(directory / _LOCK_FILE, timeout=_LOCK_WAIT_SECONDS)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise LengthgenError(
+            f"another process is training in {directory}", "wait for it, or choose another `--out`"
+        ) from None
+    except OSError as error:
+        raise LengthgenError(f"cannot write in {directory}: {error.strerror}") from None
+    try:
+        for leftover in directory.glob(".*.partial"):
+            leftover.unlink(missing_ok=True)
+        yield
+    finally:
+        lock.release()
+
+
+def describe(error: LengthgenError) -> str:
+    place = f"{error.span}: " if error.span else ""
+    return place + "; ".join(filter(None, [error.message, error.remedy]))
+
+
+def note_failure(directory: Path, cause: str) -> None:
+    """For reports, and for a sweep on another machine. The cause may be a full disk."""
+    with suppress(LengthgenError):
+        write_atomically(directory / _FAILURE_FILE, cause)
+
+
+def last_failure(directory: Path) -> str | None:
+    with suppress(OSError):
+        return shorten((directory / _FAILURE_FILE).read_text("utf-8", "replace"), 1_000)
+    return None
+
+
+def forget_failure(directory: Path) -> None:
+    (directory / _FAILURE_FILE).unlink(missing_ok=True)
+
+
+def _require_no_model(directory: Path) -> None:
+    for pattern in ("model.json", "*.safetensors", RESULT.file_name):
+        for path in directory.glob(pattern):
+            raise LengthgenError(
+                f"{path} is not from a run of lengthgen, or its {SETTINGS.file_name} is missing",
+                "choose another `--out`",
+            )
+
+
+def _adds_up(result: RunResult) -> bool:
+    """All that can be checked of a result of version 1, which has no checksum."""
+    settings, ends = result.settings, [each.length_max for each in result.bins]
+    return ends[:1] + ends[-1:] == [settings.train_length, settings.test_length] and all(
+        each.length_min == before + 1
+        and each.examples == settings.examples
+        and 0 <= each.token_accuracy <= 1
+        and (each.token_accuracy == 1) == (each.exact_match == 1) == (not each.mistakes)
+        and all(
+            before < at.length <= each.length_max and 0 <= at.correct <= at.examples
+            for at in each.by_length
+        )
+        for before, each in zip([0, *ends], result.bins, strict=False)
+    )
+
+
+RUNS_FOLDER = "runs"

@@ -1,0 +1,81 @@
+"""Everything that determines a training run. Equal settings give equal numbers."""
+
+from typing import Annotated, Literal, Self, TypeAlias
+
+from pydantic import Field, model_validator
+
+from lengthgen.core.options import MAX_MODEL_LENGTH, ReadAt
+from lengthgen.core.seeds import MAX_SEED
+from lengthgen.results.record import Record
+
+TaskKind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python", "machine", "examples"]
+
+_MAX_PARAMETERS = 2_000_000_000
+
+
+class TaskSpec(Record):
+    """All that is needed to rebuild a task: its file's text too, unless that holds examples."""
+
+    kind: TaskKind
+    name: str
+    text: str | None = None
+    alphabet: tuple[str, ...] | None = None
+    format: str | None = None
+    read_at: ReadAt | None = None
+    inputs: str | None = None
+    digest: str | None = None
+    """For a task in Python, a hash of some of its examples. For a file of examples, of all."""
+
+
+class ModelSettings(Record):
+    layers: Annotated[int, Field(ge=1, le=256)]
+    heads: Annotated[int, Field(ge=1)]
+    width: Annotated[int, Field(ge=2)]
+    log_scaling: bool
+    dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    windowed_heads: Annotated[int, Field(ge=1)] | None = None
+
+    @property
+    def windows(self) -> int:
+        """How many heads have a window under Hard-ALiBi."""
+        return self.windowed_heads or max(1, self.heads // 2)
+
+    @model_validator(mode="after")
+    def _check_shape(self) -> Self:
+        if self.width % self.heads:
+            raise ValueError(f"the width {self.width} is not a multiple of the {self.heads} heads")
+        if self.windows > self.heads:
+            raise ValueError(f"{self.windows} of only {self.heads} heads cannot have a window")
+        if 12 * self.layers * self.width**2 > _MAX_PARAMETERS:
+            raise ValueError(f"this passes the limit of {_MAX_PARAMETERS:,} parameters")
+        return self
+
+
+class TrainingSettings(Record):
+    steps: Annotated[int, Field(ge=1, le=100_000_000)]
+    batch_size: Annotated[int, Field(ge=1, le=4_096)]
+    lengths_per_batch: Annotated[int, Field(ge=1)]
+    learning_rate: Annotated[float, Field(gt=0)]
+    muon_rate: Annotated[float, Field(ge=0)]
+    weight_decay: Annotated[float, Field(ge=0)]
+    warmup_steps: Annotated[int, Field(ge=0)]
+    curriculum: Annotated[float, Field(ge=0, le=1)]
+    check_fit_every: Annotated[int, Field(ge=0)]
+    packed: bool = False
+    positional_penalty: Annotated[float, Field(ge=0)] = 0.0
+    window: Annotated[int, Field(ge=0, le=100_000)] = 0
+    inputs: str | None = None
+
+
+class RunSettings(Record):
+    task: TaskSpec
+    pe: str
+    seed: Annotated[int, Field(ge=0, le=MAX_SEED)]
+    train_length: Annotated[int, Field(ge=1, le=MAX_MODEL_LENGTH)]
+    test_length: Annotated[int, Field(ge=1, le=MAX_MODEL_LENGTH)]
+    recipe: str
+    model: ModelSettings
+    training: TrainingSettings
+    examples: Annotated[int, Field(ge=1, le=1_000_000)]
+    """Test examples in each bin."""
+    threads: Annotated[int, Field(ge=1, le=1_024)]

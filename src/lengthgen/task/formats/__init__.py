@@ -1,0 +1,1 @@
+"""Ways to pose a task to a model: labels, index hints, scratchpads and traces."""

@@ -1,0 +1,165 @@
+"""The tasks that a language offers: recognition, a label for each prefix, and a scratchpad."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+import numpy as np
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.vocabulary import Ints
+from lengthgen.core.wording import listing
+from lengthgen.results.settings import TaskSpec
+from lengthgen.task.base import Task, describe_lengths
+from lengthgen.task.claims import Claim
+from lengthgen.task.edits import edited, first_that_passes, resized
+from lengthgen.task.formats.language import ACCEPT, RECOGNITION_OUTPUTS, REJECT, Language
+from lengthgen.task.formats.regular import RegularLanguage
+from lengthgen.task.formats.state_scratchpad import StateScratchpad
+from lengthgen.task.layout import Examples, Labels
+
+_NEAR_MISS_SHARE = 0.75
+_NEAR_MISS_TRIES = 6
+_NEAR_LENGTHS = (0, -1, 1, -2, 2, -3, 3)
+_QUESTIONS = {
+    "recognition": "Whether a word is in the language",
+    "state": "The state of the minimal DFA after each prefix of a member",
+    "next": "The symbols that may follow each prefix of a member",
+}
+
+
+class _LanguageTask(Task):
+    layout: Labels
+
+    def __init__(
+        self, spec: TaskSpec, name: str, language: Language, labels: Iterable[str]
+    ) -> None:
+        assert spec.format is not None
+        assert spec.read_at is not None
+        self.language = language
+        self._format = spec.format
+        place = "an end marker" if spec.read_at == "end" else "the last letter"
+        description = (
+            f"{_QUESTIONS[spec.format]}, read at {place}. The language: {language.description}, "
+            f"over the letters {listing(f'`{each}`' for each in language.alphabet.tokens)}."
+        )
+        super().__init__(
+            spec,
+            name=name,
+            description=description,
+            letters=language.alphabet.tokens,
+            answer_tokens=labels,
+            layout=Labels(spec.read_at, every_prefix=spec.format != "recognition"),
+        )
+        self.summary = f"{language.description[0].upper()}{language.description[1:]}."
+
+    def has_length(self, length: int) -> bool:
+        return self.language.has_words(length, members=True)
+
+    def claim(self, *, positions: bool) -> Claim:
+        return self.language.claim(self._format, self.layout.read_at, positions=positions)
+
+    def _absence(self, lengths: str) -> str:
+        if self.language.exact:
+            return f"the language `{self.name}` has no words of {lengths}"
+        return f"the search found no words of {lengths} that `{self.name}` accepts; some may exist"
+
+
+class Recognition(_LanguageTask):
+    """Half members and half not, over any range of lengths.
+
+    The label is drawn first, then a length at which it occurs. Leaving out the lengths without
+    members would change the function: `(aa)*` would become "always accept".
+    """
+
+    def __init__(self, spec: TaskSpec, name: str, language: Language) -> None:
+        super().__init__(spec, name, language, (REJECT, ACCEPT))
+        self._lengths_with = cache(self._find_lengths_with)
+
+    def program_outputs(self) -> Mapping[str | None, frozenset[str]]:
+        return RECOGNITION_OUTPUTS
+
+    def _find_lengths_with(self, members: bool, among: range) -> frozenset[int]:
+        return frozenset(n for n in among if self.language.has_words(n, members=members))
+
+    def _weight(self, length: int, members: bool, among: range) -> float:
+        lengths = self._lengths_with(members, among)
+        return 1 / len(lengths) if length in lengths else 0.0
+
+    def mixture(self, lengths: range) -> dict[int, float]:
+        weights = {
+            n: self._weight(n, True, lengths) + self._weight(n, False, lengths) for n in lengths
+        }
+        total = sum(weights.values())
+        return {length: weight / total for length, weight in weights.items() if weight}
+
+    def require_testable(self, lengths: range) -> None:
+        super().require_testable(lengths)
+        if not self._lengths_with(False, lengths):
+            words = "every word" if self.language.exact else "every word that the search tried"
+            raise LengthgenError(
+                f"`{self.name}` accepts {words} of {describe_lengths(lengths)}, "
+                "so there is nothing to tell apart",
+                "give it more letters with `--alphabet`, or use other lengths",
+            )
+
+    def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
+        yes, no = (self._weight(length, members, among) for members in (True, False))
+        accepted = int(count * yes / (yes + no) + rng.random())
+        parts = []
+        if accepted:
+            parts.append(self.language.draw(length, accepted, rng, members=True))
+        if accepted < count:
+            parts.append(self._non_members(length, count - accepted, rng))
+        labels = self.vocabulary.encode([ACCEPT, REJECT]).repeat([accepted, count - accepted])
+        order = rng.permutation(count)
+        return Examples(np.vstack(parts)[order], labels[order, None])
+
+    def _non_members(self, length: int, count: int, rng: np.random.Generator) -> Ints:
+        """Mostly members spoilt by one edit, because random words are too easy to reject."""
+        language, letters = self.language, len(self.alphabet)
+        words = language.draw(length, count, rng, members=False)
+        near = (length + gap for gap in _NEAR_LENGTHS if length + gap >= 0)
+        source_length = next(filter(self.has_length, near), None)
+        if source_length is None:
+            return words
+        rows = np.flatnonzero(rng.random(count) < _NEAR_MISS_SHARE)
+        members = language.draw(source_length, len(rows), rng, members=True)
+
+        def spoil(which: Ints) -> Ints:
+            if source_length == length:
+                return edited(members[which], letters, rng)
+            return resized(members[which], length, letters, rng)
+
+        words[rows] = first_that_passes(
+            spoil, lambda tried: ~language.accepts(tried), words[rows], _NEAR_MISS_TRIES
+        )
+        return words
+
+
+class PrefixLabelling(_LanguageTask):
+    members_only = True
+
+    def __init__(self, spec: TaskSpec, name: str, language: Language) -> None:
+        assert spec.format is not None
+        self._labels = language.prefix_labels(spec.format)
+        super().__init__(spec, name, language, self._labels.names)
+        self._tokens = self.vocabulary.encode(self._labels.names)
+
+    def program_outputs(self) -> Mapping[str | None, frozenset[str]]:
+        return self._labels.outputs
+
+    def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
+        words = self.language.draw(length, count, rng, members=True)
+        return Examples(words, self.labels_of(words))
+
+    def labels_of(self, members: Ints) -> Ints:
+        return self._tokens[self._labels.of(members)[:, self.layout.labelled_prefixes]]
+
+
+def in_format(spec: TaskSpec, name: str, language: Language) -> Task:
+    if spec.format == "scratchpad":
+        assert isinstance(language, RegularLanguage)
+        plain = Recognition(spec.model_copy(update={"format": "recognition"}), spec.name, language)
+        return StateScratchpad(spec, plain, language)
+    kind = Recognition if spec.format == "recognition" else PrefixLabelling
+    return kind(spec, name, language)

@@ -1,0 +1,83 @@
+"""A format that adds index hints to the examples of another, so that the two can be compared."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.vocabulary import EOS, Ints
+from lengthgen.results.settings import TaskSpec
+from lengthgen.task.base import Task
+from lengthgen.task.formats.hints import HINTS, rising_numbers
+from lengthgen.task.layout import Continuation, Examples
+
+HintSource: TypeAlias = Callable[[int, int], Ints]
+"""From a number of places and one of examples, to rising hints for each example."""
+
+
+class HintedRewrite(Task):
+    """Its lengths and its distribution are those of `plain`, for as long as the hints last."""
+
+    usual_pe = "learned"
+    scores_final_answer = True
+    train_length = 16
+    longest: int = len(HINTS)
+    assumptions = (
+        f"The format has {len(HINTS)} index hints, so it exists only for inputs with at most that "
+        "many places, and the verdict goes no further.",
+    )
+
+    def __init__(
+        self, spec: TaskSpec, plain: Task, description: str, answer_tokens: Sequence[str] = ()
+    ) -> None:
+        self.plain = plain
+        letters = plain.alphabet.tokens
+        self.hints = unused(HINTS, letters)
+        super().__init__(
+            spec,
+            name=f"{spec.name}:{spec.format}",
+            description=description,
+            letters=[*letters, *self.hints],
+            answer_tokens=[*answer_tokens, EOS],
+            layout=Continuation(),
+        )
+        self.summary = plain.summary
+
+    @abstractmethod
+    def rewrite(self, examples: Examples, hints_for: HintSource) -> Examples: ...
+
+    def _hinted(self, lengths: range) -> range:
+        return range(lengths.start, min(lengths.stop, self.longest + 1))
+
+    def has_length(self, length: int) -> bool:
+        return length in self.mixture(range(length, length + 1))
+
+    def mixture(self, lengths: range) -> dict[int, float]:
+        return self.plain.mixture(self._hinted(lengths))
+
+    def require_testable(self, lengths: range) -> None:
+        if lengths[-1] > self.longest:
+            raise LengthgenError(
+                f"`{self.name}` has {len(HINTS)} index hints, too few for length {lengths[-1]}",
+                f"use a `--test-length` of {self.longest} at most, and a `--train-length` below it",
+            )
+        self.plain.require_testable(lengths)
+
+    def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
+        first = self.vocabulary[self.hints[0]]
+        examples = self.plain.draw(length, count, rng, self._hinted(among))
+        return self.rewrite(examples, lambda size, rows: first + rising_numbers(size, rows, rng))
+
+
+def unused(names: Sequence[str], taken: Sequence[str]) -> Sequence[str]:
+    """The names, with as many `_` before each as keeps them apart from a user's letters."""
+    while not set(taken).isdisjoint(names):
+        names = [f"_{name}" for name in names]
+    return names
+
+
+def interleaved(*rows: Ints) -> Ints:
+    count, size = rows[0].shape
+    return np.stack(rows, axis=2).reshape(count, size * len(rows))

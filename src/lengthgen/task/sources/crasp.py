@@ -1,0 +1,121 @@
+"""The tasks that a user's C-RASP program defines."""
+
+from collections.abc import Sequence
+from itertools import compress, product
+
+import numpy as np
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.options import ReadAt
+from lengthgen.core.vocabulary import Bools, Ints, Vocabulary
+from lengthgen.core.wording import listing
+from lengthgen.crasp import Program
+from lengthgen.crasp.analysis import measure
+from lengthgen.crasp.interpreter import accepts, outputs
+from lengthgen.task.claims import Claim, Open, Solved
+from lengthgen.task.formats.language import Language, PrefixLabels, next_symbol_labels
+from lengthgen.task.sources.word_search import WordSearch
+
+MAX_NEXT_RULES = 10
+
+
+class _ProgramDefined(Language):
+    def __init__(self, program: Program, alphabet: Sequence[str] | None) -> None:
+        self._program = program
+        self.alphabet = program.alphabet if alphabet is None else Vocabulary(alphabet)
+        if not len(self.alphabet):
+            raise LengthgenError("the program has no letters", "add an `ALPHABET:` line")
+        if program.declares_alphabet and set(self.alphabet.tokens) != set(program.alphabet.tokens):
+            raise LengthgenError(
+                f"the program declares its own alphabet: {listing(program.alphabet.tokens)}",
+                "leave out `--alphabet`",
+            )
+        self._renumbered = program.alphabet.encode(self.alphabet.tokens, allow_foreign=True)
+        if program.regrouped:  # a report outlives the warning on the terminal
+            lines = dict.fromkeys(str(each.span.line) for each in program.regrouped if each.span)
+            self.description += (
+                f" (the interpreter of `.cr` files groups line {listing(lines)} differently)"
+            )
+
+    def claim(self, format: str, read_at: ReadAt, *, positions: bool) -> Claim:
+        shape = measure(self._program)
+        if shape.needs and not positions:
+            return Open(
+                f"The program is in {shape.fragment}, which takes positions. Another program "
+                "might do without them; if the language is regular, give it as a regex to decide."
+            )
+        if read_at == "end" and shape.tests_current_letter and not positions:
+            return Open(
+                "The program's answer tests the last letter, which an end marker cannot see "
+                "without positions. Another program might not need to."
+            )
+        return Solved(self._program, defines_task=True)
+
+
+class ProgramLanguage(_ProgramDefined):
+    """The words that `Out` accepts."""
+
+    formats = ("recognition",)
+    exact = False
+    description = "the words that the program accepts"
+
+    def __init__(self, program: Program, alphabet: Sequence[str] | None) -> None:
+        super().__init__(program, alphabet)
+        self._searches = {
+            True: WordSearch(len(self.alphabet), self.accepts),
+            False: WordSearch(len(self.alphabet), lambda words: ~self.accepts(words)),
+        }
+
+    def accepts(self, words: Ints) -> Bools:
+        return accepts(self._program, self._renumbered[words])
+
+    def has_words(self, length: int, *, members: bool) -> bool:
+        return self._searches[members].has_words(length)
+
+    def draw(self, length: int, count: int, rng: np.random.Generator, *, members: bool) -> Ints:
+        return self._searches[members].draw(length, count, rng)
+
+    def prefix_labels(self, format: str) -> PrefixLabels:
+        raise LengthgenError("a program with `Out` labels whole words only")
+
+
+class ProgramPredictions(_ProgramDefined):
+    """All words, with each prefix labelled by the `NEXT` rules that hold after it."""
+
+    formats = ("next",)
+    description = "all words, with the next symbols that the program allows"
+
+    def accepts(self, words: Ints) -> Bools:
+        return np.ones(len(words), bool)
+
+    def has_words(self, length: int, *, members: bool) -> bool:
+        return members
+
+    def draw(self, length: int, count: int, rng: np.random.Generator, *, members: bool) -> Ints:
+        return rng.integers(len(self.alphabet), size=(count, length))
+
+    def prefix_labels(self, format: str) -> PrefixLabels:
+        tokens = self._program.predicted
+        if len(tokens) > MAX_NEXT_RULES:
+            raise LengthgenError(
+                f"as a task, a program may have up to {MAX_NEXT_RULES} `NEXT` rules, not "
+                f"{len(tokens)}: each set of them is one label"
+            )
+        sets = [list(compress(tokens, held)) for held in product((0, 1), repeat=len(tokens))]
+        weights = 2 ** np.arange(len(tokens))[::-1]
+
+        def label(words: Ints) -> Ints:
+            return np.asarray(outputs(self._program, self._renumbered[words]) @ weights)
+
+        return next_symbol_labels(tokens, sets, label)
+
+
+def language_of(program: Program, alphabet: Sequence[str] | None) -> Language:
+    if program.kind == "count":
+        raise LengthgenError(
+            f"`{program.outputs[0]}` is a count, but a task needs a truth value",
+            "compare it with something, as in `Out = Total > 0`",
+            program.rules[program.outputs[0]].span,
+        )
+    kind = ProgramLanguage if program.kind == "language" else ProgramPredictions
+    return kind(program, alphabet)

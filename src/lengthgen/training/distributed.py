@@ -1,0 +1,107 @@
+"""The processes that train one model together under `torchrun`. Alone, a process is its own leader.
+
+Every rank draws the same batch, and takes its own share of the rows. So the numbers are those of
+one process, but for the order of sums.
+"""
+
+import atexit
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any, TypeVar
+
+import torch
+from torch import Tensor, distributed
+
+from lengthgen.core.errors import LengthgenError, RunFailedError
+from lengthgen.model.device import pick_device
+from lengthgen.task.layout import Batch
+from lengthgen.training.data import ShiftedBatch
+from lengthgen.training.optimizer import gradients_of
+
+T = TypeVar("T")
+
+_LONGEST_WAIT = timedelta(hours=24)
+"""The others wait while the leader evaluates."""
+
+
+class Ranks:
+    def __init__(self, own: int = 0, count: int = 1) -> None:
+        self.own = own
+        self.count = count
+
+    @property
+    def leads(self) -> bool:
+        return self.own == 0
+
+    def by_leader(self, work: Callable[[], T]) -> T:
+        """Only the leader touches the disk. All get its result, or its error."""
+        if self.count == 1:
+            return work()
+        message: list[Any] = [None]
+        if self.leads:
+            try:
+                message = [work()]
+            except LengthgenError as error:
+                message = [error]
+        with _together():
+            distributed.broadcast_object_list(message)
+        if isinstance(message[0], LengthgenError):
+            raise message[0]
+        result: T = message[0]
+        return result
+
+    def copy_leaders(self, tensors: Iterable[Tensor]) -> None:
+        for tensor in tensors if self.count > 1 else ():
+            with _together():
+                distributed.broadcast(tensor, 0)
+
+    def share_of(self, groups: Sequence[ShiftedBatch]) -> list[ShiftedBatch]:
+        """Rows are dealt out in turn, so that each rank gets as many of each length."""
+        dealt, own = 0, []
+        for (tokens, targets), offsets in groups:
+            rows = slice((self.own - dealt) % self.count, None, self.count)
+            dealt += len(tokens)
+            if len(offsets[rows]):
+                own.append(ShiftedBatch(Batch(tokens[rows], targets[rows]), offsets[rows]))
+        return own
+
+    def add_up(self, loss: Tensor, parameters: Sequence[Tensor]) -> Tensor:
+        """The loss of the whole batch. Each gradient becomes that of the whole batch too."""
+        if self.count == 1:
+            return loss
+        parts = gradients_of(parameters)
+        flat = torch.cat([each.flatten() for each in (*parts, loss.detach())])
+        with _together():
+            distributed.all_reduce(flat)
+        *gradients, total = torch.split(flat, [*(each.numel() for each in parts), 1])
+        for parameter, gradient in zip(parameters, gradients, strict=True):
+            parameter.grad = gradient.view_as(parameter)
+        return total[0]
+
+
+ALONE = Ranks()
+
+
+def launched_ranks() -> Ranks:
+    """The group stays until the process ends, since a script may go on to train another model."""
+    if "TORCHELASTIC_RUN_ID" not in os.environ or os.environ.get("WORLD_SIZE", "1") == "1":
+        return ALONE
+    if not distributed.is_initialized():
+        on_gpus = pick_device().type == "cuda"
+        if on_gpus:
+            torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
+        distributed.init_process_group("nccl" if on_gpus else "gloo", timeout=_LONGEST_WAIT)
+        atexit.register(distributed.destroy_process_group)
+    return Ranks(distributed.get_rank(), distributed.get_world_size())
+
+
+@contextmanager
+def _together() -> Iterator[None]:
+    try:
+        yield
+    except RuntimeError as error:
+        raise RunFailedError(
+            f"another rank stopped: {error}", "the same command resumes from the last checkpoint"
+        ) from None

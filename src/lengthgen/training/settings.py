@@ -1,0 +1,93 @@
+"""From a task and a user's choices to the full settings of a run, checked before it starts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from lengthgen.core.errors import LengthgenError, require_choice
+from lengthgen.core.options import POSITION_SCHEMES, ModelOptions, TrainingOptions
+from lengthgen.results.settings import RunSettings
+from lengthgen.results.storage import validated
+from lengthgen.task.base import Task
+from lengthgen.task.layout import NextToken
+from lengthgen.task.lengths import bins_for, planned_lengths
+from lengthgen.task.recipes import RECIPES
+from lengthgen.task.resolve import with_inputs
+from lengthgen.task.turing_recipes import paper_lengths, turing_recipe
+from lengthgen.task.windows import require_room
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user asked for. None leaves a setting to the task or the recipe."""
+
+    recipe: str = "fast"
+    train_length: int | None = None
+    test_length: int | None = None
+    steps: int | None = None
+    examples: int | None = None
+    threads: int = 1
+    model: ModelOptions | None = None
+    training: TrainingOptions | None = None
+
+
+def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
+    require_choice("position scheme", pe, POSITION_SCHEMES)
+    require_choice("recipe", choices.recipe, RECIPES)
+    _require_trainable(task)
+    train_length, test_length = choices.train_length, choices.test_length
+    if train_length is None and (published := paper_lengths(choices.recipe, task)):
+        train_length = published[0]
+        test_length = published[1] if test_length is None else test_length
+    train_length, test_length = planned_lengths(task, train_length, test_length)
+    recipe = turing_recipe(choices.recipe, task) or RECIPES[choices.recipe](task.spec, pe)
+    training = {**recipe.training.model_dump(), **(choices.training or {})}
+    if training["inputs"] == "usual":
+        training["inputs"] = None
+    settings = validated(
+        RunSettings,
+        {
+            "task": task.spec,
+            "pe": pe,
+            "seed": seed,
+            "train_length": train_length,
+            "test_length": test_length,
+            "recipe": choices.recipe,
+            "model": {**recipe.model.model_dump(), **(choices.model or {})},
+            "training": {**training, **_given({"steps": choices.steps})},
+            "examples": recipe.examples,
+            "threads": choices.threads,
+            **_given({"examples": choices.examples}),
+        },
+    )
+    if pe == "hard_alibi" and settings.model.windows == settings.model.heads:
+        raise LengthgenError(
+            "Hard-ALiBi needs heads with a window and at least one without",
+            "make `--model.heads` larger than `--model.windowed-heads`",
+        )
+    if test_length == train_length and choices.test_length is None:
+        raise LengthgenError(
+            f"`{task.name}` has too few examples longer than {train_length} to test on",
+            "lower `--train-length`, or add longer examples; `sample` writes several lengths "
+            "with `--min-length`",
+        )
+    task.require_bins(bins_for(task, train_length, test_length))
+    _require_trainable(with_inputs(task, settings.training.inputs))
+    require_room(task, settings.training.window, test_length)
+    if settings.training.packed and task.newline is not None:
+        raise LengthgenError(
+            "a Turing Program trains on windows cut from one trace, not on packed contexts",
+            "leave out `--training.packed`; `--training.window` sets the size of a window",
+        )
+    return settings
+
+
+def _require_trainable(task: Task) -> None:
+    if isinstance(task.layout, NextToken):
+        raise LengthgenError(
+            f"the inputs `{task.spec.inputs}` are a test, and cannot be trained on",
+            "every run of this task is scored on them anyway",
+        )
+
+
+def _given(values: Mapping[str, int | None]) -> dict[str, int]:
+    return {key: value for key, value in values.items() if value is not None}

@@ -1,1 +1,0 @@
-"""One function for each command. The parts of a large one are in a package beside it."""

@@ -1,1 +1,0 @@
-"""The parts of `learn`, and the ideal learner of a study."""

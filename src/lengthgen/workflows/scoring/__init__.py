@@ -1,1 +1,0 @@
-"""The parts of `eval`: each kind of model that was not trained here."""
