@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from lengthgen.api.study import MAX_SEEDS, study
 from lengthgen.core.errors import LengthgenError, require_between
-from lengthgen.core.options import ModelOptions, ReadAt, TrainingOptions
+from lengthgen.core.model_options import ModelOptions, TrainingOptions
+from lengthgen.core.options import ReadAt
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Word
 from lengthgen.experiments.advice.rewrites import Variant, control_for, rewrites

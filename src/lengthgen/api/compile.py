@@ -27,7 +27,7 @@ from lengthgen.evaluation.program_arguments import (
 )
 from lengthgen.raspl.graph import Graph
 from lengthgen.raspl.tracing import trace
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.results.weights import CompiledModel
 from lengthgen.task.base import Task, token_codes
 from lengthgen.task.lengths import planned_lengths

@@ -13,7 +13,8 @@ from lengthgen.experiments.differences import differing_settings
 from lengthgen.experiments.findings import finding, write_study
 from lengthgen.results.records import Finding, RunResult, Study, Verdict
 from lengthgen.results.run_directory import RESULT, RUNS_FOLDER, SETTINGS, describe, last_failure
-from lengthgen.results.settings import RunSettings, TaskSpec
+from lengthgen.results.settings import RunSettings
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike, build, resolve
 from lengthgen.verdicts.ideal_learner import IdealLearner, ideal_learner

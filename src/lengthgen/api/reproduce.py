@@ -10,7 +10,8 @@ from lengthgen.api.study import MAX_SEEDS
 from lengthgen.api.sweep import plan_grid, require_place, told_apart, train_and_report
 from lengthgen.core.errors import LengthgenError, require_between, require_choice
 from lengthgen.core.files import make_directory
-from lengthgen.core.options import Paper, Place, Scale, SlurmOptions
+from lengthgen.core.options import Paper, Place, Scale
+from lengthgen.core.slurm_options import SlurmOptions
 from lengthgen.experiments.execute import Run, failure_of
 from lengthgen.experiments.grid import Slurm, read_grid
 from lengthgen.experiments.papers.cases import cases_of, summary

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from lengthgen.api.arguments import position_schemes
 from lengthgen.core.errors import LengthgenError, require_between
-from lengthgen.core.options import ModelOptions, ReadAt, TrainingOptions
+from lengthgen.core.model_options import ModelOptions, TrainingOptions
+from lengthgen.core.options import ReadAt
 from lengthgen.core.vocabulary import Word
 from lengthgen.experiments.command_line import keep_sources, study_command
 from lengthgen.experiments.error_search import SEEDS_SEARCHED, search_once

@@ -11,7 +11,8 @@ from typing import Any, Literal, cast, get_args
 from lengthgen.api.report import report_on
 from lengthgen.core.errors import LengthgenError, located, require_choice
 from lengthgen.core.files import make_directory
-from lengthgen.core.options import ModelOptions, Place, TrainingOptions
+from lengthgen.core.model_options import ModelOptions, TrainingOptions
+from lengthgen.core.options import Place
 from lengthgen.core.wording import shorten
 from lengthgen.experiments import slurm
 from lengthgen.experiments.differences import differing_settings

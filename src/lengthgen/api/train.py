@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from lengthgen.core.options import ModelOptions, ReadAt, TrainingOptions
+from lengthgen.core.model_options import ModelOptions, TrainingOptions
+from lengthgen.core.options import ReadAt
 from lengthgen.core.vocabulary import Word
 from lengthgen.evaluation.load import trained_weights
 from lengthgen.experiments.findings import scores

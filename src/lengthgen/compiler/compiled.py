@@ -16,7 +16,7 @@ from lengthgen.model.generation import generate
 from lengthgen.model.inference import logits_in_pieces
 from lengthgen.model.transformer import Transformer
 from lengthgen.results.record import Record
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 
 
 class Interface(Record):

@@ -1,8 +1,16 @@
-"""The choices that commands share. Light to import, so that `--help` is quick."""
+"""The options that commands share, each declared once, with its help.
 
-from typing import Literal, TypeAlias
+The flags, the keywords in Python, a sweep's keys and the command that repeats a study all derive
+from these. Light to import, so that `--help` is quick.
+"""
+
+from collections.abc import Mapping
+from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 from typing_extensions import TypedDict
+
+from lengthgen.core.data_options import DataOptions
+from lengthgen.core.model_options import ModelOptions, TrainingOptions
 
 ReadAt: TypeAlias = Literal["end", "last"]
 ProgramKind: TypeAlias = Literal["language", "next-token", "count", "rasp-l"]
@@ -29,106 +37,68 @@ MAX_LENGTH = 100_000
 MAX_MODEL_LENGTH = 10_000
 
 
-class ModelOptions(TypedDict, total=False):
-    """Changes to the recipe's model.
+class FormatOptions(TypedDict, total=False):
+    """How a task is posed.
 
     Parameters
     ----------
-    layers:
-        Transformer blocks.
-    heads:
-        Attention heads in each block.
-    width:
-        Size of the residual stream.
-    log_scaling:
-        Multiply attention scores by the logarithm of the query's position.
-    dropout:
-        Share of activations dropped in training.
-    windowed_heads:
-        With `hard_alibi`, the heads that see only the last 1, 2, ... tokens; by default half.
-    """
-
-    layers: int
-    heads: int
-    width: int
-    log_scaling: bool
-    dropout: float
-    windowed_heads: int
-
-
-class TrainingOptions(TypedDict, total=False):
-    """Changes to the recipe's training.
-
-    Parameters
-    ----------
-    batch_size:
-        Examples in a step.
-    lengths_per_batch:
-        Groups in a batch, each of one length.
-    learning_rate:
-        Peak rate of AdamW.
-    muon_rate:
-        Peak rate of Muon, for the blocks' matrices. 0 leaves them to AdamW.
-    weight_decay:
-        Decay of the matrices and embeddings.
-    warmup_steps:
-        Steps over which the rates rise.
-    curriculum:
-        Share of the steps over which the longest input grows to the training length.
-    check_fit_every:
-        Stop once perfect on the training lengths, looking every so many steps. 0 never stops.
-    packed:
-        Train on full contexts, cut at random from a stream of examples.
-    positional_penalty:
-        Weight of the regularizer on products of position vectors. Huang et al. use 0.0001.
-    window:
-        For a Turing Program, the tokens that a model sees at once. With 0 it sees two lines.
+    alphabet:
+        The letters, as in `abc`, if not just those used.
+    format:
+        For a language: `recognition`, `state`, `next` or `scratchpad`.
+    read_at:
+        Read a language's answer at an end marker or at the last letter.
     inputs:
-        Another distribution of prompts, for training only. `usual` is that of the tests.
+        Another distribution of prompts, from `lengthgen tasks`.
     """
 
-    batch_size: int
-    lengths_per_batch: int
-    learning_rate: float
-    muon_rate: float
-    weight_decay: float
-    warmup_steps: int
-    curriculum: float
-    check_fit_every: int
-    packed: bool
-    positional_penalty: float
-    window: int
-    inputs: str
+    alphabet: str | None
+    format: str | None
+    read_at: ReadAt | None
+    inputs: str | None
 
 
-class SlurmOptions(TypedDict, total=False):
-    """What each job asks Slurm for.
+class TaskOptions(FormatOptions, DataOptions, total=False):
+    """All that goes with a task's name or file."""
+
+
+class RunOptions(TypedDict, total=False):
+    """How a model is trained and tested. What is left out comes from the task and its recipe.
 
     Parameters
     ----------
-    minutes:
-        The time limit, after which a job goes back in the queue and resumes.
-    gpus:
-        0 or 1.
-    memory_gb:
-        Main memory.
-    partition:
-        As for `sbatch`.
-    account:
-        As for `sbatch`.
-    qos:
-        As for `sbatch`.
-    constraint:
-        As for `sbatch`.
-    gres:
-        As for `sbatch`.
+    recipe:
+        `fast` (the default), or `paper` for the published settings.
+    train_length:
+        The longest training input, if not the task's usual one.
+    test_length:
+        The longest test input; by default 3 times the above.
+    steps:
+        Training steps, if not the recipe's.
+    examples:
+        Test examples in each bin of lengths.
+    threads:
+        CPU threads for each run; by default 1.
     """
 
-    minutes: int
-    gpus: int
-    memory_gb: int
-    partition: str
-    account: str
-    qos: str
-    constraint: str
-    gres: str
+    recipe: str | None
+    train_length: int | None
+    test_length: int | None
+    steps: int | None
+    examples: int | None
+    threads: int | None
+    model: ModelOptions | None
+    training: TrainingOptions | None
+
+
+class ExperimentOptions(TaskOptions, RunOptions, total=False):
+    """Those of the commands that train."""
+
+
+_Options = TypeVar("_Options", bound=Mapping[str, Any])
+
+
+def options_of(kind: type[_Options], given: Mapping[str, Any]) -> _Options:
+    """The options of one kind that have a value."""
+    own = {name: given[name] for name in kind.__annotations__ if given.get(name) is not None}
+    return cast(_Options, own)

@@ -14,8 +14,9 @@ from lengthgen.model.fixed_precision import in_fixed_precision
 from lengthgen.model.store import MANIFEST, WEIGHTS_FILE, load_model
 from lengthgen.model.transformer import Transformer
 from lengthgen.results.run_directory import RESULT
-from lengthgen.results.settings import RunSettings, TaskSpec
+from lengthgen.results.settings import RunSettings
 from lengthgen.results.storage import RESTORE, SETTINGS, first_difference, other_run
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike, build, resolve
 

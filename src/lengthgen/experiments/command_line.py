@@ -11,7 +11,8 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import make_directory, write_atomically
 from lengthgen.crasp import program as crasp
 from lengthgen.results.run_directory import slug
-from lengthgen.results.settings import RunSettings, TaskSpec
+from lengthgen.results.settings import RunSettings
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import look_up
 from lengthgen.task.sources.examples.store import is_still_in_its_file

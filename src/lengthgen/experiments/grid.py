@@ -13,7 +13,8 @@ from pydantic import Field, StrictInt, StrictStr
 
 from lengthgen.core.errors import LengthgenError, located, require_between, require_choice
 from lengthgen.core.files import MEGABYTE, read_source
-from lengthgen.core.options import ModelOptions, ReadAt, TrainingOptions
+from lengthgen.core.model_options import ModelOptions, TrainingOptions
+from lengthgen.core.options import ReadAt
 from lengthgen.core.seeds import MAX_SEED
 from lengthgen.core.source import Source, Span
 from lengthgen.core.typography import straightened

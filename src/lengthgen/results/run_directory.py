@@ -11,9 +11,10 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import make_directory, write_atomically
 from lengthgen.core.wording import shorten
 from lengthgen.results.records import RunResult
-from lengthgen.results.settings import RunSettings, TaskSpec
+from lengthgen.results.settings import RunSettings
 from lengthgen.results.storage import RESTORE, StoredFormat, first_difference, other_run
 from lengthgen.results.storage import SETTINGS as SETTINGS
+from lengthgen.results.task_spec import TaskSpec
 
 
 class _ResultFormat(StoredFormat[RunResult]):

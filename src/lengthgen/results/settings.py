@@ -1,30 +1,15 @@
 """Everything that determines a training run. Equal settings give equal numbers."""
 
-from typing import Annotated, Literal, Self, TypeAlias
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from lengthgen.core.options import MAX_MODEL_LENGTH, ReadAt
+from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.seeds import MAX_SEED
 from lengthgen.results.record import Record
-
-TaskKind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python", "machine", "examples"]
+from lengthgen.results.task_spec import TaskSpec
 
 _MAX_PARAMETERS = 2_000_000_000
-
-
-class TaskSpec(Record):
-    """All that is needed to rebuild a task: its file's text too, unless that holds examples."""
-
-    kind: TaskKind
-    name: str
-    text: str | None = None
-    alphabet: tuple[str, ...] | None = None
-    format: str | None = None
-    read_at: ReadAt | None = None
-    inputs: str | None = None
-    digest: str | None = None
-    """For a task in Python, a hash of some of its examples. For a file of examples, of all."""
 
 
 class ModelSettings(Record):

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from lengthgen.core.vocabulary import Ints
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.algorithmic import AlgorithmicTask, BinaryAddition
 from lengthgen.task.claims import Claim, SolvedInRaspl
 from lengthgen.task.formats.hints import HINT_CODES, HINTS, hint_slices

@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from lengthgen.core.vocabulary import EOS, Ints
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task import algorithmic_programs as programs
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Impossible, Open, Solved

@@ -10,7 +10,7 @@ import numpy as np
 
 from lengthgen.core.vocabulary import Ints
 from lengthgen.raspl import Seq
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim
 from lengthgen.task.formats.trace import MUST_COPY, REPEATS, LinedTask, plant_repeats
 from lengthgen.turing import adding, arithmetic

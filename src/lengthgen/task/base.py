@@ -15,7 +15,7 @@ from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints, Vocabulary
 from lengthgen.raspl import Seq
 from lengthgen.raspl.tracing import Function
 from lengthgen.results.records import Example
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim
 from lengthgen.task.layout import UNSCORED, Batch, Examples, Layout
 

@@ -7,7 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from lengthgen.raspl import Seq
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.algorithmic import AlgorithmicTask
 from lengthgen.task.claims import Claim
 from lengthgen.task.formats.trace import (

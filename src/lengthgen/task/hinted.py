@@ -7,7 +7,7 @@ import numpy as np
 
 from lengthgen.core.vocabulary import Ints
 from lengthgen.raspl.tracing import Function
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.addition import Addition
 from lengthgen.task.algorithmic import BinaryAddition
 from lengthgen.task.base import Task

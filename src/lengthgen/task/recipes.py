@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lengthgen.results.settings import ModelSettings, TaskSpec, TrainingSettings
+from lengthgen.results.settings import ModelSettings, TrainingSettings
+from lengthgen.results.task_spec import TaskSpec
 
 
 class Recipe(NamedTuple):

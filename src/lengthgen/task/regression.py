@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from lengthgen.core.vocabulary import Ints
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim, Open
 from lengthgen.task.formats.trace import MUST_COPY, LinedTask
 from lengthgen.turing import sgd

@@ -16,7 +16,7 @@ from lengthgen.core.user_code import is_reference, load_reference, read_referenc
 from lengthgen.core.vocabulary import Word, split_alphabet
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import program as crasp
-from lengthgen.results.settings import TaskKind, TaskSpec
+from lengthgen.results.task_spec import TaskKind, TaskSpec
 from lengthgen.task import catalogue
 from lengthgen.task.base import Task
 from lengthgen.task.formats.labels import in_format

@@ -11,7 +11,7 @@ import numpy as np
 
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints
 from lengthgen.crasp import parse
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task import algorithmic_programs
 from lengthgen.task.algorithmic import BITS, AlgorithmicTask, Parity, bits_with
 from lengthgen.task.base import Baseline

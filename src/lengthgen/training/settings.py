@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from lengthgen.core.errors import LengthgenError, require_choice
-from lengthgen.core.options import POSITION_SCHEMES, ModelOptions, TrainingOptions
+from lengthgen.core.model_options import ModelOptions, TrainingOptions
+from lengthgen.core.options import POSITION_SCHEMES
 from lengthgen.results.settings import RunSettings
 from lengthgen.results.storage import validated
 from lengthgen.task.base import Task

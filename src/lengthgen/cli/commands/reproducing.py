@@ -11,7 +11,8 @@ from lengthgen.cli.app import app
 from lengthgen.cli.progress import showing_progress
 from lengthgen.cli.terminal import show_result
 from lengthgen.cli.views import reproductions
-from lengthgen.core.options import Paper, Place, Scale, SlurmOptions
+from lengthgen.core.options import Paper, Place, Scale
+from lengthgen.core.slurm_options import SlurmOptions
 
 
 @app.command(sort_key=8.3)

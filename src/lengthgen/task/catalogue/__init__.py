@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeAlias
 
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task import algorithmic, depth_hierarchy, hinted, huang_languages, zhou
 from lengthgen.task.addition import Addition
 from lengthgen.task.arithmetic import ColumnAddition, Multiplication

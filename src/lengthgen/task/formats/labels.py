@@ -8,7 +8,7 @@ import numpy as np
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Ints
 from lengthgen.core.wording import listing
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task, describe_lengths
 from lengthgen.task.claims import Claim
 from lengthgen.task.edits import edited, first_that_passes, resized

@@ -8,7 +8,7 @@ import numpy as np
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import EOS, Ints
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.formats.hints import HINTS, rising_numbers
 from lengthgen.task.layout import Continuation, Examples

@@ -6,7 +6,7 @@ import numpy as np
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Ints
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, SolvedInRaspl
 from lengthgen.task.formats.language import ACCEPT, REJECT

@@ -12,7 +12,7 @@ import numpy as np
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Ints
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.algorithmic import COMMUNICATION_BOUND, AlgorithmicTask
 from lengthgen.task.claims import Impossible
 from lengthgen.task.layout import Examples, padded

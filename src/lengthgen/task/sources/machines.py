@@ -9,7 +9,7 @@ import numpy as np
 
 from lengthgen.core.errors import LengthgenError, located
 from lengthgen.raspl import Seq
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim, Open
 from lengthgen.task.formats.trace import MUST_COPY, LinedTask
 from lengthgen.turing.copying import run_machine

@@ -18,7 +18,7 @@ from lengthgen.core.user_code import blame, blaming
 from lengthgen.core.vocabulary import EOS
 from lengthgen.core.wording import listing, shorten
 from lengthgen.raspl.graph import VALUE_LIMIT
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Open, SolvedInRaspl
 from lengthgen.task.layout import Continuation, Examples, padded

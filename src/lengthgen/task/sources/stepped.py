@@ -8,7 +8,7 @@ import numpy as np
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.user_code import blaming
 from lengthgen.core.wording import listing
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim, Open
 from lengthgen.task.formats.trace import LinedTask
 from lengthgen.task.sources.python import digest_of, sampled

@@ -10,8 +10,8 @@ from safetensors.numpy import save
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import MEGABYTE, make_directory, require_within, write_atomically
 from lengthgen.core.vocabulary import Vocabulary
-from lengthgen.results.settings import TaskSpec
 from lengthgen.results.storage import require_version
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.sources.examples import files
 from lengthgen.task.sources.examples.dataset import Dataset, dataset_of
 from lengthgen.task.sources.examples.tokens import NUMBER, Sequences

@@ -10,7 +10,7 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Ints
 from lengthgen.core.wording import listing, shorten
-from lengthgen.results.settings import TaskSpec
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import TEST_TO_TRAIN_RATIO, Task, describe_lengths
 from lengthgen.task.claims import Claim, Fittable, Open
 from lengthgen.task.layout import UNSCORED, Continuation, Examples, Labels

@@ -1,0 +1,75 @@
+"""The options that change a recipe. Light to import, so that `--help` is quick."""
+
+from typing_extensions import TypedDict
+
+
+class ModelOptions(TypedDict, total=False):
+    """Changes to the recipe's model.
+
+    Parameters
+    ----------
+    layers:
+        Transformer blocks.
+    heads:
+        Attention heads in each block.
+    width:
+        Size of the residual stream.
+    log_scaling:
+        Multiply attention scores by the logarithm of the query's position.
+    dropout:
+        Share of activations dropped in training.
+    windowed_heads:
+        With `hard_alibi`, the heads that see only the last 1, 2, ... tokens; by default half.
+    """
+
+    layers: int
+    heads: int
+    width: int
+    log_scaling: bool
+    dropout: float
+    windowed_heads: int
+
+
+class TrainingOptions(TypedDict, total=False):
+    """Changes to the recipe's training.
+
+    Parameters
+    ----------
+    batch_size:
+        Examples in a step.
+    lengths_per_batch:
+        Groups in a batch, each of one length.
+    learning_rate:
+        Peak rate of AdamW.
+    muon_rate:
+        Peak rate of Muon, for the blocks' matrices. 0 leaves them to AdamW.
+    weight_decay:
+        Decay of the matrices and embeddings.
+    warmup_steps:
+        Steps over which the rates rise.
+    curriculum:
+        Share of the steps over which the longest input grows to the training length.
+    check_fit_every:
+        Stop once perfect on the training lengths, looking every so many steps. 0 never stops.
+    packed:
+        Train on full contexts, cut at random from a stream of examples.
+    positional_penalty:
+        Weight of the regularizer on products of position vectors. Huang et al. use 0.0001.
+    window:
+        For a Turing Program, the tokens that a model sees at once. With 0 it sees two lines.
+    inputs:
+        Another distribution of prompts, for training only. `usual` is that of the tests.
+    """
+
+    batch_size: int
+    lengths_per_batch: int
+    learning_rate: float
+    muon_rate: float
+    weight_decay: float
+    warmup_steps: int
+    curriculum: float
+    check_fit_every: int
+    packed: bool
+    positional_penalty: float
+    window: int
+    inputs: str
