@@ -14,7 +14,18 @@ from collections.abc import Generator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
+
+from lengthgen.core.errors import warn
+from lengthgen.core.hardware import WORKER_VARIABLE, usable_cores
+from lengthgen.core.memory import spare_memory
+from lengthgen.results.settings import RunSettings
+
+_BYTES_OF_A_PROCESS = 400_000_000
+"""Python with torch loaded, and room to score a small model."""
+_SIGKILL = 9
+
+_Messages: TypeAlias = "SimpleQueue[tuple[_Worker, dict[str, Any] | None]]"
 
 
 class Event(NamedTuple):
@@ -25,63 +36,100 @@ class Event(NamedTuple):
     error: str | None = None
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def default_workers(runs: Sequence[RunSettings]) -> int:
+    """As many as the cores and the memory allow."""
+    by_cores = usable_cores() // max(run.threads for run in runs)
+    by_memory = spare_memory() // max(map(_bytes_needed, runs))
+    return max(1, min(by_cores, by_memory))
+
+
+def _bytes_needed(run: RunSettings) -> int:
+    """A rough figure, since `train_all` recovers from one that is too low."""
+    layers, width = run.model.layers, run.model.width
+    weights_and_optimizer = 5 * 12 * layers * width**2
+    activations = 20 * layers * width * run.training.batch_size * 2 * run.train_length
+    return _BYTES_OF_A_PROCESS + 4 * (weights_and_optimizer + activations)
 
 
 def train_all(directories: Sequence[Path], workers: int) -> Generator[Event, None, None]:
-    """Carry out the prepared runs. One that fails does not stop the others."""
-    waiting = deque(directories)
-    events: SimpleQueue[tuple[_Worker, str]] = SimpleQueue()
-    busy: dict[_Worker, Path] = {}
-    started: list[_Worker] = []
+    """Train the prepared runs. One that fails does not stop the others.
 
-    def assign(worker: "_Worker | None") -> None:
-        if worker is None:
-            worker = _Worker(events)
-            started.append(worker)
+    A run that finds no memory beside the others, on a GPU or off it, is resumed with fewer workers.
+    """
+    waiting = deque(directories)
+    workers = min(workers, len(waiting))
+    messages: _Messages = SimpleQueue()
+    busy: dict[_Worker, Path] = {}
+    warned = set()
+
+    def assign(worker: _Worker) -> None:
         busy[worker] = waiting.popleft()
         worker.send(busy[worker])
 
     try:
-        for _ in range(min(workers, len(waiting))):
-            assign(None)
-        while busy:
-            worker, line = events.get()
+        while waiting or busy:
+            while waiting and len(busy) < workers:
+                assign(_Worker(min(set(range(workers)) - {each.number for each in busy}), messages))
+            worker, message = messages.get()
             if worker not in busy:
                 continue
-            message = json.loads(line) if line else {"error": worker.cause_of_death()}
-            yield Event(busy[worker], **message)
-            if "step" not in message:
-                del busy[worker]
-                if waiting:
-                    assign(worker if line else None)
+            if message is None:
+                message = worker.last_words()
+            if "warning" in message:
+                if message["warning"] not in warned:
+                    warned.add(message["warning"])
+                    warn(message["warning"])
+                continue
+            out_of_memory = message.pop("out_of_memory", False)
+            if out_of_memory and workers > 1:
+                waiting.append(busy[worker])
+                workers = max(1, min(workers, len(busy)) - 1)
+            else:
+                yield Event(busy[worker], **message)
+            if "step" in message:
+                continue
+            del busy[worker]
+            if waiting and len(busy) < workers and worker.is_alive and not out_of_memory:
+                assign(worker)
+            else:
+                worker.stop()
     finally:
-        for worker in started:
+        for worker in busy:
             worker.stop()
 
 
 class _Worker:
-    def __init__(self, events: "SimpleQueue[tuple[_Worker, str]]") -> None:
+    def __init__(self, number: int, messages: _Messages) -> None:
+        self.number = number
+        own = {
+            "OPENBLAS_NUM_THREADS": "1",
+            "PYTHONPATH": import_path(),
+            WORKER_VARIABLE: str(number),
+        }
         self._process = subprocess.Popen(
             # -P keeps a user's own `random.py` in the working directory from being imported.
             [sys.executable, "-P", "-m", "lengthgen.experiments.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONPATH": _import_path()},
+            env=os.environ | own,
             # Ctrl-C goes to the parent alone, which then stops its workers.
             start_new_session=True,
         )
-        self._reader = threading.Thread(target=self._forward, args=(events,), daemon=True)
+        self._reader = threading.Thread(target=self._forward, args=(messages,), daemon=True)
         self._reader.start()
 
-    def _forward(self, events: "SimpleQueue[tuple[_Worker, str]]") -> None:
+    def _forward(self, messages: _Messages) -> None:
         assert self._process.stdout is not None
         with self._process.stdout as lines:
             for line in lines:
-                events.put((self, line))
-        events.put((self, ""))
+                with suppress(ValueError):  # printed while Python started, or cut off by a kill
+                    messages.put((self, json.loads(line)))
+        messages.put((self, None))
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
 
     def send(self, directory: Path) -> None:
         assert self._process.stdin is not None
@@ -89,11 +137,15 @@ class _Worker:
             self._process.stdin.write(json.dumps(str(directory)) + "\n")
             self._process.stdin.flush()
 
-    def cause_of_death(self) -> str:
+    def last_words(self) -> dict[str, Any]:
+        """The message that it would have sent about its death."""
         status = self._process.wait()
+        if status == -_SIGKILL:
+            cause = f"its process was killed by signal {_SIGKILL}, perhaps for lack of memory"
+            return {"error": cause, "out_of_memory": True}
         if status < 0:
-            return f"its process was killed by signal {-status}, perhaps for lack of memory"
-        return f"its process ended with status {status}"
+            return {"error": f"its process was killed by signal {-status}"}
+        return {"error": f"its process ended with status {status}"}
 
     def stop(self) -> None:
         assert self._process.stdin is not None
@@ -104,7 +156,7 @@ class _Worker:
             self._process.stdin.close()
 
 
-def _import_path() -> str:
+def import_path() -> str:
     """Lets a worker find this copy of lengthgen, even if the caller found it through `sys.path`."""
     root = str(Path(__file__).parents[2])
     return os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), root]))

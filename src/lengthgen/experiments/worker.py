@@ -1,6 +1,7 @@
 """A worker process: reads run directories from standard input, one a line, and trains them.
 
-It answers in JSON lines: `{"step": n}` while training, then `{}` or `{"error": text}`.
+It answers in JSON lines: `{"step": n}` while training, then `{}` or `{"error": text}`, and
+`{"warning": text}` at any time.
 """
 
 import json
@@ -12,8 +13,10 @@ from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from queue import SimpleQueue
+from typing import Any
 
 from lengthgen.core.errors import LengthgenError, LengthgenWarning
+from lengthgen.core.memory import OutOfMemoryError
 from lengthgen.results.run_directory import SETTINGS, describe
 from lengthgen.task.resolve import build
 
@@ -30,11 +33,20 @@ def main() -> None:
     def say(**message: object) -> None:
         answers.write(json.dumps(message) + "\n")
 
+    show = warnings.showwarning
+
+    def pass_on(message: Warning | str, category: type[Warning], *place: Any) -> None:
+        if issubclass(category, LengthgenWarning):
+            say(warning=str(message))
+        else:
+            show(message, category, *place)
+
+    warnings.showwarning = pass_on  # type: ignore[assignment]
     while True:
         try:
             train_directory(directories.get(), lambda step: say(step=step))
         except LengthgenError as error:
-            say(error=describe(error))
+            say(error=describe(error), out_of_memory=isinstance(error, OutOfMemoryError))
         else:
             say()
 

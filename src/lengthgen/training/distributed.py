@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, distributed
 
 from lengthgen.core.errors import LengthgenError, RunFailedError
+from lengthgen.core.hardware import DEVICE_VARIABLE
 from lengthgen.model.device import pick_device
 from lengthgen.task.layout import Batch
 from lengthgen.training.data import ShiftedBatch
@@ -53,8 +54,10 @@ class Ranks:
         return result
 
     def copy_leaders(self, tensors: Iterable[Tensor]) -> None:
-        for tensor in tensors if self.count > 1 else ():
-            with _together():
+        if self.count == 1:
+            return
+        with _together():
+            for tensor in tensors:
                 distributed.broadcast(tensor, 0)
 
     def share_of(self, groups: Sequence[ShiftedBatch]) -> list[ShiftedBatch]:
@@ -89,12 +92,30 @@ def launched_ranks() -> Ranks:
     if "TORCHELASTIC_RUN_ID" not in os.environ or os.environ.get("WORLD_SIZE", "1") == "1":
         return ALONE
     if not distributed.is_initialized():
-        on_gpus = pick_device().type == "cuda"
-        if on_gpus:
-            torch.cuda.set_device(int(os.environ["LOCAL_RANK"]))
-        distributed.init_process_group("nccl" if on_gpus else "gloo", timeout=_LONGEST_WAIT)
+        distributed.init_process_group(_backend(pick_device()), timeout=_LONGEST_WAIT)
         atexit.register(distributed.destroy_process_group)
     return Ranks(distributed.get_rank(), distributed.get_world_size())
+
+
+def _backend(device: torch.device) -> str:
+    on_cpu = f"set {DEVICE_VARIABLE}=cpu"
+    if device.type == "mps":
+        raise LengthgenError("ranks cannot share tensors on MPS", f"use one process, or {on_cpu}")
+    if device.type == "cpu":
+        return "gloo"
+    ranks, gpus = int(os.environ["LOCAL_WORLD_SIZE"]), torch.cuda.device_count()
+    if ranks > gpus:
+        raise LengthgenError(
+            f"each of the {ranks} ranks on this machine needs its own GPU, and it has {gpus}",
+            f"give `--nproc-per-node {gpus}`, or {on_cpu}",
+        )
+    if ranks > 1 and ":" in os.environ.get(DEVICE_VARIABLE, ""):
+        raise LengthgenError(
+            f"{DEVICE_VARIABLE} puts all ranks on {device}, and each needs its own GPU",
+            "choose the cards with CUDA_VISIBLE_DEVICES",
+        )
+    torch.cuda.set_device(device)
+    return "nccl" if distributed.is_nccl_available() else "gloo"  # Windows has no NCCL
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -10,10 +11,21 @@ from torch.optim.adamw import adamw
 from lengthgen.model.transformer import Transformer
 from lengthgen.results.settings import TrainingSettings
 
-_MOMENTUM = 0.95
-_NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
-_NEWTON_SCHULZ_STEPS = 5
-_MAX_GRADIENT_NORM = 1.0
+MOMENTUM = 0.95
+NEWTON_SCHULZ = (3.4445, -4.7750, 2.0315)
+NEWTON_SCHULZ_STEPS = 5
+MAX_GRADIENT_NORM = 1.0
+BETAS, EPSILON = (0.9, 0.999), 1e-8
+
+
+class Slot(NamedTuple):
+    """A parameter with its live state. Muon's momentum is a `mean` with no `square` or `steps`."""
+
+    parameter: Tensor
+    weight_decay: float
+    mean: Tensor
+    square: Tensor | None = None
+    steps: Tensor | None = None
 
 
 class Optimizer:
@@ -37,15 +49,15 @@ class Optimizer:
     @torch.no_grad()
     def step(self, step: int) -> None:
         """Apply the gradients of this step, counted from 0, and clear them."""
-        torch.nn.utils.clip_grad_norm_(self._parameters, _MAX_GRADIENT_NORM, foreach=True)
+        torch.nn.utils.clip_grad_norm_(self._parameters, MAX_GRADIENT_NORM)
         scale = rate_scale(self._settings, step)
         for group in self._adamw:
             group.step(self._settings.learning_rate * scale)
         rate = self._settings.muon_rate * scale
         for matrices, momentum in self._muon:
             gradients = torch.stack(gradients_of(matrices))
-            momentum.lerp_(gradients, 1 - _MOMENTUM)
-            updates = _orthogonalize(gradients.lerp_(momentum, _MOMENTUM))
+            momentum.lerp_(gradients, 1 - MOMENTUM)
+            updates = _orthogonalize(gradients.lerp_(momentum, MOMENTUM))
             rows, columns = updates.shape[1:]
             for matrix, update in zip(matrices, updates, strict=True):
                 matrix.mul_(1 - rate * self._settings.weight_decay)
@@ -58,6 +70,14 @@ class Optimizer:
         tensors = [momentum for _, momentum in self._muon]
         tensors += [tensor for group in self._adamw for tensor in group.state()]
         return {f"optimizer.{number}": tensor for number, tensor in enumerate(tensors)}
+
+    def slots(self) -> Iterator[Slot]:
+        """The same tensors by parameter, for a backend that applies the update itself."""
+        for matrices, momenta in self._muon:
+            for matrix, momentum in zip(matrices, momenta, strict=True):
+                yield Slot(matrix, self._settings.weight_decay, momentum)
+        for group in self._adamw:
+            yield from group.slots()
 
 
 class _AdamW:
@@ -80,16 +100,20 @@ class _AdamW:
             self._steps,
             fused=True,
             amsgrad=False,
-            beta1=0.9,
-            beta2=0.999,
+            beta1=BETAS[0],
+            beta2=BETAS[1],
             lr=rate,
             weight_decay=self._decay,
-            eps=1e-8,
+            eps=EPSILON,
             maximize=False,
         )
 
     def state(self) -> Iterator[Tensor]:
         yield from (*self._means, *self._squares, *self._steps)
+
+    def slots(self) -> Iterator[Slot]:
+        states = zip(self._parameters, self._means, self._squares, self._steps, strict=True)
+        return (Slot(parameter, self._decay, *state) for parameter, *state in states)
 
 
 def rate_scale(settings: TrainingSettings, step: int) -> float:
@@ -108,8 +132,8 @@ def _orthogonalize(matrices: Tensor) -> Tensor:
     tall = matrices.shape[1] > matrices.shape[2]
     wide = matrices.mT if tall else matrices
     wide = wide / torch.linalg.matrix_norm(wide, keepdim=True).clamp(min=1e-7)
-    a, b, c = _NEWTON_SCHULZ
-    for _ in range(_NEWTON_SCHULZ_STEPS):
+    a, b, c = NEWTON_SCHULZ
+    for _ in range(NEWTON_SCHULZ_STEPS):
         gram = wide @ wide.mT
         wide = torch.baddbmm(wide, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), wide, beta=a)
     result: Tensor = wide.mT if tall else wide
