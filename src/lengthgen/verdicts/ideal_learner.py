@@ -6,9 +6,7 @@ from lengthgen.automata.dfa import Dfa
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import Program, parse
-from lengthgen.results.records import (
-    Verdict,
-)
+from lengthgen.results.records import Verdict
 from lengthgen.results.settings import RunSettings
 from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.example_files import MAX_LETTERS
@@ -21,6 +19,7 @@ from lengthgen.synthesis.writing import program_of
 from lengthgen.task.base import Task
 from lengthgen.task.formats.labels import Recognition
 from lengthgen.task.formats.regular import RegularLanguage
+from lengthgen.verdicts.model_class import model_class
 
 SCHEMES = ("none", "learned")
 _SECONDS_AT_MOST = 20
@@ -52,7 +51,8 @@ def _target(task: Task) -> Target | None:
 
 def ideal_learner(task: Task, settings: RunSettings, verdict: Verdict) -> IdealLearner:
     """Nothing, unless the task is a yes-or-no question with a C-RASP program."""
-    if verdict.basis != "program" or settings.pe not in SCHEMES or len(task.alphabet) > MAX_LETTERS:
+    # Only a transformer that the theory covers gets this basis.
+    if verdict.basis != "program" or len(task.alphabet) > MAX_LETTERS:
         return IdealLearner()
     try:
         return _search(task, target, settings) if (target := _target(task)) else IdealLearner()
@@ -61,7 +61,8 @@ def ideal_learner(task: Task, settings: RunSettings, verdict: Verdict) -> IdealL
 
 
 def _search(task: Task, target: Target, settings: RunSettings) -> IdealLearner:
-    search = Search(Grammar(task.alphabet.tokens, settings.pe == "learned"), target)
+    positions = model_class(settings.pe).has_absolute_positions
+    search = Search(Grammar(task.alphabet.tokens, positions), target)
     budget = Budget(_SECONDS_AT_MOST, QUICK_WORK)
     search.climb(budget)
     if search.minimal:  # only the ties are left, which is worth more work

@@ -1,12 +1,13 @@
 """Verdicts on tasks that copy by n-grams, where the theory of `none` and `learned` has none."""
 
 import inspect
-from typing import Any
+from dataclasses import replace
 
 from lengthgen.raspl.tracing import trace
-from lengthgen.results.records import GENERALIZES_AT_LEAST, Verdict
+from lengthgen.results.records import GENERALIZES_AT_LEAST
 from lengthgen.task.base import Task
 from lengthgen.turing.lines import shown
+from lengthgen.verdicts.judge import Evidence, Question
 from lengthgen.verdicts.ngram_agreement import Survey, confirm_without_repeats, largest_edit, survey
 
 _NGRAM_SIZES = range(3, 9)
@@ -17,12 +18,11 @@ _CONJECTURE = (
 )
 
 
-def assuming_distinct_ngrams(
-    verdict: Verdict, task: Task, train_length: int, test_length: int
-) -> Verdict:
+def assuming_distinct_ngrams(evidence: Evidence, question: Question) -> Evidence:
     """What becomes of an `unknown` once no line repeats an n-gram. Other verdicts stand."""
-    if verdict.prediction != "unknown":
-        return verdict
+    if evidence.prediction != "unknown":
+        return evidence
+    task, model, train_length, test_length = question
     for n in _NGRAM_SIZES:
         if _mostly_clean(found := survey(task, test_length, n)):
             break
@@ -31,14 +31,13 @@ def assuming_distinct_ngrams(
         f"without that. For n = {found.n} it holds on {len(found.clean)} of {found.examples} "
         f"random examples of length {test_length}."
     )
-    update: dict[str, Any] = {
-        "assumptions": (assumed,),
-        "witness": None if _mostly_clean(found) else _first_failure(found),
-        "warnings": (*verdict.warnings, *_edit_warnings(task, train_length, test_length)),
-    }
-    if verdict.pe == "hard_alibi":
-        update |= _with_hard_alibi(task, found, assumed)
-    return verdict.model_copy(update=update)
+    evidence = replace(
+        evidence,
+        assumptions=(assumed,),
+        witness=None if _mostly_clean(found) else _first_failure(found),
+        warnings=(*evidence.warnings, *_edit_warnings(task, train_length, test_length)),
+    )
+    return _with_windows(evidence, task, found) if model.has_windows else evidence
 
 
 def _mostly_clean(found: Survey) -> bool:
@@ -50,13 +49,14 @@ def _first_failure(found: Survey) -> str:
     return f"The assumption fails on `{shown(prompt)}`: {repeat}."
 
 
-def _with_hard_alibi(task: Task, found: Survey, assumed: str) -> dict[str, Any]:
+def _with_windows(evidence: Evidence, task: Task, found: Survey) -> Evidence:
     if (program := task.ngram_program(found.n)) is None:
-        return {
-            "reason": "Hou et al. (2025) report that Hard-ALiBi generalizes on formats of this "
+        return replace(
+            evidence,
+            reason="Hou et al. (2025) report that Hard-ALiBi generalizes on formats of this "
             "kind. Their theorem is for a Turing machine's tapes, and no program for these lines "
-            "has been checked."
-        }
+            "has been checked.",
+        )
     graph = trace(program)
     reason = (
         f"A RASP program of {graph.size()} operations and depth {graph.depth()} "
@@ -66,14 +66,16 @@ def _with_hard_alibi(task: Task, found: Survey, assumed: str) -> dict[str, Any]:
     source = inspect.getsource(inspect.getmodule(program.func) or program.func)
     source += f"\n\n# The program is `{program.func.__name__}`, with n = {found.n}.\n"
     if not _mostly_clean(found):
-        return {"reason": f"{reason} But too many examples do repeat one.", "program": source}
-    return {
-        "prediction": "generalizes",
-        "basis": "raspl",
-        "reason": reason,
-        "program": source,
-        "assumptions": (assumed, _CONJECTURE),
-    }
+        reason += " But too many examples do repeat one."
+        return replace(evidence, reason=reason, program=source)
+    return replace(
+        evidence,
+        prediction="generalizes",
+        basis="raspl",
+        reason=reason,
+        program=source,
+        assumptions=(*evidence.assumptions, _CONJECTURE),
+    )
 
 
 def _edit_warnings(task: Task, train_length: int, test_length: int) -> list[str]:

@@ -1,14 +1,15 @@
 """The verdict on a task for a class of models."""
 
-from lengthgen.core.errors import require_choice
-from lengthgen.core.options import POSITION_SCHEMES
+from dataclasses import asdict, replace
+
 from lengthgen.results.records import Verdict
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
 from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.task.sources.examples.task import ExampleTask
 from lengthgen.verdicts.diversity import diversity_warnings
-from lengthgen.verdicts.judge import Judge
+from lengthgen.verdicts.judge import Evidence, Question, judge
+from lengthgen.verdicts.model_class import model_class
 from lengthgen.verdicts.ngrams import assuming_distinct_ngrams
 
 
@@ -19,21 +20,39 @@ def verdict_for(
     test_length: int | None = None,
     *,
     packed: bool = False,
+    arch: str = "transformer",
 ) -> Verdict:
-    pe = task.usual_pe if pe is None else pe
-    require_choice("position scheme", pe, POSITION_SCHEMES)
-    train_length, test_length = planned_lengths(task, train_length, test_length)
-    verdict = Judge(task, pe, train_length).verdict(packed=packed)
-    if task.copies_by_ngrams:
-        return assuming_distinct_ngrams(verdict, task, train_length, test_length)
-    warnings = verdict.warnings
-    if isinstance(task, ExampleTask):
-        warnings += task.warnings_on(bins_for(task, train_length, test_length))
-    elif not (verdict.basis == "raspl" or task.usual_pe == "learned"):
-        return verdict
-    warnings = (*diversity_warnings(task, train_length, test_length), *warnings)
-    return verdict.model_copy(update={"warnings": warnings})
+    """What theory predicts. The task supplies whatever is left as None."""
+    model = model_class(task.usual_pe if pe is None else pe, arch=arch, packed=packed)
+    question = Question(task, model, *planned_lengths(task, train_length, test_length))
+    # Outside the theory, the claim with positions is the one that may have a program to show.
+    positions = model.has_absolute_positions or not model.has_crasp_theory
+    evidence = judge(task.claim(positions=positions), question)
+    if not task.copies_by_ngrams:
+        warnings = _data_warnings(question, evidence)
+        evidence = replace(evidence, warnings=(*warnings, *evidence.warnings))
+    elif model.is_transformer:
+        evidence = assuming_distinct_ngrams(evidence, question)
+    return Verdict(
+        task=task.name,
+        pe=model.pe,
+        format=str(task.spec.format),
+        read_at=task.spec.read_at,
+        description=task.description,
+        **asdict(evidence),
+    )
 
 
 def verdict_on_run(task: Task, run: RunSettings) -> Verdict:
     return verdict_for(task, run.pe, run.train_length, run.test_length, packed=run.training.packed)
+
+
+def _data_warnings(question: Question, evidence: Evidence) -> list[str]:
+    """Gaps in the training data. The samplers of formal languages have none."""
+    task, _, train_length, test_length = question
+    if isinstance(task, ExampleTask):
+        bins = bins_for(task, train_length, test_length)
+        return [*diversity_warnings(task, train_length, test_length), *task.warnings_on(bins)]
+    if evidence.basis == "raspl" or model_class(task.usual_pe).has_absolute_positions:
+        return diversity_warnings(task, train_length, test_length)
+    return []

@@ -10,9 +10,8 @@ from lengthgen.core.options import ReadAt
 from lengthgen.core.vocabulary import Bools, Ints, Vocabulary
 from lengthgen.core.wording import listing
 from lengthgen.crasp import Program
-from lengthgen.crasp.analysis import measure
 from lengthgen.crasp.interpreter import accepts, outputs
-from lengthgen.task.claims import Claim, Open, Solved
+from lengthgen.task.claims import Claim, Solved
 from lengthgen.task.formats.language import Language, PrefixLabels, next_symbol_labels
 from lengthgen.task.sources.word_search import WordSearch
 
@@ -38,17 +37,6 @@ class _ProgramDefined(Language):
             )
 
     def claim(self, format: str, read_at: ReadAt, *, positions: bool) -> Claim:
-        shape = measure(self._program)
-        if shape.needs and not positions:
-            return Open(
-                f"The program is in {shape.fragment}, which takes positions. Another program "
-                "might do without them; if the language is regular, give it as a regex to decide."
-            )
-        if read_at == "end" and shape.tests_current_letter and not positions:
-            return Open(
-                "The program's answer tests the last letter, which an end marker cannot see "
-                "without positions. Another program might not need to."
-            )
         return Solved(self._program, defines_task=True)
 
 

@@ -1,0 +1,44 @@
+"""The class of models that a verdict is about."""
+
+from typing import NamedTuple
+
+from lengthgen.core.errors import require_choice
+from lengthgen.core.options import POSITION_SCHEMES
+
+_POSITIONS = {"none": "no positions", "learned": "absolute positions", "hard_alibi": "windows"}
+
+
+class ModelClass(NamedTuple):
+    """Rules look at what the theory knows of an architecture and a scheme, never at their names."""
+
+    arch: str
+    pe: str
+    packed: bool
+    """Whether a training context holds several examples."""
+    family: str | None
+    """What the theory takes the architecture for, if it knows it."""
+    positions: str | None
+    """What the theory takes the position scheme for, if it knows it."""
+
+    @property
+    def is_transformer(self) -> bool:
+        return self.family == "transformer"
+
+    @property
+    def has_absolute_positions(self) -> bool:
+        return self.positions == "absolute positions"
+
+    @property
+    def has_windows(self) -> bool:
+        return self.positions == "windows"
+
+    @property
+    def has_crasp_theory(self) -> bool:
+        """Whether the theorems of Huang et al. (2025) are about these models."""
+        return self.is_transformer and self.positions in ("no positions", "absolute positions")
+
+
+def model_class(pe: str, *, arch: str = "transformer", packed: bool = False) -> ModelClass:
+    require_choice("position scheme", pe, POSITION_SCHEMES)
+    family = "transformer" if arch == "transformer" else None
+    return ModelClass(arch, pe, packed, family, _POSITIONS.get(pe))
