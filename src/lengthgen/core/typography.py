@@ -1,6 +1,13 @@
 """Undoing what a word processor or a paper did to code."""
 
 import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.source import Source
+
+_Parsed = TypeVar("_Parsed")
 
 EPSILONS = frozenset("\u03b5\u03f5\U0001d700\U0001d716")
 """LaTeX prints `\\epsilon` and `\\varepsilon` as different characters, upright or italic."""
@@ -30,6 +37,20 @@ _PIECE = re.compile(
     rf"|[{_SINGLE}](?P<single>[^\n{_SINGLE}']*+)[{_SINGLE}']"
     rf"|[{''.join(_PLAIN)}]"
 )
+
+
+def parse_typeset(parse: Callable[[Source], _Parsed], source: Source) -> _Parsed:
+    """Parse Python, JSON or TOML that may have curly quotes and typeset signs.
+
+    They are straightened only if `parse` raises a `LengthgenError`, so valid code never changes.
+    """
+    try:
+        return parse(source)
+    except LengthgenError:
+        plain = straightened(source.text)
+        if plain == source.text:
+            raise
+    return parse(Source(source.name, plain))
 
 
 def straightened(code: str) -> str:
