@@ -1,0 +1,141 @@
+// The model of `model/transformer.py` on one chunk of rows, forward and backward.
+#pragma once
+
+#include "activations.h"
+#include "positions.h"
+
+class Transformer {
+  public:
+    // Only lays out memory, so that a chunk without tokens can tell how much is needed.
+    Transformer(Arena& arena, const Model& model, const Chunk& chunk, Index longest, bool training)
+        : model_(model),
+          chunk_(chunk),
+          training_(training),
+          attention_(arena, model, longest),
+          at_all_(arena, model, chunk.all.count),
+          at_read_(arena, model, chunk.read.count),
+          stream_(arena.matrix(model.width, chunk.all.count)),
+          read_stream_(arena.matrix(model.width, chunk.read.count)),
+          final_(arena, model.width, chunk.read.count),
+          logits_(arena.matrix(model.vocabulary, chunk.read.count)),
+          blocks_(arena) {
+        Arena measured(nullptr);
+        BlockActivations(measured, model, chunk.all.count, chunk.all.count, training);
+        block_bytes_ = measured.used();
+        arena.skip(block_bytes_ * (training ? model.layers : 1));
+        if (training) BlockGradients(arena, model, chunk.all.count, chunk.all.count);
+    }
+
+    // The (vocabulary, read tokens) logits.
+    Matrix forward() const {
+        at_all_.look_up(model_.positions, chunk_.all);
+        at_read_.look_up(model_.positions, chunk_.read);
+        embed(model_, chunk_, stream_);
+        for (Index layer = 0; layer < model_.layers; ++layer) block(layer);
+        layer_norm(model_.final_norm, read_stream_, final_);
+        linear(readout(), final_.output, logits_);
+        return logits_;
+    }
+
+    // Once the logits hold their gradient. From here on, so do the residual streams.
+    void backward() const {
+        const Matrix dfinal = gradients(model_.layers - 1).of_queries;
+        linear_backward(readout(), final_.output, logits_, dfinal);
+        read_stream_.clear_from(0);
+        layer_norm_backward(model_.final_norm, final_, dfinal, read_stream_);
+        for (Index layer = model_.layers - 1; layer >= 0; --layer) block_backward(layer);
+        embed_backward(model_, chunk_, stream_);
+    }
+
+  private:
+    void block(Index layer) const {
+        const Block& weights = model_.blocks[layer];
+        const BlockActivations x = activations(layer);
+        const bool last = is_last(layer);
+        const Matrix stream = last ? read_stream_ : stream_, input = x.attention_input.output;
+        const ColumnEffects& at_queries = last ? at_read_ : at_all_;
+
+        layer_norm(weights.attention_norm, stream_, x.attention_input);
+        if (last) {
+            gather_columns(input, chunk_.read_from, x.asking);
+            gather_columns(stream_, chunk_.read_from, read_stream_);
+        }
+        linear(weights.query, last ? x.asking : input, x.projected.queries);
+        linear(weights.key, input, x.projected.keys);
+        linear(weights.value, input, x.projected.values);
+        at_queries.scale(x.projected.queries);
+        at_queries.rotate(x.projected.queries, Direction::kForward);
+        at_all_.rotate(x.projected.keys, Direction::kForward);
+        attention_.forward(chunk_, asking(layer), x.projected, x.mixed);
+        linear(weights.output, x.mixed, stream, Write::kAdd);
+
+        layer_norm(weights.mlp_norm, stream, x.mlp_input);
+        linear(weights.mlp_in, x.mlp_input.output, x.hidden);
+        if (training_) {
+            gelu<true>(x.hidden, x.gelu_slopes);
+        } else {
+            gelu<false>(x.hidden, x.gelu_slopes);
+        }
+        linear(weights.mlp_out, x.hidden, stream, Write::kAdd);
+    }
+
+    void block_backward(Index layer) const {
+        const Block& weights = model_.blocks[layer];
+        const BlockActivations x = activations(layer);
+        const BlockGradients d = gradients(layer);
+        const bool last = is_last(layer);
+        const Matrix dstream = last ? read_stream_ : stream_, input = x.attention_input.output;
+        const ColumnEffects& at_queries = last ? at_read_ : at_all_;
+
+        linear_backward(weights.mlp_out, x.hidden, dstream, d.hidden);
+        gelu_backward(x.gelu_slopes, d.hidden);
+        linear_backward(weights.mlp_in, x.mlp_input.output, d.hidden, d.of_queries);
+        layer_norm_backward(weights.mlp_norm, x.mlp_input, d.of_queries, dstream);
+
+        linear_backward(weights.output, x.mixed, dstream, d.of_queries);
+        attention_.backward(chunk_, asking(layer), x.projected, d.of_queries, d.projected);
+        at_all_.rotate(d.projected.keys, Direction::kBackward);
+        at_queries.rotate(d.projected.queries, Direction::kBackward);
+        at_queries.scale(d.projected.queries);
+        linear_backward(weights.value, input, d.projected.values, d.attention_input);
+        linear_backward(weights.key, input, d.projected.keys, d.attention_input, Write::kAdd);
+        if (last) {
+            linear_backward(weights.query, x.asking, d.projected.queries, d.of_queries);
+            add_to_columns(d.of_queries, chunk_.read_from, d.attention_input);
+            stream_.clear_from(0);
+            add_to_columns(read_stream_, chunk_.read_from, stream_);
+        } else {
+            linear_backward(weights.query, input, d.projected.queries, d.attention_input,
+                            Write::kAdd);
+        }
+        layer_norm_backward(weights.attention_norm, x.attention_input, d.attention_input, stream_);
+    }
+
+    bool is_last(Index layer) const { return layer == model_.layers - 1; }
+    const Places& asking(Index layer) const { return is_last(layer) ? chunk_.read : chunk_.all; }
+    Affine readout() const { return {model_.embedding, {}}; }
+
+    // Without a backward pass, each block takes over the memory of the one before.
+    BlockActivations activations(Index layer) const {
+        Arena arena = blocks_;
+        arena.skip(training_ ? layer * block_bytes_ : 0);
+        return {arena, model_, chunk_.all.count, asking(layer).count, training_};
+    }
+
+    BlockGradients gradients(Index layer) const {
+        Arena arena = blocks_;
+        arena.skip(model_.layers * block_bytes_);
+        return {arena, model_, chunk_.all.count, asking(layer).count};
+    }
+
+    const Model& model_;
+    const Chunk& chunk_;
+    bool training_;
+    Attention attention_;
+    ColumnEffects at_all_, at_read_;
+    Matrix stream_, read_stream_;
+    Normed final_;
+    Matrix logits_;
+    Arena blocks_;
+    Index block_bytes_;
+};
