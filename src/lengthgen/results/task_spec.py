@@ -3,6 +3,7 @@
 from typing import Literal, TypeAlias
 
 from lengthgen.core.options import ReadAt
+from lengthgen.core.user_code import Identity
 from lengthgen.results.record import Record
 
 TaskKind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python", "machine", "examples"]
@@ -20,3 +21,12 @@ class TaskSpec(Record):
     inputs: str | None = None
     digest: str | None = None
     """For a task in Python, a hash of some of its examples. For a file of examples, of all."""
+    code: Identity | None = None
+    """For a task in Python, unless `text` is all that there is to it."""
+
+    @property
+    def is_portable(self) -> bool:
+        """Whether another process can rebuild the task."""
+        if self.code:
+            return self.code.portable
+        return self.kind != "python" or self.text is not None

@@ -11,7 +11,7 @@ from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.wording import listing
 from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED
-from lengthgen.task.sources.python import SamplerFailedError
+from lengthgen.task.sources.probing import SamplerFailedError
 
 _TRAINING_EXAMPLES = 4_000
 _TEST_EXAMPLES = 400

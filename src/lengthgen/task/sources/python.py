@@ -1,6 +1,5 @@
 """A user's own task, written in Python."""
 
-import hashlib
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -14,7 +13,7 @@ from lengthgen import raspl
 from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.core.user_code import blame, blaming
+from lengthgen.core.user_code import LOADED, UserCode, blaming, load_code
 from lengthgen.core.vocabulary import EOS
 from lengthgen.core.wording import listing, shorten
 from lengthgen.raspl.graph import VALUE_LIMIT
@@ -22,16 +21,12 @@ from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Open, SolvedInRaspl
 from lengthgen.task.layout import Continuation, Examples, padded
+from lengthgen.task.sources.probing import identified, sampled, spaced
 from lengthgen.turing.program import Token, checked_tokens
 
 _MAX_RETURNED = 1_000_000
-_MOST_LENGTHS_TRIED = 200
 _SIZING_EXAMPLES = 3_000
 _SIZING_MARGIN = 1.25
-
-
-class SamplerFailedError(LengthgenError):
-    """Past the training length this need be no fault: a sampler of distinct tokens runs out."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,7 +68,10 @@ class CustomTask:
 class PythonTask(Task):
     usual_pe = "learned"
 
-    def __init__(self, spec: TaskSpec, definition: CustomTask) -> None:
+    def __init__(
+        self, spec: TaskSpec, definition: CustomTask, code: UserCode | None = None
+    ) -> None:
+        self.code = code or LOADED.get(id(definition)) or load_code(definition, name=spec.name)
         self.definition = definition
         self._tokens = list(definition.tokens)
         self._numbers = {token: number for number, token in enumerate(self._tokens)}
@@ -98,7 +96,7 @@ class PythonTask(Task):
             )
         self.raspl_codes = dict(zip(names, numbers, strict=True))
         self._sizes = cache(self._estimate_sizes)
-        self.spec = spec.model_copy(update={"digest": digest_of(self)})
+        self.spec = identified(self, self.code)
 
     def has_length(self, length: int) -> bool:
         return length > 0
@@ -145,7 +143,7 @@ class PythonTask(Task):
     def _estimate_sizes(self, length: int) -> tuple[int, int]:
         """The longest prompt and answer. If they vary, an estimate with room to spare."""
         rng = generator(Stream.CHECK, length)
-        lengths = _spaced(max(1, length))
+        lengths = spaced(max(1, length))
         drawn = [self.draw(n, _SIZING_EXAMPLES // len(lengths), rng, range(0)) for n in lengths]
         prompt, answer = (
             math.ceil(max(p.shape[1] * (_SIZING_MARGIN if (p < 0).any() else 1) for p in parts))
@@ -166,43 +164,3 @@ class PythonTask(Task):
         if self.raspl_program is None:
             return Open("The task has no program. Give it one in RASP-L to get a verdict.")
         return SolvedInRaspl(self.raspl_program)
-
-
-def sampled(
-    sample: Callable[[int, np.random.Generator], Iterable[Token]],
-    length: int,
-    rng: np.random.Generator,
-) -> Iterable[Token]:
-    try:
-        return sample(length, rng)
-    except Exception as cause:
-        error = blame(cause, sample, f"sampling at length {length}")
-        remedy = "if the task has no such length, lower `--test-length`"
-        raise SamplerFailedError(error.message, error.remedy or remedy, error.span) from cause
-
-
-def digest_of(task: Task) -> str:
-    """Changes with the task's behaviour, so that an edited task never reuses old runs."""
-
-    def behaviour() -> bytes:
-        rng = generator(Stream.CHECK)
-        drawn = []
-        for length in _spaced(3 * task.train_length)[::-1]:
-            try:
-                drawn.append([part.tolist() for part in task.draw(length, 6, rng, range(0))])
-            except SamplerFailedError:
-                if length <= task.train_length:
-                    raise
-        return repr([task.alphabet.tokens, task.layout, drawn]).encode()
-
-    if (first := behaviour()) != behaviour():
-        raise LengthgenError(
-            "the task gave different examples for the same seed",
-            "draw all randomness from the `rng` that `sample` is given",
-        )
-    return hashlib.sha256(first).hexdigest()[:16]
-
-
-def _spaced(longest: int) -> range:
-    """The lengths from this one down: all of them, unless they are very many."""
-    return range(longest, 0, -math.ceil(longest / _MOST_LENGTHS_TRIED))

@@ -6,12 +6,12 @@ from typing import ClassVar
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.user_code import blaming
+from lengthgen.core.user_code import LOADED, UserCode, blaming, load_code
 from lengthgen.core.wording import listing
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim, Open
 from lengthgen.task.formats.trace import LinedTask
-from lengthgen.task.sources.python import digest_of, sampled
+from lengthgen.task.sources.probing import identified, sampled
 from lengthgen.turing.lines import shown
 from lengthgen.turing.program import TuringProgram
 
@@ -19,7 +19,10 @@ from lengthgen.turing.program import TuringProgram
 class SteppedTask(LinedTask):
     FORMATS: ClassVar = {"turing": " Every line is written out.", "plain": ""}
 
-    def __init__(self, spec: TaskSpec, program: TuringProgram) -> None:
+    def __init__(
+        self, spec: TaskSpec, program: TuringProgram, code: UserCode | None = None
+    ) -> None:
+        self.code = code or LOADED.get(id(program)) or load_code(program, name=spec.name)
         self.definition = program
         names = [str(token) for token in program.tokens]
         self._names = dict(zip(program.tokens, names, strict=True))
@@ -27,7 +30,7 @@ class SteppedTask(LinedTask):
         super().__init__(spec, summary, names)
         self.train_length = program.train_length
         self.scores_final_answer = spec.format == "turing"
-        self.spec = spec.model_copy(update={"digest": digest_of(self)})
+        self.spec = identified(self, self.code)
 
     def _lines(self, length: int, rng: np.random.Generator) -> Sequence[Sequence[str]]:
         first = sampled(self.definition.sample, length, rng)

@@ -1,0 +1,28 @@
+"""A user's Python: loading it, identifying it with all that it depends on, and blaming it."""
+
+from lengthgen.core.user_code.loading import Identity, UserCode, changed_since_planning, load_code
+from lengthgen.core.user_code.places import Place, blame, blaming
+from lengthgen.core.user_code.references import MAX_PYTHON_BYTES, is_reference, read_reference
+
+__all__ = [
+    "MAX_PYTHON_BYTES",
+    "Identity",
+    "Place",
+    "UserCode",
+    "blame",
+    "blaming",
+    "changed_since_planning",
+    "is_reference",
+    "load_code",
+    "load_reference",
+    "read_reference",
+]
+
+
+LOADED: dict[int, UserCode] = {}
+
+
+def load_reference(reference: str, text: str) -> object:
+    code = load_code(reference, text)
+    LOADED[id(code.target)] = code
+    return code.target
