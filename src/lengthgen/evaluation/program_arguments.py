@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import read_source
-from lengthgen.core.user_code import is_reference, load_code, read_reference
+from lengthgen.core.user_code import is_reference, load_reference, read_reference
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import Program, parse
 from lengthgen.crasp.program import MAX_PROGRAM_BYTES
@@ -37,7 +37,7 @@ def load(
     if isinstance(program, str | os.PathLike):
         if not is_reference(program):
             return parse(text, name=os.fspath(program), output=output)
-        found = load_code(program, text).target
+        found = load_reference(os.fspath(program), text)
     if output:
         raise LengthgenError("`--output` is for C-RASP: a function answers with what it returns")
     if callable(found) or (isinstance(found, CustomTask) and found.program):

@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 from lengthgen.core.options import ReadAt
 from lengthgen.core.user_code import Identity
+from lengthgen.results.data_spec import DataSpec
 from lengthgen.results.record import Record
 
 TaskKind: TypeAlias = Literal["catalogue", "regex", "dfa", "crasp", "python", "machine", "examples"]
@@ -23,6 +24,8 @@ class TaskSpec(Record):
     """For a task in Python, a hash of some of its examples. For a file of examples, of all."""
     code: Identity | None = None
     """For a task in Python, unless `text` is all that there is to it."""
+    data: DataSpec | None = None
+    """How a file of examples was read, if not by default."""
 
     @property
     def is_portable(self) -> bool:

@@ -13,7 +13,8 @@ from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Ints
 from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED, Examples, padded
-from lengthgen.task.sources.python import PythonTask, SamplerFailedError
+from lengthgen.task.sources.probing import SamplerFailedError
+from lengthgen.task.sources.python import PythonTask
 
 _EXHAUSTIVE_PROMPTS = 20_000
 _SHORT_LENGTHS = 12

@@ -6,7 +6,7 @@ from types import CodeType
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import MEGABYTE, read_source
 from lengthgen.core.source import Source, Span
-from lengthgen.core.typography import straightened
+from lengthgen.core.typography import parse_typeset
 
 MAX_PYTHON_BYTES = 5 * MEGABYTE
 
@@ -31,11 +31,14 @@ def read_reference(reference: str) -> Source:
             "add its name, as in `file.py:name`",
         )
     source = read_source(path, max_bytes=MAX_PYTHON_BYTES)
-    if (plain := straightened(source.text)) != source.text:
-        try:
-            compiled(source.text, path)  # what Python reads as it is must not change
-        except LengthgenError:
-            return Source(source.name, plain)
+    try:
+        return parse_typeset(_valid, source)
+    except LengthgenError as error:  # raised again by whoever runs it
+        return error.span.source if error.span else source
+
+
+def _valid(source: Source) -> Source:
+    compiled(source.text, source.name)
     return source
 
 
