@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from lengthgen.core.errors import LengthgenError
+from lengthgen.core.errors import LengthgenError, RunFailedError
 from lengthgen.core.extras import import_extra
 from lengthgen.core.wording import shorten
 
@@ -73,10 +73,14 @@ class Pretrained:
         """`use_safetensors` alone lets an index or a setting name a pickle, and asks the hub to
         convert a model that has nothing else."""
 
+        unanswered = []
+
         def fetched(file: str) -> str | None:
             try:
                 return str(transformers.utils.cached_file(self.name, file) or "") or None
-            except OSError:
+            except OSError as error:
+                if error.__cause__ or error.errno:  # a file that is merely absent has neither
+                    unanswered.append(error)
                 return None
 
         if named := getattr(self.settings, "transformers_weights", None):
@@ -85,6 +89,8 @@ class Pretrained:
             files = [_WEIGHTS]
         elif index := fetched(_INDEX):
             files = list(json.loads(Path(index).read_bytes())["weight_map"].values())
+        elif unanswered:
+            raise unanswered[0]
         else:
             files = []
         if not files or not all(each.endswith(".safetensors") for each in files):
@@ -106,16 +112,50 @@ class Pretrained:
             except LengthgenError:
                 raise
             except Exception as error:  # four libraries read the files, each with its own errors
-                cause = str(error).strip().partition("\n")[0]
-                if "trust_remote_code" in str(error):
-                    raise LengthgenError(
-                        f"`{shorten(self.name)}` needs code of its own, which is never run",
-                        "if you trust it, load it yourself and give `eval` a function",
-                    ) from None
-                raise LengthgenError(
-                    f"cannot load `{shorten(self.name)}`: {shorten(cause, 200)}",
-                    "give a model's directory, or a name such as `openai-community/gpt2`",
-                ) from None
+                raise _explained(error, shorten(self.name)) from None
+
+
+def _explained(error: BaseException, name: str) -> LengthgenError:
+    """transformers wraps the hub's errors in `OSError`, often with a guess at the cause."""
+    if "trust_remote_code" in str(error):
+        return LengthgenError(
+            f"`{name}` needs code of its own, which is never run",
+            "if you trust it, load it yourself and give `eval` a function",
+        )
+    hub = import_extra("huggingface_hub.errors", "huggingface")
+    chain = [error]
+    while chain[-1].__cause__:
+        chain.append(chain[-1].__cause__)
+    for cause in chain:
+        if isinstance(cause, hub.GatedRepoError):
+            return LengthgenError(
+                f"`{name}` is gated",
+                "ask for access on its page of the hub, and run `hf auth login`",
+            )
+        if isinstance(cause, hub.RepositoryNotFoundError):
+            return LengthgenError(
+                f"`{name}` is no directory, and the hub has no such model that you may see",
+                "check the name; for a private model, run `hf auth login`",
+            )
+        if isinstance(cause, hub.HfHubHTTPError) and not isinstance(cause, hub.EntryNotFoundError):
+            status = cause.response.status_code
+            return RunFailedError(
+                f"cannot fetch `{name}`: the hub answered {status} {cause.response.reason_phrase}",
+                "run `hf auth login`" if status in (401, 403) else "try again later",
+            )
+    if any(isinstance(cause, hub.LocalEntryNotFoundError) for cause in chain):
+        return RunFailedError(
+            f"cannot reach the hub, and `{name}` is not all in its cache: {_first_line(chain[-1])}",
+            "check the network and HF_HUB_OFFLINE, or give a model's directory",
+        )
+    return LengthgenError(
+        f"cannot load `{name}`: {_first_line(error)}",
+        "give a model's directory, or a name such as `openai-community/gpt2`",
+    )
+
+
+def _first_line(error: BaseException) -> str:
+    return shorten(str(error).strip().partition("\n")[0], 200)
 
 
 @contextmanager
