@@ -10,8 +10,10 @@ from lengthgen.core.errors import LengthgenError
 
 EXTRAS = {
     "huggingface": "transformers>=5",
+    "parquet": "pyarrow>=15",
     "slurm": "submitit>=1.5",
     "transformer-lens": "transformer-lens>=4",
+    "xlsx": "openpyxl>=3.1",
 }
 
 
