@@ -10,13 +10,14 @@ import numpy as np
 import torch
 import transformers
 
+from lengthgen.core.options import RunOptions
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED, padded
 from lengthgen.training.data import TrainingData
 from lengthgen.training.loop import batch_loss, new_model
 from lengthgen.training.optimizer import Optimizer
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import plan_run
 
 Step = Callable[[], object]
 
@@ -24,7 +25,9 @@ Step = Callable[[], object]
 def like_the_paper(task: Task, shape: tuple[int, int, int], longest: int = 50) -> RunSettings:
     """Batches of 64, lengths uniform up to `longest`, learned positions and AdamW."""
     model = dict(zip(("layers", "heads", "width"), shape, strict=True))
-    choices = Choices("paper", longest, model=model, training={"lengths_per_batch": 4})
+    choices = RunOptions(
+        recipe="paper", train_length=longest, model=model, training={"lengths_per_batch": 4}
+    )
     return plan_run(task, "learned", 0, choices)
 
 

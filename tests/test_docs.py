@@ -22,7 +22,7 @@ from support.samples import ROOT, written
 import lengthgen
 from lengthgen import crasp, turing
 from lengthgen.cli.app import app
-from lengthgen.experiments.execute import Run
+from lengthgen.experiments.plan import Run
 from lengthgen.training import settings as plan
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

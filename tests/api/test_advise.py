@@ -8,12 +8,13 @@ from support.samples import ROOT, written
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.cli import views
+from lengthgen.core.options import RunOptions
 from lengthgen.crasp import parse
 from lengthgen.experiments.advice import trials
 from lengthgen.experiments.advice.rewrites import Variant, control_for, rewrites
 from lengthgen.results.run_directory import RESULT
 from lengthgen.task.resolve import resolve
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import plan_run
 
 
 def posed(suggestion):
@@ -65,7 +66,7 @@ def test_formats_that_ask_another_question_are_not_suggested():
     for task in ("tomita_3", "tomita_3:recognition"):
         formats = {each.verdict.format for each in lengthgen.advise(task).suggestions}
         assert formats == {resolve(task).spec.format, "scratchpad"}
-    groups = rewrites(Variant.of("random_machine", None, None))
+    groups = rewrites(Variant.of("random_machine", None, None, {}))
     assert {each.format for group in groups for each in group} == {"plain", "turing"}
 
 
@@ -112,7 +113,7 @@ def test_each_command_studies_exactly_its_suggestion(arguments, cli):
 
 
 def test_the_control_differs_from_the_suggestion_in_one_thing():
-    given = Variant.of("tomita_4", None, None)
+    given = Variant.of("tomita_4", None, None, {})
     assert control_for(given.in_format("next", "learned"), given) == given
     control = control_for(given.in_format("scratchpad", "learned"), given)
     assert (control.task.name, control.pe) == ("tomita_4:recognition", "learned")
@@ -126,8 +127,8 @@ def test_a_gain_of_thirty_points_between_medians_confirms(monkeypatch):
             for each in (ours, theirs)
         )
         monkeypatch.setattr(trials, "_scored", lambda *_: next(found))
-        pair = (Variant.of(name, None, "learned") for name in ("parity:scratchpad", "parity"))
-        return trials.compare(*pair, Choices(), lambda *_, **__: None, None)
+        pair = (Variant.of(name, None, "learned", {}) for name in ("parity:scratchpad", "parity"))
+        return trials.compare(*pair, RunOptions(), lambda *_, **__: None, None)
 
     enough = compared((0.0, 0.7, 1.0), (0.4, 0.4, 0.9))
     assert (enough.confirmed, enough.train_length, enough.length_max) == (True, 16, 32)
@@ -178,5 +179,5 @@ def test_bad_input_gets_a_clear_error(arguments, message):
 def test_a_users_scratchpad_gets_the_recipe_of_the_catalogues():
     users = resolve(None, regex="(ab|bba)*", format="scratchpad")
     tasks = users, resolve("tomita_5:scratchpad"), resolve(None, regex="(ab|bba)*")
-    ours, theirs, plain = (plan_run(task, "learned", 0, Choices()).model for task in tasks)
+    ours, theirs, plain = (plan_run(task, "learned", 0, RunOptions()).model for task in tasks)
     assert ours == theirs != plain

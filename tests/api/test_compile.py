@@ -111,7 +111,7 @@ def test_compiling_and_training_never_overwrite_each_other():
     with pytest.raises(LengthgenError, match="belongs to another model"):
         lengthgen.compile("dyck_1", out="trained")
     lengthgen.compile("anbncn", out="compiled")
-    lengthgen.compile("dyck_1", out="compiled")
+    lengthgen.compile("dyck_1", out="compiled", overwrite=True)
     with pytest.raises(LengthgenError, match="choose another"):
         lengthgen.train("parity", out="compiled", **TINY)
     assert lengthgen.run("compiled", ["lr"])[0].accepted

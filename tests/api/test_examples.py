@@ -10,6 +10,7 @@ from support.samples import ROOT
 
 import lengthgen
 from lengthgen import LengthgenError
+from lengthgen.core.options import RunOptions
 from lengthgen.core.seeds import Stream
 from lengthgen.evaluation.score import evaluate, examples_to_test
 from lengthgen.task.lengths import bins_for, planned_lengths
@@ -17,7 +18,7 @@ from lengthgen.task.resolve import build, resolve, resolve_all
 from lengthgen.task.sources.examples import coverage, store
 from lengthgen.training.data import TrainingData
 from lengthgen.training.loop import new_model
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import plan_run
 from lengthgen.verdicts import fitted
 
 WORDS = ["".join(word) for length in range(10) for word in product("ab", repeat=length)]
@@ -45,7 +46,7 @@ def words_of(task, pieces):
 
 def test_tests_are_distinct_and_never_trained_on():
     task = resolve(labelled(majority, words=WORDS * 3))
-    settings = plan_run(task, "none", 0, Choices(train_length=7, steps=400))
+    settings = plan_run(task, "none", 0, RunOptions(train_length=7, steps=400))
     trained = {
         task.alphabet.spell(row[1:])
         for step in TrainingData(task, settings).steps(0, 400)
@@ -63,7 +64,7 @@ def test_tests_are_distinct_and_never_trained_on():
 
 def test_stopping_early_looks_at_no_test_example(monkeypatch):
     task = resolve(labelled(majority))
-    settings = plan_run(task, "none", 0, Choices(train_length=7, **TINY))
+    settings = plan_run(task, "none", 0, RunOptions(train_length=7, **TINY))
     monkeypatch.setattr(task, "distinct", None)
     model = new_model(task, settings)
     assert evaluate(model, task, range(1, 8), settings, stream=Stream.VALIDATION).examples == 1_000
@@ -105,7 +106,7 @@ def test_a_split_that_would_show_nothing_is_refused(lengths, choices, message):
 )
 def test_bins_follow_the_lengths_that_occur(lengths, expected):
     task = resolve(of_lengths([*[10] * 50, *lengths], 1))
-    plan_run(task, "none", 0, Choices(train_length=10, test_length=60))
+    plan_run(task, "none", 0, RunOptions(train_length=10, test_length=60))
     assert [(each[0], each[-1]) for each in bins_for(task, 10, 60)] == [(1, 10), *expected]
 
 

@@ -14,6 +14,7 @@ import lengthgen
 from lengthgen import LengthgenError, crasp
 from lengthgen.api.learn.of_examples import _best_fit
 from lengthgen.constructions import diophantine
+from lengthgen.core.options import RunOptions
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.grammar import Grammar
@@ -235,10 +236,10 @@ def test_a_target_without_an_alphabet_is_learnt_over_stated_letters():
 
 
 def _run_of(task, train_length=10):
-    from lengthgen.training.settings import Choices, plan_run
+    from lengthgen.training.settings import plan_run
     from lengthgen.verdicts.verdict import verdict_on_run
 
-    choices = Choices("fast", train_length, None, None, None, 1, None, None)
+    choices = RunOptions(train_length=train_length)
     settings = plan_run(task, "none", 0, choices)
     return settings, verdict_on_run(task, settings)
 

@@ -88,7 +88,7 @@ def test_another_runs_directory_is_never_overwritten():
     with pytest.raises(LengthgenError, match="its `seed` is 0, not 1"):
         lengthgen.train("parity", out="m", seed=1, **TINY)
     Path("m/run.json").unlink()
-    with pytest.raises(LengthgenError, match="not from a run of lengthgen"):
+    with pytest.raises(LengthgenError, match="is there already"):
         lengthgen.train("parity", out="m", seed=1, **TINY)
     assert weights("m") == before
 

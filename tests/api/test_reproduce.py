@@ -10,10 +10,10 @@ import lengthgen
 from lengthgen import LengthgenError, RunFailedError
 from lengthgen.api import reproduce
 from lengthgen.core.options import Paper, Scale
-from lengthgen.experiments.execute import Run
 from lengthgen.experiments.findings import finding
 from lengthgen.experiments.papers.cases import cases_of, summary
 from lengthgen.experiments.papers.presets import Preset, preset_for
+from lengthgen.experiments.plan import Run
 from lengthgen.results.reproductions import REPRODUCTION, medians_over_seeds
 from lengthgen.results.run_directory import RESULT
 from lengthgen.task.resolve import resolve

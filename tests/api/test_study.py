@@ -13,12 +13,12 @@ from support.samples import DYCK, TINY, TINY_FLAGS, written
 
 import lengthgen
 from lengthgen import LengthgenError, RunFailedError, turing
+from lengthgen.core.outputs import Outputs
 from lengthgen.crasp import parse
 from lengthgen.experiments.command_line import keep_sources, study_command
 from lengthgen.experiments.findings import answer, finding
 from lengthgen.results.records import LengthCount
 from lengthgen.task.resolve import resolve, resolve_all
-from lengthgen.training.settings import Choices
 
 HOSTILE = "=<b>|<b>*"
 
@@ -199,12 +199,12 @@ def test_the_command_for_a_whole_study_keeps_each_tasks_format():
     tasks = resolve_all(
         ["tomita_4:next", "parity"], "(ab)*", alphabet=None, format="state", read_at=None
     )
-    command = study_command(tasks, ["none"], 1, Choices(), keep_sources(tasks, Path()))
+    command = study_command(tasks, keep_sources(tasks, Outputs(Path())), {"pe": "none", "seeds": 1})
     assert command.startswith("lengthgen study tomita_4:next parity --regex '(ab)*' --format state")
 
 
 def _kept(task):
-    return keep_sources([task], Path("out"))[task.name]
+    return keep_sources([task], Outputs(Path("out")))[0]
 
 
 def test_the_command_for_a_machine_in_python_names_a_machine_file():

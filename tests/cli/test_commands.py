@@ -121,4 +121,4 @@ def test_commands_without_a_model_load_no_torch():
 
 
 def test_every_public_name_loads():
-    assert all(getattr(lengthgen, name).__name__ == name for name in lengthgen.__all__)
+    assert all(getattr(lengthgen, name).__name__.endswith(name) for name in lengthgen.__all__)

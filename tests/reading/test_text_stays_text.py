@@ -14,7 +14,7 @@ from support.samples import TINY, written
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.cli.progress import showing_progress
-from lengthgen.experiments.execute import Run
+from lengthgen.experiments.plan import Run
 from lengthgen.reporting.table import render_csv
 from lengthgen.results.progress import RunProgress
 

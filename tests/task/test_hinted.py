@@ -10,6 +10,7 @@ from support.samples import written
 
 import lengthgen
 from lengthgen import LengthgenError
+from lengthgen.core.options import RunOptions
 from lengthgen.raspl import EOS
 from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.tracing import trace
@@ -18,7 +19,7 @@ from lengthgen.task.formats.labels import in_format
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.resolve import resolve
 from lengthgen.training.data import TrainingData
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import plan_run
 from lengthgen.verdicts.raspl_agreement import wrong_rows
 
 
@@ -79,7 +80,7 @@ def test_the_program_that_is_shown_runs_by_itself_and_is_raspl():
 
 def test_the_scratchpads_program_is_right_on_packed_contexts():
     task = resolve("tomita_3:scratchpad")
-    choices = Choices(train_length=6, steps=10, training={"packed": True})
+    choices = RunOptions(train_length=6, steps=10, training={"packed": True})
     data, codes = TrainingData(task, plan_run(task, "learned", 0, choices)), token_codes(task)
     for step, groups in enumerate(data.steps(0, 10)):
         (((tokens, targets), _),) = data.as_fed(groups, step)

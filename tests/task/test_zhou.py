@@ -6,6 +6,7 @@ import pytest
 
 import lengthgen
 from lengthgen import LengthgenError
+from lengthgen.core.options import RunOptions
 from lengthgen.raspl import EOS
 from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.tracing import trace
@@ -14,7 +15,7 @@ from lengthgen.task.base import token_codes
 from lengthgen.task.min_degree import min_degree_interpolator
 from lengthgen.task.resolve import resolve
 from lengthgen.training.data import TrainingData
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import plan_run
 from lengthgen.verdicts.raspl_agreement import wrong_rows
 
 WITH_PROGRAMS = [
@@ -67,7 +68,7 @@ def test_programs_are_raspl_and_right_on_packed_contexts(name):
     task = resolve(name)
     codes = token_codes(task)
     assert lengthgen.check(task.raspl_program, tokens=(codes.min(), codes.max())).ok
-    choices = Choices(train_length=8, steps=20, training={"packed": True, "curriculum": 0})
+    choices = RunOptions(train_length=8, steps=20, training={"packed": True, "curriculum": 0})
     data = TrainingData(task, plan_run(task, "learned", 0, choices))
     starts = set()
     for step, groups in enumerate(data.steps(0, 20)):

@@ -10,6 +10,7 @@ from support.slow_transformer import slow_logits
 from torch.nn import functional
 
 from lengthgen import LengthgenError
+from lengthgen.core.options import RunOptions
 from lengthgen.evaluation.answers import answer, likeliest
 from lengthgen.evaluation.score import evaluate
 from lengthgen.task.lengths import length_bins
@@ -17,14 +18,14 @@ from lengthgen.task.resolve import resolve
 from lengthgen.training.data import TrainingData
 from lengthgen.training.loop import batch_loss, new_model
 from lengthgen.training.optimizer import Optimizer, rate_scale
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import plan_run
 
 PUBLISHED_MODELS = ROOT.parent / "shared" / "reference" / "formal-framework-results.csv"
 
 
 def setup_run(name, pe="learned", **choices):
     task = resolve(name)
-    settings = plan_run(task, pe, 0, Choices(**{"train_length": 9, **choices}))
+    settings = plan_run(task, pe, 0, RunOptions(**{"train_length": 9, **choices}))
     return task, settings, new_model(task, settings), TrainingData(task, settings)
 
 
@@ -149,7 +150,9 @@ def test_the_paper_recipe_takes_the_published_models():
     rows = [row for row in rows if row["position_encoding"] in schemes]
     assert len(rows) == 62
     for row in rows:
-        run = plan_run(resolve(row["task"]), schemes[row["position_encoding"]], 0, Choices("paper"))
+        run = plan_run(
+            resolve(row["task"]), schemes[row["position_encoding"]], 0, RunOptions(recipe="paper")
+        )
         ours = (run.model.layers, run.model.heads, run.model.width, run.training.learning_rate)
         assert ours == tuple(float(row[key]) for key in ("layers", "heads", "width", "lr"))
         assert (run.model.dropout == 0.1) == ("dropout 0.1" in row["source"])

@@ -10,6 +10,7 @@ from support.slow_transformer import slow_logits
 
 import lengthgen
 from lengthgen import LengthgenError, turing
+from lengthgen.core.options import RunOptions
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.evaluation import score as evaluation
 from lengthgen.model.store import load_model
@@ -18,7 +19,7 @@ from lengthgen.task.base import token_codes
 from lengthgen.task.resolve import resolve
 from lengthgen.task.windows import training_windows
 from lengthgen.training.data import TrainingData
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import plan_run
 
 SMALL = {
     "train_length": 2,
@@ -182,7 +183,7 @@ def test_token_windows_come_from_anywhere_and_score_only_what_can_be_known():
 @pytest.mark.parametrize("window", [0, 40])
 def test_windows_fit_the_position_table_and_any_stretch_can_be_rebuilt(window):
     task = resolve("random_machine:turing")
-    choices = Choices(train_length=6, test_length=6, steps=6, training={"window": window})
+    choices = RunOptions(train_length=6, test_length=6, steps=6, training={"window": window})
     settings = plan_run(task, "learned", 0, choices)
 
     def fed(start):
@@ -222,7 +223,7 @@ def test_the_window_that_the_error_asks_for_works_until_the_lines_outgrow_it():
 
 
 def test_the_paper_preset_has_room_for_100_digits():
-    settings = plan_run(resolve("addition:turing"), "hard_alibi", 0, Choices(recipe="paper"))
+    settings = plan_run(resolve("addition:turing"), "hard_alibi", 0, RunOptions(recipe="paper"))
     assert (settings.train_length, settings.test_length) == (50, 100)
     assert (settings.training.window, settings.training.inputs) == (500, "unequal")
     assert 12 * settings.model.layers * settings.model.width**2 == pytest.approx(150e6, rel=0.01)

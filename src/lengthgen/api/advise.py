@@ -4,17 +4,17 @@ import os
 from enum import IntEnum
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Unpack
 
-from lengthgen.api.study import MAX_SEEDS, study
+from lengthgen.api.arguments import command
+from lengthgen.api.study import study
 from lengthgen.core.errors import LengthgenError, require_between
-from lengthgen.core.model_options import ModelOptions, TrainingOptions
-from lengthgen.core.options import ReadAt
+from lengthgen.core.options import ExperimentOptions, RunOptions, TaskOptions, options_of
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.core.vocabulary import Word
 from lengthgen.experiments.advice.rewrites import Variant, control_for, rewrites
 from lengthgen.experiments.advice.trials import compare, within_reach
-from lengthgen.experiments.command_line import study_command
+from lengthgen.experiments.command_line import IN_MEMORY, study_command
+from lengthgen.experiments.plan import MAX_SEEDS
 from lengthgen.raspl.tracing import trace
 from lengthgen.results.advice import Advice, Suggestion
 from lengthgen.results.progress import ProgressCallback
@@ -22,7 +22,7 @@ from lengthgen.results.records import Example, Verdict
 from lengthgen.task.base import Task
 from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.task.resolve import TaskLike
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import plan_run
 from lengthgen.verdicts.verdict import verdict_for
 
 _EXAMPLE_LENGTH = 4
@@ -62,26 +62,19 @@ class _Candidate(NamedTuple):
         return self.evidence, self.suggestion.tokens, graph.depth(), graph.size()
 
 
+@command
 def advise(
     task: TaskLike | None = None,
     *,
     regex: str | None = None,
-    alphabet: Word | None = None,
-    format: str | None = None,
-    read_at: ReadAt | None = None,
     pe: str | None = None,
-    train_length: int | None = None,
     train: bool = False,
     seeds: int = 3,
-    recipe: str = "fast",
-    steps: int | None = None,
-    examples: int | None = None,
-    threads: int = 1,
     workers: int | None = None,
-    model: ModelOptions | None = None,
-    training: TrainingOptions | None = None,
     out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     on_progress: ProgressCallback | None = None,
+    **options: Unpack[ExperimentOptions],
 ) -> Advice:
     """Rank a task's other formats and position schemes by verdict, and then by cost in tokens.
 
@@ -95,8 +88,8 @@ def advise(
     if out is not None and not train:
         raise LengthgenError("without `--train` there is nothing to write to `--out`")
     require_between("the number of seeds", seeds, 1, MAX_SEEDS)
-    variant = Variant.of(task, regex, pe, alphabet=alphabet, format=format, read_at=read_at)
-    choices = Choices(recipe, train_length, None, steps, examples, threads, model, training)
+    variant = Variant.of(task, regex, pe, options_of(TaskOptions, options))
+    choices, train_length = options_of(RunOptions, options), options.get("train_length")
     groups = list(rewrites(variant))
     tasks = [variant.task, *(group[0].task for group in groups)]
     length = _common_length(tasks, train_length)
@@ -115,7 +108,9 @@ def advise(
 
     confirmation = None
     if train and best:
-        run = partial(study, seeds=seeds, workers=workers, on_progress=on_progress)
+        run = partial(
+            study, seeds=seeds, workers=workers, overwrite=overwrite, on_progress=on_progress
+        )
         control = control_for(best.variant, variant)
         confirmation = compare(best.variant, control, choices, run, Path(out) if out else None)
     return Advice(
@@ -140,7 +135,7 @@ def _common_length(tasks: list[Task], train_length: int | None) -> int:
 
 def _obstacle(task: Task, length: int, train_length: int | None) -> str | None:
     """Why the task could not be studied at these lengths, if it could not."""
-    test_length = within_reach(task, Choices(train_length=train_length)).test_length
+    test_length = within_reach(task, {"train_length": train_length}).get("test_length")
     try:
         for lengths in bins_for(task, *planned_lengths(task, train_length, test_length)):
             task.require_testable(lengths)
@@ -150,26 +145,26 @@ def _obstacle(task: Task, length: int, train_length: int | None) -> str | None:
     return None
 
 
-def _assess(variant: Variant, *, length: int, choices: Choices, seeds: int) -> _Candidate:
+def _assess(variant: Variant, *, length: int, choices: RunOptions, seeds: int) -> _Candidate:
     task = variant.task
     choices = within_reach(task, choices)
     verdict = verdict_for(
         task,
         variant.pe,
-        choices.train_length,
-        choices.test_length,
-        packed=bool((choices.training or {}).get("packed")),
+        choices.get("train_length"),
+        choices.get("test_length"),
+        packed=bool((choices.get("training") or {}).get("packed")),
     )
     evidence = _evidence(task, verdict)
     argument = task.spec.name
     if not isinstance(variant.source, str | None):
-        argument = "YOUR_FILE.py:YOUR_TASK" if task.spec.kind == "python" else "YOUR_FILE"
+        argument = IN_MEMORY if task.spec.kind == "python" else "YOUR_FILE"
     suggestion = Suggestion(
         verdict=verdict,
         evidence=_EVIDENCE_WORDS[evidence],
         tokens=_mean_tokens(task, length),
         example=_example(task, length),
-        command=study_command([task], [variant.pe], seeds, choices, {task.name: argument}),
+        command=study_command([task], [argument], {"pe": variant.pe, "seeds": seeds, **choices}),
     )
     return _Candidate(variant, suggestion, evidence)
 

@@ -1,27 +1,58 @@
-"""Arguments that several commands take."""
+"""What every command does with its arguments."""
 
-from collections.abc import Sequence
-from contextlib import suppress
-from pathlib import Path
+import inspect
+from collections.abc import Callable, Sequence
+from functools import wraps
+from typing import ParamSpec, TypeVar, get_args
 
-from lengthgen.core.errors import LengthgenError, require_choice
-from lengthgen.core.options import POSITION_SCHEMES
-from lengthgen.task.sources.examples.files import target_files
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.outputs import tracking_inputs
 
-
-def position_schemes(pe: str | Sequence[str]) -> list[str]:
-    """The distinct names in `none,learned`, or in a list."""
-    names = [name.strip() for name in pe.split(",")] if isinstance(pe, str) else list(pe)
-    if not names:
-        raise LengthgenError("name at least one position scheme")
-    for name in names:
-        require_choice("position scheme", name, POSITION_SCHEMES)
-    return list(dict.fromkeys(names))
+P = ParamSpec("P")
+R = TypeVar("R")
+T = TypeVar("T")
 
 
-def require_other_than(source: Path, out: Path) -> None:
-    """Writing `out` must spare the input and, if its answers are in a second file, that too."""
-    for path in (source, *target_files(source)):
-        with suppress(OSError):
-            if out.samefile(path):
-                raise LengthgenError(f"{out} is the input, and would be lost", "name another file")
+def command(function: Callable[P, R]) -> Callable[P, R]:
+    """Makes a public function: no file that it reads can be replaced by one that it writes.
+
+    Each key of its `**options: Unpack[...]` becomes a keyword of its own, which `help` shows, and
+    any other keyword is refused.
+    """
+    signature = _with_options_spelt_out(inspect.signature(function))
+
+    @wraps(function)
+    def public(*arguments: P.args, **keywords: P.kwargs) -> R:
+        for name in keywords.keys() - signature.parameters.keys():
+            raise TypeError(f"{function.__name__}() got an unexpected keyword argument {name!r}")
+        with tracking_inputs():
+            return function(*arguments, **keywords)
+
+    public.__signature__ = signature  # type: ignore[attr-defined]
+    return public
+
+
+def _with_options_spelt_out(signature: inspect.Signature) -> inspect.Signature:
+    parameters = []
+    for each in signature.parameters.values():
+        if each.kind is not each.VAR_KEYWORD:
+            parameters.append(each)
+            continue
+        (options,) = get_args(each.annotation)
+        parameters += [
+            inspect.Parameter(name, each.KEYWORD_ONLY, default=None, annotation=kind)
+            for name, kind in options.__annotations__.items()
+        ]
+    return signature.replace(parameters=parameters)
+
+
+def listed(what: str, given: str | T | Sequence[str | T]) -> list[str | T]:
+    """The distinct items of `a,b`, of a list, or of one object."""
+    items: list[str | T]
+    if isinstance(given, str):
+        items = [name.strip() for name in given.split(",")]
+    else:
+        items = list(given) if isinstance(given, Sequence) else [given]
+    if not items:
+        raise LengthgenError(f"name at least one {what}")
+    return list(dict.fromkeys(items))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from lengthgen.api.arguments import command
 from lengthgen.api.operands import SideLike, given_sides, resolve_sides
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Vocabulary, Word, split_alphabet
@@ -14,6 +15,7 @@ from lengthgen.verification.question import Side, kind_of, require_same_kind
 from lengthgen.verification.transformer_bounds import for_transformer
 
 
+@command
 def bound(
     a: SideLike | None = None,
     b: SideLike | None = None,

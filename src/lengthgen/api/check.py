@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Sequence
 from typing import Literal
 
+from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError
 from lengthgen.crasp import analysis
 from lengthgen.crasp.program import GroupingWarning
@@ -26,6 +27,7 @@ from lengthgen.task.sources.python import CustomTask
 _MOST_TOKENS_TRIED = 512
 
 
+@command
 def check(
     program: ProgramLike,
     *,

@@ -4,17 +4,24 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import get_args
+from typing import Unpack, get_args
 
 from lengthgen import crasp
+from lengthgen.api.arguments import command
 from lengthgen.compiler.compiled import Compiled
 from lengthgen.compiler.compiling import compile_crasp, compile_raspl
 from lengthgen.compiler.store import save_compiled
 from lengthgen.compiler.weights import parameter_count
 from lengthgen.core.errors import LengthgenError, require_between, require_choice
-from lengthgen.core.options import Architecture, Precision, ReadAt, Via
+from lengthgen.core.options import (
+    Architecture,
+    Precision,
+    TaskOptions,
+    Via,
+    options_of,
+)
+from lengthgen.core.outputs import Outputs
 from lengthgen.core.user_code import is_reference
-from lengthgen.core.vocabulary import Word
 from lengthgen.crasp.program import SUFFIXES
 from lengthgen.evaluation.program_arguments import (
     DEFAULT_TOKENS,
@@ -40,10 +47,12 @@ LIMIT_LENGTH, TABLE_LENGTH = 10_000, 128
 _MAX_LENGTH = 10**15
 
 
+@command
 def compile(
     program: ProgramLike | None = None,
     *,
     out: str | os.PathLike[str],
+    overwrite: bool = False,
     max_length: int | None = None,
     values: Interval | None = None,
     dtype: Precision | None = None,
@@ -51,9 +60,7 @@ def compile(
     via: Via | None = None,
     output: str | None = None,
     regex: str | None = None,
-    alphabet: Word | None = None,
-    format: str | None = None,
-    read_at: ReadAt | None = None,
+    **options: Unpack[TaskOptions],
 ) -> CompiledModel:
     """Write weights that compute a program, or a task's program, into the directory `out`.
 
@@ -74,7 +81,7 @@ def compile(
         require_between("`--max-length`", max_length, 1, _MAX_LENGTH)
 
     if program is not None and _is_program(program):
-        if (regex, alphabet, format, read_at) != (None,) * 4:
+        if regex is not None or options_of(TaskOptions, options):
             raise LengthgenError(
                 "`--regex`, `--alphabet`, `--format` and `--read-at` are for tasks"
             )
@@ -83,7 +90,7 @@ def compile(
         if output is not None:
             raise LengthgenError("`--output` is for a program's file, and this is a task")
         assert not callable(program)
-        task = resolve(program, regex=regex, alphabet=alphabet, format=format, read_at=read_at)
+        task = resolve(program, regex=regex, **options)
         loaded = _program_of(task, via)
 
     if isinstance(loaded, Graph):
@@ -102,7 +109,7 @@ def compile(
             loaded, length, dtype=dtype, architecture=architecture, temporal=via == "temporal"
         )
     interface = compiled.interface.model_copy(update={"task": task and task.spec})
-    save_compiled(replace(compiled, interface=interface), Path(out))
+    save_compiled(replace(compiled, interface=interface), Outputs(Path(out), overwrite))
 
     config = compiled.config
     return CompiledModel(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import get_args
 
 from lengthgen import crasp
+from lengthgen.api.arguments import command
 from lengthgen.api.operands import SideLike, given_sides, resolve_sides
 from lengthgen.core.errors import LengthgenError, require_choice
 from lengthgen.core.vocabulary import Word
@@ -24,6 +25,7 @@ _PROOFS = {
 }
 
 
+@command
 def equiv(
     a: SideLike | None = None,
     b: SideLike | None = None,

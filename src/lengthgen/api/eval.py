@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from lengthgen.api.arguments import command
 from lengthgen.compiler.compiled import Compiled
 from lengthgen.core.errors import LengthgenError, located, require_between
-from lengthgen.core.files import make_directory
 from lengthgen.core.options import MAX_MODEL_LENGTH, ReadAt
+from lengthgen.core.outputs import Outputs
 from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import shorten
 from lengthgen.evaluation.compiled_scores import score_compiled
@@ -29,7 +30,6 @@ from lengthgen.results.evaluation import Evaluation
 from lengthgen.results.progress import ProgressCallback
 from lengthgen.results.records import Score
 from lengthgen.results.rows import Rows
-from lengthgen.results.run_directory import RUNS_FOLDER
 from lengthgen.task.base import Task
 from lengthgen.task.lengths import bins_for
 from lengthgen.task.resolve import TaskLike, resolve, with_inputs
@@ -37,6 +37,7 @@ from lengthgen.task.windows import context_size, require_room
 from lengthgen.verdicts.verdict import verdict_on_run
 
 
+@command
 def eval(
     directory: ModelLike,
     *,
@@ -54,6 +55,7 @@ def eval(
     shots: int | None = None,
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     on_progress: ProgressCallback | None = None,
 ) -> list[Score]:
     """Score a model on bins of lengths, such as `"1-50,51-100"` or `[(1, 50)]`.
@@ -76,8 +78,6 @@ def eval(
     if examples is not None:
         require_between("the number of examples", examples, 1, 1_000_000)
     bins = None if lengths is None else _bins(lengths)
-    if out is not None:
-        _require_free(Path(out))
     of_task: dict[str, Any] = {
         "regex": regex,
         "alphabet": alphabet,
@@ -89,6 +89,12 @@ def eval(
         "test_length": test_length,
         "shots": shots,
     }
+    spans = bins and ",".join(f"{each.start}-{each[-1]}" for each in bins)
+    options = {"task": task, **of_task, "inputs": inputs, "lengths": spans, **of_test}
+    options |= {"examples": examples, "seed": seed, "precision": precision}
+    if out is not None:
+        outputs = Outputs(Path(out), overwrite, f"eval {name_of(directory)} {options}")
+        outputs.claim(["report.html", "results.csv"])
     names_a_task = task is not None or regex is not None
     if is_foreign(directory):
         if not names_a_task:
@@ -123,16 +129,12 @@ def eval(
             evaluation = _on_trained(path, task, precision, inputs, bins, examples)
 
     if out is not None:
-        from lengthgen.reporting.evaluation import write_evaluation  # matplotlib is slow to load
+        from lengthgen.reporting.evaluation import evaluation_files  # matplotlib is slow to load
 
-        spans = bins and ",".join(f"{each.start}-{each[-1]}" for each in bins)
-        options = {"task": task, **of_task, "inputs": inputs, "lengths": spans, **of_test}
-        options |= {"examples": examples, "seed": seed, "precision": precision}
         if precision is not None:
             rounded = f"The model was rounded to {precision} bits each side of the point."
             evaluation = evaluation.model_copy(update={"notes": (rounded,)})
-        make_directory(Path(out))
-        write_evaluation(evaluation, _command(directory, options), Path(out))
+        outputs.write(evaluation_files(evaluation, _command(directory, options)))
     return Rows(evaluation.scores)
 
 
@@ -196,17 +198,6 @@ def _require_absent(options: Mapping[str, object], use: str) -> None:
     for name, value in options.items():
         if value is not None:
             raise LengthgenError(f"`--{name.replace('_', '-')}` is for {use}", "leave it out")
-
-
-def _require_free(out: Path) -> None:
-    """Found out before the work, not after it."""
-    if (out / RUNS_FOLDER).is_dir():
-        raise LengthgenError(
-            f"{out} holds a study, whose report would be lost", "choose another `--out`"
-        )
-    nearest = next(each for each in (out, *out.absolute().parents) if os.path.lexists(each))
-    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise LengthgenError(f"cannot write in {nearest}", "choose another `--out`")
 
 
 def _command(model: ModelLike, options: Mapping[str, object]) -> str | None:

@@ -12,13 +12,14 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from lengthgen.api.arguments import command
 from lengthgen.api.compile import TABLE_LENGTH
 from lengthgen.compiler.compiled import Compiled, exact_arithmetic
 from lengthgen.compiler.relu import with_relus_only
 from lengthgen.compiler.standard import to_standard
 from lengthgen.core.errors import LengthgenError, RunFailedError, require_between, require_choice
-from lengthgen.core.files import make_directory
 from lengthgen.core.options import Library
+from lengthgen.core.outputs import make_directory
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.wording import enumerated
 from lengthgen.evaluation.load import open_compiled, trained_weights
@@ -43,11 +44,13 @@ _LIBRARIES = {
 }
 
 
+@command
 def export(
     directory: str | os.PathLike[str],
     *,
     to: Library,
     out: str | os.PathLike[str],
+    overwrite: bool = False,
     max_length: int | None = None,
 ) -> Exported:
     """Write a model for `"huggingface"` or `"transformer-lens"` into the new directory `out`.

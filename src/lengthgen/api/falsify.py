@@ -4,6 +4,7 @@ import math
 import os
 from pathlib import Path
 
+from lengthgen.api.arguments import command
 from lengthgen.compiler.compiled import Compiled
 from lengthgen.core.errors import LengthgenError, located, require_between
 from lengthgen.core.options import MAX_MODEL_LENGTH
@@ -26,6 +27,7 @@ MAX_SECONDS = 7 * 24 * 3600
 MAX_QUERIES = 10**10
 
 
+@command
 def falsify(
     directory: str | os.PathLike[str],
     *,

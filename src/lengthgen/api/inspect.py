@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lengthgen.api.arguments import command
 from lengthgen.compiler.compiled import Compiled, exact_arithmetic
 from lengthgen.core.errors import LengthgenError, require_between
-from lengthgen.core.files import make_directory, write_atomically
+from lengthgen.core.outputs import Outputs
 from lengthgen.core.vocabulary import BOS, Ints, Word
 from lengthgen.evaluation.answers import answer
 from lengthgen.evaluation.compiled_runs import tokens_of
@@ -38,11 +39,13 @@ class _Opened(NamedTuple):
     """How to show them, if not as the vocabulary spells them."""
 
 
+@command
 def inspect(
     model: str | os.PathLike[str],
     word: Word | None = None,
     *,
     out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     show: str | Sequence[str] = (),
     edits: Mapping[str, Edit] | None = None,
     precision: int | None = None,
@@ -90,9 +93,7 @@ def inspect(
     pictures = {f"{name}.png": png for name, png in pictures_of(result, patterns, logits)}
     if not pictures:
         raise LengthgenError("this model has no products of positions to draw", "give a word")
-    make_directory(Path(out))
-    for name, png in pictures.items():
-        write_atomically(Path(out, name), png)
+    Outputs(Path(out), overwrite).write(pictures)
     return result.model_copy(update={"pictures": tuple(str(Path(out, name)) for name in pictures)})
 
 

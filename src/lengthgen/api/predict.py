@@ -1,65 +1,76 @@
 """What theory says about a task."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any, Unpack, overload
 
-from lengthgen.api.arguments import position_schemes
+from lengthgen.api.arguments import command, listed
 from lengthgen.automata.regex_list import read_regexes
-from lengthgen.core.options import ReadAt
-from lengthgen.core.vocabulary import Word
+from lengthgen.core.options import TaskOptions
 from lengthgen.results.records import Verdict
-from lengthgen.task.resolve import TaskLike, resolve, resolve_all
+from lengthgen.results.rows import Rows
+from lengthgen.task.resolve import TaskLike, resolve_all
 from lengthgen.verdicts.verdict import verdict_for
 
 
+@overload
 def predict(
     task: TaskLike | None = None,
     *,
     regex: str | None = None,
-    alphabet: Word | None = None,
-    format: str | None = None,
-    read_at: ReadAt | None = None,
     pe: str | None = None,
     train_length: int | None = None,
     test_length: int | None = None,
-) -> Verdict:
+    **options: Unpack[TaskOptions],
+) -> Verdict: ...
+
+
+@overload
+def predict(*tasks: TaskLike, **options: Any) -> list[Verdict]: ...
+
+
+@command
+def predict(
+    task: TaskLike | None = None,
+    *tasks: TaskLike,
+    regex: str | Sequence[str] | None = None,
+    regex_file: str | os.PathLike[str] | None = None,
+    pe: str | Sequence[str] | None = None,
+    train_length: int | None = None,
+    test_length: int | None = None,
+    **options: Unpack[TaskOptions],
+) -> Verdict | list[Verdict]:
     """Predict whether a transformer with the position scheme `pe` generalizes on a task.
 
     The task is a catalogue name, a file, `file.py:name`, a `Program` or a `CustomTask`; or give
     `regex`. The lengths matter only for warnings about the training data, and for a file of
     examples, where a program is fitted to those of up to `train_length`.
 
+    One task and one scheme give one verdict. Several tasks, a `regex_file`, or a list of regexes or
+    schemes give a list, with the schemes of each task together.
+
     >>> import lengthgen
     >>> lengthgen.predict(regex="(ab|c)*").prediction
     'generalizes'
+    >>> [each.prediction for each in lengthgen.predict(regex="(aa)*", pe="none,learned")]
+    ['fails', 'generalizes']
     """
-    chosen = resolve(task, regex=regex, alphabet=alphabet, format=format, read_at=read_at)
-    return verdict_for(chosen, pe, train_length, test_length)
-
-
-def predict_all(
-    tasks: Sequence[TaskLike],
-    regexes: Sequence[str],
-    regex_file: Path | None,
-    *,
-    alphabet: Word | None,
-    format: str | None,
-    read_at: ReadAt | None,
-    pe: str | None,
-    train_length: int | None,
-    test_length: int | None,
-) -> list[Verdict]:
-    """`predict` for each task and each of the schemes, in order."""
-    schemes = [None] if pe is None else position_schemes(pe)
-    listed = read_regexes(regex_file) if regex_file else []
+    schemes = [None] if pe is None else listed("position scheme", pe)
+    patterns = [regex] if isinstance(regex, str) else regex or []
+    placed: list[tuple[str | None, str]] = [(None, pattern) for pattern in patterns]
+    if regex_file is not None:
+        placed += read_regexes(Path(regex_file))
     chosen = resolve_all(
-        tasks,
-        [*regexes, *(pattern for _, pattern in listed)],
-        places=[*(None for _ in regexes), *(place for place, _ in listed)],
-        alphabet=alphabet,
-        format=format,
-        read_at=read_at,
+        tasks if task is None else [task, *tasks],
+        [pattern for _, pattern in placed],
+        places=[place for place, _ in placed],
+        **options,
     )
-    return [
-        verdict_for(task, each, train_length, test_length) for task in chosen for each in schemes
-    ]
+    verdicts = Rows(
+        verdict_for(each, scheme, train_length, test_length)
+        for each in chosen
+        for scheme in schemes
+    )
+    has_list = regex_file is not None or any(isinstance(each, list | tuple) for each in (regex, pe))
+    return verdicts if has_list or len(verdicts) > 1 else verdicts[0]

@@ -6,18 +6,19 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
-from lengthgen.api.study import MAX_SEEDS
-from lengthgen.api.sweep import plan_grid, require_place, told_apart, train_and_report
+from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError, require_between, require_choice
-from lengthgen.core.files import make_directory
 from lengthgen.core.options import Paper, Place, Scale
+from lengthgen.core.outputs import Outputs, make_directory
 from lengthgen.core.slurm_options import SlurmOptions
-from lengthgen.experiments.execute import Run, failure_of
-from lengthgen.experiments.grid import Slurm, read_grid
+from lengthgen.experiments.execute import Execution, Executor, execute, is_on_slurm
+from lengthgen.experiments.grid import Slurm, plan_grid, read_grid
 from lengthgen.experiments.papers.cases import cases_of, summary
 from lengthgen.experiments.papers.fits import Fit, carry_out_fit, cases_of_fits, planned_fits
 from lengthgen.experiments.papers.position_functions import WINDOWS
 from lengthgen.experiments.papers.presets import AtScale, PlannedExperiment, preset_for
+from lengthgen.experiments.plan import MAX_SEEDS, Run, deduplicate
+from lengthgen.experiments.summary import report_outputs
 from lengthgen.results.progress import ProgressCallback
 from lengthgen.results.records import Study
 from lengthgen.results.reproductions import REPRODUCTION, Case, Experiment, Measure, Reproduction
@@ -31,6 +32,7 @@ _COLUMNS: dict[Measure, tuple[str, ...]] = {
     "steps": ("steps to fit",),
     "error": tuple(f"window {size}" for size in WINDOWS),
 }
+_PAGE = "reproduction.html"
 _JOB_AT_SCALE: dict[Scale, SlurmOptions] = {"cpu": {}, "paper": {"gpus": 1, "memory_gb": 32}}
 
 
@@ -41,6 +43,7 @@ class _Plan(NamedTuple):
     fits: list[Fit]
 
 
+@command
 def reproduce(
     paper: Paper,
     *,
@@ -48,6 +51,7 @@ def reproduce(
     only: str | Sequence[str] = (),
     seeds: int | None = None,
     out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     on: Place = "local",
     slurm: SlurmOptions | None = None,
     workers: int | None = None,
@@ -67,12 +71,12 @@ def reproduce(
     """
     require_choice("paper", paper, get_args(Paper))
     require_choice("scale", scale, get_args(Scale))
-    require_place(on, workers, detach)
     if seeds is not None:
         require_between("the number of seeds", seeds, 1, MAX_SEEDS)
     if slurm and on != "slurm":
         raise LengthgenError("the `--slurm` settings are for a cluster", "add `--on slurm`")
-    job = validated(Slurm, _JOB_AT_SCALE[scale] | (slurm or {})) if on == "slurm" else None
+    job = validated(Slurm, _JOB_AT_SCALE[scale] | (slurm or {})) if is_on_slurm(on) else None
+    executor = Executor(workers, job, detach, on_progress)
     preset = preset_for(paper)
     plans = [_plan(each, scale, seeds) for each in _chosen(preset.experiment, scale, only)]
     directory = Path("studies", f"{paper}-{scale}") if out is None else Path(out)
@@ -87,21 +91,21 @@ def reproduce(
             **_work(plans, directory),
         )
 
-    study, failures = None, dict[Path, str]()
-    runs = _distinct_runs(plans)
-    if runs and not dry_run:
-        study, failures = train_and_report(runs, directory, "", job, workers, detach, on_progress)
-    if dry_run or detach:
+    if dry_run:
+        return result([()] * len(plans))
+    outputs, runs = report_outputs(directory, overwrite), _distinct_runs(plans)
+    outputs.claim([REPRODUCTION.file_name, _PAGE, *(_figure(p.experiment.name) for p in plans)])
+    execution = execute(runs, outputs, "", executor) if runs else Execution(None, {}, 0)
+    if detach:
         return result([()] * len(plans))
 
     make_directory(directory)
     with locked(directory):
         for fit in (fit for plan in plans for fit in plan.fits):
             carry_out_fit(fit, directory, on_progress)
-        finished = result([_cases(plan, study, directory) for plan in plans])
-        finished = _written(finished, _seconds(plans, study, directory), directory)
-    if failures:
-        raise failure_of(failures, len(runs), f"The page has the others: {finished.report}")
+        finished = result([_cases(plan, execution.study, directory) for plan in plans])
+        finished = _written(finished, _seconds(plans, execution.study, directory), outputs)
+    execution.require_success(finished.report)
     return finished
 
 
@@ -127,7 +131,7 @@ def _plan(experiment: PlannedExperiment, scale: Scale, seeds: int | None) -> _Pl
 
 def _distinct_runs(plans: Sequence[_Plan]) -> list[Run]:
     """Experiments share runs."""
-    return told_apart(run for plan in plans for run in plan.runs)
+    return deduplicate(run for plan in plans for run in plan.runs)
 
 
 def _work(plans: Sequence[_Plan], directory: Path) -> dict[str, Any]:
@@ -174,13 +178,17 @@ def _seconds(plans: Sequence[_Plan], study: Study | None, directory: Path) -> fl
     return sum(run.seconds for run in runs) + sum(fit.seconds(directory) for fit in fits)
 
 
-def _written(finished: Reproduction, seconds: float, directory: Path) -> Reproduction:
-    from lengthgen.reporting.reproduction import write_pages  # matplotlib takes a second to load
+def _figure(experiment: str) -> str:
+    return f"figures/{experiment}.svg"
 
-    page = directory / "reproduction.html"
+
+def _written(finished: Reproduction, seconds: float, out: Outputs) -> Reproduction:
+    from lengthgen.reporting.reproduction import render_reproduction  # matplotlib is slow to load
+
     finished = finished.model_copy(
-        update={"report": str(page), "measured_hours": round(seconds / 3_600, 3)}
+        update={"report": str(out.directory / _PAGE), "measured_hours": round(seconds / 3_600, 3)}
     )
-    REPRODUCTION.write(directory, finished)
-    write_pages(finished, page)
+    page, figures = render_reproduction(finished)
+    files = {_figure(name): svg for name, svg in figures.items()}
+    out.write({REPRODUCTION.file_name: REPRODUCTION.text(finished), **files, _PAGE: page})
     return finished

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import MEGABYTE, read_list
 from lengthgen.evaluation.crasp_runs import run_crasp
@@ -25,6 +26,7 @@ MAX_WORDS_BYTES = 200 * MEGABYTE
 _HEADERS = ("word", "input", "string", "prompt", "sequence", "text")
 
 
+@command
 def run(
     program: ProgramLike,
     words: str | Iterable[Any] = (),

@@ -3,14 +3,17 @@
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
-from lengthgen.api.arguments import require_other_than
+from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError, require_between
-from lengthgen.core.options import MAX_LENGTH, ReadAt
+from lengthgen.core.options import (
+    MAX_LENGTH,
+    TaskOptions,
+)
 from lengthgen.core.seeds import MAX_SEED, Stream, generator
-from lengthgen.core.vocabulary import Word
 from lengthgen.results.records import Example
 from lengthgen.results.rows import Rows
 from lengthgen.task.base import Task
@@ -23,19 +26,18 @@ MAX_SAMPLED_TOKENS = 20_000_000
 _MAX_COUNT = 1_000_000
 
 
+@command
 def sample(
     task: TaskLike | None = None,
     *,
     regex: str | None = None,
-    alphabet: Word | None = None,
-    format: str | None = None,
-    read_at: ReadAt | None = None,
-    inputs: str | None = None,
     length: int = 12,
     min_length: int | None = None,
     count: int = 5,
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
+    **options: Unpack[TaskOptions],
 ) -> list[Example]:
     """Draw `count` examples of one length, or of any length from `min_length` up to that.
 
@@ -56,12 +58,9 @@ def sample(
             f"length times count passes the limit of {MAX_SAMPLED_TOKENS:,} tokens",
             "draw fewer examples at a time, each time with another seed",
         )
-    written = [] if out is None else files_to_write(Path(out))
-    chosen = resolve(
-        task, regex=regex, alphabet=alphabet, format=format, read_at=read_at, inputs=inputs
-    )
-    for path in written if isinstance(chosen, ExampleTask) else []:
-        require_other_than(Path(chosen.spec.name), path)
+    if out is not None:
+        files_to_write(Path(out))
+    chosen = resolve(task, regex=regex, **options)
     lengths, rng = range(shortest, length + 1), generator(Stream.SAMPLE, seed, length)
     chosen.require_lengths(lengths)
     examples = [
@@ -70,7 +69,7 @@ def sample(
         for prompt, answer in zip(*drawn, strict=True)
     ]
     if out is not None:
-        write_examples(examples, Path(out))
+        write_examples(examples, Path(out), overwrite=overwrite)
     return Rows(examples)
 
 

@@ -1,11 +1,13 @@
 """The catalogue of tasks."""
 
+from lengthgen.api.arguments import command
 from lengthgen.results.records import TaskInfo
 from lengthgen.results.rows import Rows
 from lengthgen.task import catalogue
 from lengthgen.task.resolve import resolve
 
 
+@command
 def tasks() -> list[TaskInfo]:
     """The catalogue."""
     return Rows(

@@ -2,10 +2,10 @@
 
 import os
 from pathlib import Path
+from typing import Unpack
 
-from lengthgen.core.model_options import ModelOptions, TrainingOptions
-from lengthgen.core.options import ReadAt
-from lengthgen.core.vocabulary import Word
+from lengthgen.api.arguments import command
+from lengthgen.core.options import ExperimentOptions, TaskOptions, options_of
 from lengthgen.evaluation.load import trained_weights
 from lengthgen.experiments.findings import scores
 from lengthgen.results.progress import ProgressCallback, RunProgress
@@ -14,40 +14,28 @@ from lengthgen.results.run_directory import prepare, run_name
 from lengthgen.task.resolve import TaskLike, resolve
 from lengthgen.training.distributed import launched_ranks
 from lengthgen.training.loop import carry_out
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import plan_run
 from lengthgen.verdicts.verdict import verdict_on_run
 
 
+@command
 def train(
     task: TaskLike | None = None,
     *,
     regex: str | None = None,
-    alphabet: Word | None = None,
-    format: str | None = None,
-    read_at: ReadAt | None = None,
-    inputs: str | None = None,
     pe: str | None = None,
-    recipe: str = "fast",
-    train_length: int | None = None,
-    test_length: int | None = None,
-    steps: int | None = None,
     seed: int = 0,
-    examples: int | None = None,
-    threads: int = 1,
-    model: ModelOptions | None = None,
-    training: TrainingOptions | None = None,
     out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
     on_progress: ProgressCallback | None = None,
+    **options: Unpack[ExperimentOptions],
 ) -> TrainedModel:
     """Train one model into the directory `out`, or resume the run that is there.
 
     Under `torchrun` the ranks share each batch, and all of them return the result.
     """
-    chosen = resolve(
-        task, regex=regex, alphabet=alphabet, format=format, read_at=read_at, inputs=inputs
-    )
-    choices = Choices(recipe, train_length, test_length, steps, examples, threads, model, training)
-    settings = plan_run(chosen, chosen.usual_pe if pe is None else pe, seed, choices)
+    chosen = resolve(task, regex=regex, **options_of(TaskOptions, options))
+    settings = plan_run(chosen, chosen.usual_pe if pe is None else pe, seed, options)
     prediction = verdict_on_run(chosen, settings).prediction
     directory = Path("models", run_name(settings)) if out is None else Path(out)
 
@@ -56,7 +44,7 @@ def train(
             on_progress(RunProgress.of(chosen.name, settings, step, finished=finished))
 
     ranks = launched_ranks()
-    finished = ranks.by_leader(lambda: prepare(directory, settings))
+    finished = ranks.by_leader(lambda: prepare(directory, settings, overwrite=overwrite))
     ranks.by_leader(lambda: chosen.keep_data(directory))
     if finished:
         trained_weights(directory)  # a result alone is not the model that was asked for

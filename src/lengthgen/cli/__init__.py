@@ -8,8 +8,7 @@ from contextlib import redirect_stderr, redirect_stdout
 
 from cyclopts import CycloptsError
 
-from lengthgen.cli import commands  # noqa: F401  (importing them registers them)
-from lengthgen.cli.app import app
+from lengthgen.cli.app import app, require_named_settings
 from lengthgen.cli.terminal import complain, showing_warnings
 from lengthgen.core.errors import LengthgenError, RunFailedError
 
@@ -26,6 +25,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def _run(arguments: Sequence[str] | None) -> int:
     try:
+        require_named_settings(sys.argv[1:] if arguments is None else arguments)
         with showing_warnings():
             status = app(arguments, exit_on_error=False, print_error=False)
         sys.stdout.flush()

@@ -1,15 +1,16 @@
 """The options that several commands share, each with its help."""
 
 from pathlib import Path
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from cyclopts import Group, Parameter
 
 from lengthgen.core import options
+from lengthgen.core.data_options import DataOptions
 
 _TASK = Group("Task", sort_key=1)
 _TRAINING = Group("Training", sort_key=2)
-_TUNING = Group("Changes to the recipe", sort_key=3)
+_DATA = Group("Files of examples", sort_key=3)
 _TASK_HELP = (
     "A name from `lengthgen tasks`, a `.crasp`, DFA or `.tm` file, a file of examples, or "
     "`file.py:name`; optionally with `:format`."
@@ -31,17 +32,12 @@ RegexFile: TypeAlias = Annotated[
 Alphabet: TypeAlias = Annotated[
     str | None, Parameter(group=_TASK, help="The letters, as in `abc`, if not just those used.")
 ]
-Format: TypeAlias = Annotated[
-    str | None, Parameter(group=_TASK, help="For a language: `recognition`, `state` or `next`.")
-]
-ReadAt: TypeAlias = Annotated[
-    options.ReadAt | None,
-    Parameter(group=_TASK, help="Read a language's answer at an end marker or at the last letter."),
-]
-Inputs: TypeAlias = Annotated[
-    str | None,
-    Parameter(group=_TASK, help="Another distribution of prompts, from `lengthgen tasks`."),
-]
+Posed: TypeAlias = Annotated[options.FormatOptions, Parameter(name="*", group=_TASK)]
+Data: TypeAlias = Annotated[DataOptions, Parameter(name="*", group=_DATA)]
+Trained: TypeAlias = Annotated[options.RunOptions, Parameter(name="*", group=_TRAINING)]
+NOT_GIVEN: Any = {}
+"""The default of each of these groups of options."""
+
 ModelTask: TypeAlias = Annotated[
     str | None, Parameter(help="For a model of a task in Python, that task's `file.py:name`.")
 ]
@@ -60,29 +56,30 @@ Output: TypeAlias = Annotated[str | None, Parameter(help="The rule to answer wit
 Json: TypeAlias = Annotated[
     bool, Parameter(show_default=False, help="Print one JSON object a line.")
 ]
-
-Recipe: TypeAlias = Annotated[
-    str,
+Overwrite: TypeAlias = Annotated[
+    bool,
     Parameter(
-        group=_TRAINING,
-        help="`fast` or `paper`. For Turing Programs, `paper` needs a GPU and has not been run.",
+        show_default=False, help="Replace files that are not the result of this same request."
     ),
 ]
 TrainLength: TypeAlias = Annotated[
-    int | None, Parameter(group=_TRAINING, help="The longest training input, if not the usual.")
+    int | None, Parameter(help="The longest training input, if not the task's usual one.")
 ]
 TestLength: TypeAlias = Annotated[
-    int | None,
-    Parameter(group=_TRAINING, help="The longest test input; by default 3 times the above."),
+    int | None, Parameter(help="The longest test input; by default 3 times the above.")
 ]
-Steps: TypeAlias = Annotated[
-    int | None, Parameter(group=_TRAINING, help="Training steps, if not the recipe's.")
-]
-Examples: TypeAlias = Annotated[int | None, Parameter(help="Test examples in each bin of lengths.")]
-Threads: TypeAlias = Annotated[int, Parameter(group=_TRAINING, help="CPU threads for each run.")]
 Workers: TypeAlias = Annotated[
     int | None,
     Parameter(group=_TRAINING, help="Runs at a time; by default enough to fill the cores."),
 ]
-Model: TypeAlias = Annotated[options.ModelOptions | None, Parameter(group=_TUNING)]
-Training: TypeAlias = Annotated[options.TrainingOptions | None, Parameter(group=_TUNING)]
+Side: TypeAlias = Annotated[
+    str | None,
+    Parameter(help="A `.crasp` or `.cr` file, a DFA file, or a language from `lengthgen tasks`."),
+]
+SideRegexes: TypeAlias = Annotated[
+    list[str] | None,
+    Parameter(json_list=False, help="A regex in place of the last side. May be repeated."),
+]
+SideAlphabet: TypeAlias = Annotated[
+    str | None, Parameter(help="The letters to make words of, as in `abc`.")
+]

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from lengthgen.compiler.compiled import Compiled, Interface
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.files import make_directory
+from lengthgen.core.outputs import Outputs
 from lengthgen.model.config import CompiledConfig
-from lengthgen.model.store import load_weights, save_weights
+from lengthgen.model.store import WEIGHTS_FILE, load_weights, serialized
 from lengthgen.results.record import Record
-from lengthgen.results.storage import StoredFormat, checksum
+from lengthgen.results.storage import SETTINGS, StoredFormat, checksum
 
 
 class _Contents(Record):
@@ -32,17 +32,15 @@ class _Manifest(_Contents):
 MANIFEST = StoredFormat("compiled.json", _Manifest, version=1)
 
 
-def save_compiled(compiled: Compiled, directory: Path) -> None:
-    """Replaces an earlier compiled model, and nothing else."""
-    make_directory(directory)
-    if not MANIFEST.exists_in(directory):
-        for path in (*directory.glob("*.safetensors"), *directory.glob("run.json")):
-            raise LengthgenError(f"{path} belongs to another model", "choose another `--out`")
-    weights = save_weights(compiled.model, directory)
+def save_compiled(compiled: Compiled, out: Outputs) -> None:
+    if (run := out.directory / SETTINGS.file_name).exists():
+        raise LengthgenError(f"{run} belongs to another model", "choose another `--out`")
+    weights, digest = serialized(compiled.model)
     contents = _Contents(
-        interface=compiled.interface, config=compiled.config, weights_sha256=weights
+        interface=compiled.interface, config=compiled.config, weights_sha256=digest
     )
-    MANIFEST.write(directory, _Manifest(**dict(contents), sha256=contents.digest()))
+    manifest = MANIFEST.text(_Manifest(**dict(contents), sha256=contents.digest()))
+    out.write({WEIGHTS_FILE: weights, MANIFEST.file_name: manifest})
 
 
 def load_compiled(directory: Path) -> Compiled:

@@ -8,6 +8,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from lengthgen.core.errors import LengthgenError, warn
+from lengthgen.core.outputs import note_input
 from lengthgen.core.source import Source
 
 MEGABYTE = 1_000_000
@@ -53,6 +54,7 @@ def read_bytes(path: str | os.PathLike[str], *, max_bytes: int) -> bytes:
         raise LengthgenError(f"cannot read {path}: {error.strerror}") from None
     except ValueError:
         raise LengthgenError(f"{str(path)!r} cannot be the name of a file") from None
+    note_input(path)
     require_within(len(data), max_bytes, path)
     if data in (b"", *_BYTE_ORDER_MARKS):
         raise LengthgenError(f"{path} is empty")
@@ -139,25 +141,3 @@ def read_list(
         warn(f"{place}: `{first}` is skipped as a header")
         return rest
     return lines
-
-
-def make_directory(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise LengthgenError(f"cannot create the directory {path}: {error.strerror}") from None
-
-
-def write_atomically(path: Path, content: str | bytes) -> None:
-    """Afterwards `path` holds its old content or all of the new, whenever the process dies."""
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
-    except OSError as error:
-        raise LengthgenError(f"cannot write {path}: {error.strerror}") from None
-    finally:
-        partial.unlink(missing_ok=True)

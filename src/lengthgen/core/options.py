@@ -4,7 +4,7 @@ The flags, the keywords in Python, a sweep's keys and the command that repeats a
 from these. Light to import, so that `--help` is quick.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypeVar, cast
 
 from typing_extensions import TypedDict
@@ -52,7 +52,7 @@ class FormatOptions(TypedDict, total=False):
         Another distribution of prompts, from `lengthgen tasks`.
     """
 
-    alphabet: str | None
+    alphabet: str | Sequence[str] | None
     format: str | None
     read_at: ReadAt | None
     inputs: str | None

@@ -2,13 +2,12 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
 from lengthgen.automata import dfa_file
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.files import make_directory, write_atomically
+from lengthgen.core.options import RunOptions
+from lengthgen.core.outputs import Outputs
 from lengthgen.crasp import program as crasp
 from lengthgen.results.run_directory import slug
 from lengthgen.results.settings import RunSettings
@@ -16,9 +15,11 @@ from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import look_up
 from lengthgen.task.sources.examples.store import is_still_in_its_file
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import DEFAULT_RECIPE, plan_run
 from lengthgen.turing import machine_file
 
+IN_MEMORY = "YOUR_FILE.py:YOUR_TASK"
+"""What a command calls a task that only exists as an object."""
 _SUFFIXES = {
     "crasp": crasp.SUFFIXES,
     "dfa": dfa_file.SUFFIXES,
@@ -27,36 +28,31 @@ _SUFFIXES = {
 }
 
 
-def keep_sources(tasks: Sequence[Task], directory: Path) -> dict[str, str]:
-    """Copy each task's file into the study, and return what a command should call the task.
+def keep_sources(tasks: Sequence[Task], out: Outputs) -> list[str]:
+    """Copy each task's file into the study, and return what a command should call each task.
 
     That is the copy if the task was built in Python, or if its file has changed or is elsewhere.
     """
-    arguments = {}
-    for task in tasks:
-        spec = task.spec
-        arguments[task.name] = spec.name
-        if kept := task.keep_data(directory):
-            if not is_still_in_its_file(spec):
-                arguments[task.name] = str(kept)
-        elif spec.text is not None:
-            copy = _keep_text(spec, spec.text, directory)
-            if not _is_unchanged(spec):
-                arguments[task.name] = copy
-        elif spec.kind == "python":
-            arguments[task.name] = "YOUR_FILE.py:YOUR_TASK"
-    return arguments
+    return [_keep_source(task, Outputs(out.directory, out.overwrite)) for task in tasks]
 
 
-def _keep_text(spec: TaskSpec, text: str, directory: Path) -> str:
+def _keep_source(task: Task, out: Outputs) -> str:
+    spec = task.spec
+    if kept := task.keep_data(out.directory):
+        return spec.name if is_still_in_its_file(spec) else str(kept)
+    if spec.text is not None:
+        copy = _keep_text(spec, spec.text, out)
+        return spec.name if _is_unchanged(spec) else copy
+    return IN_MEMORY if spec.kind == "python" else spec.name
+
+
+def _keep_text(spec: TaskSpec, text: str, out: Outputs) -> str:
     """Returns the copy as a task's argument. Its suffix says how it is read."""
     file, colon, name = spec.name.rpartition(":") if spec.kind == "python" else (spec.name, "", "")
     own, known = Path(file).suffix, _SUFFIXES[spec.kind]
-    suffix = own if own.lower() in known else known[0]
-    copy = directory / "tasks" / f"{slug(spec)}-{spec.fingerprint()}{suffix}"
-    make_directory(copy.parent)
-    write_atomically(copy, text)
-    return f"{copy}{colon}{name}"
+    copy = f"tasks/{slug(spec)}-{spec.fingerprint()}{own if own.lower() in known else known[0]}"
+    out.write({copy: text})
+    return f"{out.directory / copy}{colon}{name}"
 
 
 def _is_unchanged(spec: TaskSpec) -> bool:
@@ -67,45 +63,42 @@ def _is_unchanged(spec: TaskSpec) -> bool:
 
 
 def study_command(
-    tasks: Sequence[Task],
-    schemes: Sequence[str],
-    seeds: int | None,
-    choices: Choices,
-    arguments: Mapping[str, str],
+    tasks: Sequence[Task], arguments: Sequence[str], options: Mapping[str, object]
 ) -> str:
-    """Without a number of seeds, the command that trains one model."""
-    words = ["lengthgen", "train" if seeds is None else "study"]
+    """`arguments` are what to call the tasks. Without `seeds`, the command trains one model."""
+    words = ["lengthgen", "study" if "seeds" in options else "train"]
     formats = {t.spec.format for t in tasks if t.spec.kind == "regex" and t.name != t.spec.name}
-    options: dict[str, object] = {"format": next(iter(formats), None)}
-    for task in tasks:
-        argument = arguments[task.name]
+    posed: dict[str, object] = {"format": next(iter(formats), None)}
+    for task, argument in zip(tasks, arguments, strict=True):
         if task.spec.kind == "regex":
-            words += _option("regex", argument)
+            words += flags({"regex": argument})
         else:
             # `--format` would go to every language that does not name its own.
-            own = task.name != task.spec.name or (formats and task.spec.read_at)
-            prefix = "./" if argument.startswith("-") else ""
-            words.append(prefix + argument + (f":{task.spec.format}" if own else ""))
+            names_format = task.name != task.spec.name or (formats and task.spec.read_at)
+            words.append(positional(f"{argument}:{task.spec.format}" if names_format else argument))
         if letters := task.spec.alphabet:
             compact = all(len(letter) == 1 and letter != "," for letter in letters)
-            options["alphabet"] = ("" if compact else " ").join(letters)
+            posed["alphabet"] = ("" if compact else " ").join(letters)
         if task.spec.inputs:
-            options["inputs"] = task.spec.inputs
+            posed["inputs"] = task.spec.inputs
     if len(places := {task.spec.read_at for task in tasks} - {None}) == 1:
-        options["read_at"] = places.pop()
-    options |= {"pe": ",".join(schemes), "seeds": seeds}
-    usual = asdict(Choices())
-    options |= {name: value for name, value in asdict(choices).items() if value != usual[name]}
-    for name, value in options.items():
-        words += _option(name, value)
-    return shlex.join(words)
+        posed["read_at"] = places.pop()
+    return shlex.join(words + flags({**posed, **options}))
 
 
 def command_for(task: Task, run: RunSettings, seeds: Sequence[int], argument: str) -> str:
-    """It names the settings in which the run differs from its recipe as that is now."""
-    choices = Choices(run.recipe, run.train_length, run.test_length, threads=run.threads)
+    if list(seeds) == list(range(len(seeds))):
+        options = {"pe": run.pe, "seeds": len(seeds), **_departures(task, run)}
+        return study_command([task], [argument], options)
+    train = study_command([task], [argument], {"pe": run.pe, **_departures(task, run)})
+    return f"for seed in {' '.join(map(str, seeds))}; do {train} --seed $seed; done"
+
+
+def _departures(task: Task, run: RunSettings) -> dict[str, object]:
+    """The options in which the run differs from its recipe as that is now."""
+    lengths = RunOptions(train_length=run.train_length, test_length=run.test_length)
     try:
-        usual = plan_run(task, run.pe, run.seed, choices).model_dump()
+        usual = plan_run(task, run.pe, run.seed, lengths | {"recipe": run.recipe}).model_dump()
     except LengthgenError:  # only the run's own settings made it possible
         usual = {"model": {}, "training": {}}
     model, training = (
@@ -114,26 +107,31 @@ def command_for(task: Task, run: RunSettings, seeds: Sequence[int], argument: st
     )
     if "inputs" in training:
         training["inputs"] = training["inputs"] or "usual"
-    changes: dict[str, Any] = {
+    return {
+        "recipe": None if run.recipe == DEFAULT_RECIPE else run.recipe,
+        **lengths,
         "steps": training.pop("steps", None),
+        "examples": None if usual.get("examples") == run.examples else run.examples,
+        "threads": None if run.threads == 1 else run.threads,
         "model": model,
         "training": training,
     }
-    examples = None if usual.get("examples") == run.examples else run.examples
-    choices = replace(choices, **changes, examples=examples)
-    arguments = {task.name: argument}
-    if list(seeds) == list(range(len(seeds))):
-        return study_command([task], [run.pe], len(seeds), choices, arguments)
-    train = study_command([task], [run.pe], None, choices, arguments)
-    return f"for seed in {' '.join(map(str, seeds))}; do {train} --seed $seed; done"
 
 
-def _option(name: str, value: object) -> list[str]:
-    flag = "--" + name.replace("_", "-")
-    if value is None:
-        return []
-    if isinstance(value, dict):
-        return [word for key, each in value.items() for word in _option(f"{name}.{key}", each)]
-    if isinstance(value, bool):
-        return [f"{flag}={str(value).lower()}"]
-    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+def positional(argument: str) -> str:
+    return f"./{argument}" if argument.startswith("-") else argument
+
+
+def flags(options: Mapping[str, object], prefix: str = "--") -> list[str]:
+    words = []
+    for name, value in options.items():
+        flag = prefix + name.replace("_", "-")
+        if isinstance(value, Mapping):
+            words += flags(value, f"{flag}.")
+        elif isinstance(value, list | tuple):
+            words += [word for each in value for word in flags({name: each}, prefix)]
+        elif isinstance(value, bool):
+            words.append(f"{flag}={str(value).lower()}")
+        elif value is not None:
+            words += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
+    return words

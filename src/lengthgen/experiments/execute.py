@@ -1,118 +1,167 @@
-"""The runs of a study or a sweep, and training them on this machine."""
+"""Executing a plan: training its runs, here or on Slurm, and reporting on them."""
 
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
-from functools import cached_property, partial
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple, get_args
 
-from lengthgen.core.errors import LengthgenError, RunFailedError, require_between
+from lengthgen.core.errors import LengthgenError, RunFailedError, require_between, require_choice
+from lengthgen.core.options import Place
+from lengthgen.core.outputs import Outputs, make_directory
 from lengthgen.core.wording import spelt
-from lengthgen.experiments.pool import train_all, usable_cores
+from lengthgen.experiments import pool, slurm
+from lengthgen.experiments.command_line import keep_sources
+from lengthgen.experiments.error_search import SEEDS_SEARCHED, search_once
+from lengthgen.experiments.grid import Slurm
+from lengthgen.experiments.plan import Run
+from lengthgen.experiments.summary import REPORT_FILES, summarize
 from lengthgen.results.progress import ProgressCallback, RunProgress
-from lengthgen.results.records import Setting
-from lengthgen.results.run_directory import (
-    RESULT,
-    RUNS_FOLDER,
-    describe,
-    note_failure,
-    prepare,
-    run_name,
-)
-from lengthgen.results.settings import RunSettings
-from lengthgen.task.base import Task
+from lengthgen.results.records import Study
+from lengthgen.results.run_directory import RESULT, describe, locked, note_failure, prepare
 
 _FAILURES_SHOWN = 10
+_JOBS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
-class Run:
-    task: Task
-    settings: RunSettings
-    differences: dict[str, Setting] = field(default_factory=dict)
-    """What tells it from other runs of the same task, scheme and seed."""
+class Executor:
+    """Where runs train: on Slurm if there is a `job` to ask for, and else on this machine."""
 
-    @cached_property
-    def name(self) -> str:
-        return run_name(self.settings)
+    workers: int | None = None
+    job: Slurm | None = None
+    detach: bool = False
+    on_progress: ProgressCallback | None = None
 
-    def directory(self, out: Path) -> Path:
-        return out / RUNS_FOLDER / self.name
+    def __post_init__(self) -> None:
+        if self.workers is not None:
+            require_between("the number of workers", self.workers, 1, 1_024)
+        if self.detach and self.job is None:
+            raise LengthgenError("`--detach` leaves jobs on a cluster", "add `--on slurm`")
 
-    @property
-    def is_only_in_memory(self) -> bool:
-        """Whether its task is a Python object, which no other process can load."""
-        return self.settings.task.kind == "python" and self.settings.task.text is None
-
-    def tell(self, on_progress: ProgressCallback | None, step: int, finished: bool = False) -> None:
-        if on_progress:
-            name = f"{self.task.name} {spelt(self.differences)}".strip()
-            on_progress(RunProgress.of(name, self.settings, step, finished=finished))
+    def tell(self, run: Run, step: int, finished: bool = False) -> None:
+        if self.on_progress:
+            name = f"{run.task.name} {spelt(run.differences)}".strip()
+            self.on_progress(RunProgress.of(name, run.settings, step, finished=finished))
 
 
-def require_workers(workers: int | None) -> None:
-    if workers is not None:
-        require_between("the number of workers", workers, 1, 1_024)
+class Execution(NamedTuple):
+    study: Study | None
+    """None if the jobs were left in Slurm's queue."""
+    failures: dict[Path, str]
+    runs: int
+
+    def require_success(self, report: str | None = None) -> None:
+        if not self.failures:
+            return
+        lines = [f"{directory}: {cause}" for directory, cause in self.failures.items()]
+        if len(lines) > _FAILURES_SHOWN:
+            lines[_FAILURES_SHOWN:] = ["..."]
+        if self.study:
+            lines.append(f"The report has the others: {report or self.study.report}")
+        raise RunFailedError(
+            "\n".join([f"{len(self.failures)} of {self.runs} runs did not finish:", *lines]),
+            "the other runs are kept, and the same command tries these again",
+        )
 
 
-def workers_to_fill_cores(runs: Sequence[Run]) -> int:
-    return max(1, usable_cores() // max(run.settings.threads for run in runs))
+def is_on_slurm(on: Place) -> bool:
+    require_choice("place to run", on, get_args(Place))
+    return on == "slurm"
 
 
-def prepare_all(
-    runs: Sequence[Run], out: Path, on_progress: ProgressCallback | None
-) -> dict[Path, Run]:
+def execute(
+    runs: Sequence[Run], out: Outputs, command: str, executor: Executor, *, in_depth: bool = False
+) -> Execution:
+    """Train what is unfinished, and report on all that has finished. One failure stops nothing.
+
+    `in_depth` is for a study: its findings keep the plan's order, and its models are searched for
+    their shortest errors.
+    """
+    directory, tasks = out.directory, {run.settings.task: run.task for run in runs}
+    out.claim(REPORT_FILES)
+    if executor.job:
+        slurm.require_slurm(directory)
+    make_directory(directory)
+    with locked(directory):
+        keep_sources(list(tasks.values()), out)
+        unfinished = _prepare(runs, out, executor)
+        if executor.job is None:
+            failures = _train_here(unfinished, executor)
+        else:
+            at_once = executor.workers or _JOBS_AT_ONCE
+            jobs = slurm.submit(unfinished, directory, executor.job, at_once)
+            if executor.detach:
+                return Execution(None, {}, len(runs))
+            failures = slurm.wait_for(jobs, unfinished, directory, executor.tell)
+
+    paths, without_report = [run.directory(directory) for run in runs], (None, failures, len(runs))
+    if len(failures) == len(runs):
+        Execution(*without_report).require_success()
+    for run, path in zip(runs, paths, strict=True):
+        if in_depth and run.settings.seed < SEEDS_SEARCHED and path not in failures:
+            search_once(run.task, path, RESULT.read(path))
+    try:
+        study = summarize(paths, tasks, out, command, in_depth=in_depth)
+    except LengthgenError:
+        Execution(*without_report).require_success()  # a full disk, say, which they explain better
+        raise
+    return Execution(study, failures, len(runs))
+
+
+def _prepare(runs: Sequence[Run], out: Outputs, executor: Executor) -> dict[Path, Run]:
     """The unfinished ones, slowest first, which keeps every core busy until near the end."""
     unfinished = []
     for run in runs:
-        result = prepare(run.directory(out), run.settings)
-        run.task.keep_data(out)
-        run.tell(on_progress, result.steps_taken if result else 0, result is not None)
+        result = prepare(run.directory(out.directory), run.settings, overwrite=out.overwrite)
+        executor.tell(run, result.steps_taken if result else 0, result is not None)
         if result is None:
             unfinished.append(run)
-    return {run.directory(out): run for run in sorted(unfinished, key=_cost, reverse=True)}
+    unfinished.sort(key=_work, reverse=True)
+    return {run.directory(out.directory): run for run in unfinished}
 
 
-def train_here(
-    unfinished: dict[Path, Run], workers: int, on_progress: ProgressCallback | None
-) -> dict[Path, str]:
-    """Why each run that failed did so. One failure does not stop the others."""
-    failures = {}
+def _work(run: Run) -> int:
+    settings, model = run.settings, run.settings.model
+    return settings.training.steps * settings.train_length * model.layers * model.width**2
+
+
+def _train_here(unfinished: dict[Path, Run], executor: Executor) -> dict[Path, str]:
+    """Why each run that failed did so."""
+    failures, for_workers = {}, {}
     for directory, run in unfinished.items():
-        if run.is_only_in_memory:
-            from lengthgen.training.loop import carry_out  # loads torch
-
-            try:
-                result = carry_out(
-                    run.task, run.settings, directory, partial(run.tell, on_progress)
-                )
-            except RunFailedError as error:
-                failures[directory] = describe(error)
-            else:
-                run.tell(on_progress, result.steps_taken, True)
-
-    portable = [directory for directory, run in unfinished.items() if not run.is_only_in_memory]
-    with closing(train_all(portable, workers)) as events:
-        for directory, step, cause in events:
-            if cause is not None:
-                failures[directory] = cause
-                note_failure(directory, cause)
-            elif step is not None:
-                unfinished[directory].tell(on_progress, step)
-            else:
-                unfinished[directory].tell(on_progress, RESULT.read(directory).steps_taken, True)
+        if not run.is_only_in_memory:
+            for_workers[directory] = run
+        elif cause := _train_in_this_process(run, directory, executor):
+            failures[directory] = cause
+    if for_workers:
+        failures |= _train_in_workers(for_workers, executor)
+    for directory, cause in failures.items():
+        note_failure(directory, cause)
     return failures
 
 
-def failure_of(failures: dict[Path, str], runs: int, note: str = "") -> LengthgenError:
-    lines = [f"{directory}: {cause}" for directory, cause in failures.items()]
-    lines[_FAILURES_SHOWN:] = ["..."] * (len(lines) > _FAILURES_SHOWN)
-    return RunFailedError(
-        "\n".join([f"{len(failures)} of {runs} runs did not finish:", *lines, note]).rstrip(),
-        "the other runs are kept, and the same command tries these again",
-    )
+def _train_in_this_process(run: Run, directory: Path, executor: Executor) -> str | None:
+    from lengthgen.training.loop import carry_out  # loads torch
+
+    try:
+        result = carry_out(run.task, run.settings, directory, partial(executor.tell, run))
+    except RunFailedError as error:
+        return describe(error)
+    executor.tell(run, result.steps_taken, True)
+    return None
 
 
-def _cost(run: Run) -> int:
-    settings, model = run.settings, run.settings.model
-    return settings.training.steps * settings.train_length * model.layers * model.width**2
+def _train_in_workers(runs: dict[Path, Run], executor: Executor) -> dict[Path, str]:
+    workers = executor.workers or pool.default_workers([run.settings for run in runs.values()])
+    failures = {}
+    with closing(pool.train_all(list(runs), workers)) as events:
+        for directory, step, cause in events:
+            if cause is not None:
+                failures[directory] = cause
+            elif step is not None:
+                executor.tell(runs[directory], step)
+            else:
+                executor.tell(runs[directory], RESULT.read(directory).steps_taken, True)
+    return failures

@@ -1,11 +1,9 @@
 """Sets measurement beside prediction, by rules that are fixed in advance."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import median
 
 from lengthgen.core.wording import enumerated, percent
-from lengthgen.experiments.error_search import stored_search
 from lengthgen.results.records import (
     FAILS_AT_MOST,
     FITS_AT_LEAST,
@@ -16,11 +14,9 @@ from lengthgen.results.records import (
     Prediction,
     RunResult,
     Score,
-    Study,
     Verdict,
     medians_by_bin,
 )
-from lengthgen.results.run_directory import RUNS_FOLDER, run_name
 from lengthgen.results.settings import RunSettings
 from lengthgen.verdicts.ideal_learner import IdealLearner
 
@@ -57,19 +53,21 @@ def finding(
     command: str,
     ideal: IdealLearner = _NOT_ASKED,
     *,
-    missing: int = 0,
+    planned: int = 0,
 ) -> Finding:
-    """`missing` counts the seeds that were planned and have no result."""
+    """`planned` counts the seeds, those without a result included."""
     medians = medians_by_bin(runs, "exact_match")
     outcome = _outcome(medians, runs)
     settled = verdict.prediction != "unknown" and outcome in ("generalizes", "fails")
+    summary = _summary(outcome, medians, runs)
+    if planned > len(runs):
+        summary += f" {planned - len(runs)} of {planned} seeds did not finish."
     return Finding(
         verdict=verdict,
         outcome=outcome,
         agrees=outcome == verdict.prediction if settled else None,
         exact_match=medians,
-        summary=_summary(outcome, medians, runs)
-        + f" {missing} of {len(runs) + missing} seeds did not finish." * bool(missing),
+        summary=summary,
         command=command,
         runs=tuple(runs),
         ideal_length=ideal.length,
@@ -112,39 +110,6 @@ def _summary(outcome: Outcome, medians: Sequence[float], runs: Sequence[RunResul
     if outcome == "inconclusive" and last.commonest_answer >= GENERALIZES_AT_LEAST:
         text += " One constant answer would score as well there."
     return text
-
-
-def write_study(
-    findings: Sequence[Finding],
-    command: str,
-    directory: Path,
-    unfinished: dict[str, str] | None = None,
-) -> Study:
-    from lengthgen.reporting import write_report  # matplotlib takes a second to load
-
-    study = Study(
-        answer=answer(findings),
-        findings=tuple(_with_searches(each, directory) for each in findings),
-        scores=tuple(
-            row.model_copy(update={"settings": each.settings or None})
-            for each in findings
-            for run in each.runs
-            for row in scores(each.verdict.task, run.settings, run.bins, each.verdict.prediction)
-        ),
-        command=command,
-        report=str(directory / "report.html"),
-        unfinished=unfinished or {},
-    )
-    write_report(study, directory)
-    return study
-
-
-def _with_searches(found: Finding, directory: Path) -> Finding:
-    searches = {}
-    for run in found.runs:
-        if search := stored_search(directory / RUNS_FOLDER / run_name(run.settings), run):
-            searches[run.settings.seed] = search
-    return found.model_copy(update={"searches": searches})
 
 
 def answer(findings: Sequence[Finding]) -> str:

@@ -7,20 +7,24 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypeAlias
 
-from pydantic import Field, StrictInt, StrictStr
+from pydantic import Field, StrictInt, StrictStr, TypeAdapter, ValidationError
 
 from lengthgen.core.errors import LengthgenError, located, require_between, require_choice
 from lengthgen.core.files import MEGABYTE, read_source
 from lengthgen.core.model_options import ModelOptions, TrainingOptions
-from lengthgen.core.options import ReadAt
+from lengthgen.core.options import ExperimentOptions, RunOptions, TaskOptions, options_of
 from lengthgen.core.seeds import MAX_SEED
 from lengthgen.core.source import Source, Span
 from lengthgen.core.typography import straightened
 from lengthgen.core.wording import shorten
+from lengthgen.experiments.plan import Cell, Run, deduplicate, plan
 from lengthgen.results.record import Record
 from lengthgen.results.storage import require_version, validated
+from lengthgen.task import catalogue
+from lengthgen.task.base import Task
+from lengthgen.task.resolve import resolve
 
 VERSION = 1
 MAX_RUNS = 100_000
@@ -31,24 +35,10 @@ _TABLES = {"model": ModelOptions, "training": TrainingOptions}
 _Name = Annotated[StrictStr, Field(pattern=r"^[\w.,:=&|*+\[\]()/@-]+$")]
 
 
-class Cell(Record):
-    """One combination of settings, to be trained with each seed."""
+Combination: TypeAlias = dict[str, Any]
+"""One value for each key of a table, under the names of `ExperimentOptions`."""
 
-    task: StrictStr | None = None
-    regex: StrictStr | None = None
-    alphabet: StrictStr | None = None
-    format: StrictStr | None = None
-    read_at: ReadAt | None = None
-    inputs: StrictStr | None = None
-    pe: StrictStr | None = None
-    recipe: StrictStr = "fast"
-    train_length: StrictInt | None = None
-    test_length: StrictInt | None = None
-    steps: StrictInt | None = None
-    examples: StrictInt | None = None
-    threads: StrictInt = 1
-    model: dict[str, Any] = Field(default_factory=dict)
-    training: dict[str, Any] = Field(default_factory=dict)
+_KEYS = ("task", "regex", "pe", *ExperimentOptions.__annotations__)
 
 
 class Slurm(Record):
@@ -66,8 +56,8 @@ class Slurm(Record):
 
 class Grid(NamedTuple):
     name: str
-    cells: list[tuple[Cell, list[int]]]
-    """Each with its seeds."""
+    tables: list[tuple[list[Combination], list[int]]]
+    """For each `[[grid]]`, its combinations and its seeds."""
     slurm: Slurm
     folder: Path
     """Where the files that it names are."""
@@ -121,7 +111,7 @@ def _parsed(name: str, given: Mapping[str, Any], folder: Path) -> Grid:
     parts = document.pop("grid", [{}])
     if not isinstance(parts, list) or not parts:
         raise LengthgenError("`grid` must be a list of tables", "write each as `[[grid]]`")
-    shared, cells, runs = _flat(document), [], 0
+    shared, tables, runs = _flat(document), [], 0
     for part in parts:
         own = _flat(_table("grid", part))
         axes = {key: each for key, each in shared.items() if not _is_replaced(key, own)} | own
@@ -129,8 +119,8 @@ def _parsed(name: str, given: Mapping[str, Any], folder: Path) -> Grid:
         runs += len(seeds) * math.prod(map(len, axes.values()))
         if runs > MAX_RUNS:
             raise LengthgenError(f"this is {runs:,} runs or more, and the limit is {MAX_RUNS:,}")
-        cells += [(cell, seeds) for cell in _combinations(axes)]
-    return Grid(name, cells, slurm, folder)
+        tables.append((list(_combinations(axes)), seeds))
+    return Grid(name, tables, slurm, folder)
 
 
 def _table(name: str, value: object) -> dict[str, Any]:
@@ -149,7 +139,7 @@ def _flat(table: Mapping[str, Any]) -> dict[str, list[Any]]:
     """From each setting's dotted name to its values."""
     found = {}
     for key, value in table.items():
-        require_choice("setting", key, [*Cell.model_fields, "seed", "seeds"])
+        require_choice("setting", key, [*_KEYS, "seed", "seeds"])
         if key not in _TABLES:
             found[key] = value
             continue
@@ -182,10 +172,47 @@ def _seeds(axes: dict[str, list[Any]]) -> list[int]:
     return list(dict.fromkeys(seeds))
 
 
-def _combinations(axes: Mapping[str, list[Any]]) -> Iterator[Cell]:
-    for values in product(*axes.values()):
-        fields: dict[str, Any] = {name: {} for name in _TABLES}
-        for key, value in zip(axes, values, strict=True):
+def _combinations(axes: Mapping[str, list[Any]]) -> Iterator[Combination]:
+    for key, values in axes.items():
+        for value in values:
+            _require_type(key, value)
+    for chosen in product(*axes.values()):
+        fields: Combination = {}
+        for key, value in zip(axes, chosen, strict=True):
             table, _, name = key.rpartition(".")
-            (fields[table] if table else fields)[name] = value
-        yield validated(Cell, fields)
+            (fields.setdefault(table, {}) if table else fields)[name] = value
+        yield fields
+
+
+def _require_type(key: str, value: object) -> None:
+    """The settings of the model and the training are checked when a run is planned."""
+    if "." not in key:
+        kind = ExperimentOptions.__annotations__.get(key, str)
+        try:
+            TypeAdapter(kind).validate_python(value, strict=True)
+        except ValidationError as error:
+            cause = error.errors()[0]["msg"].replace("Input should", "it should")
+            raise LengthgenError(f"`{key}` is not valid: {cause}") from None
+
+
+def plan_grid(grid: Grid) -> list[Run]:
+    """The tasks of one table are planned together, as those of one study are."""
+    tasks: dict[str, Task] = {}
+
+    def cell(given: Combination, seeds: list[int]) -> Cell:
+        place = "with " + shorten(", ".join(f"{key} = {each}" for key, each in given.items()), 200)
+        name, regex = _beside(grid.folder, given.get("task")), given.get("regex")
+        options = options_of(TaskOptions, given)
+        if (key := repr([name, regex, options])) not in tasks:
+            with located(place):
+                tasks[key] = resolve(name, regex=regex, **options)
+        return Cell(tasks[key], given.get("pe"), seeds, options_of(RunOptions, given), place)
+
+    plans = (plan([cell(each, seeds) for each in table]) for table, seeds in grid.tables)
+    return deduplicate(run for runs in plans for run in runs)
+
+
+def _beside(folder: Path, task: str | None) -> str | None:
+    if task is None or task.partition(":")[0] in catalogue.NAMES or "." not in task:
+        return task
+    return str(folder / task)

@@ -8,18 +8,17 @@ import re
 import shutil
 import subprocess
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from lengthgen.core.errors import LengthgenError, RunFailedError
 from lengthgen.core.extras import import_extra
-from lengthgen.core.files import write_atomically
+from lengthgen.core.outputs import write_atomically
 from lengthgen.core.wording import shorten
-from lengthgen.experiments.execute import Run
 from lengthgen.experiments.grid import Slurm
-from lengthgen.results.progress import ProgressCallback
+from lengthgen.experiments.plan import Run
 from lengthgen.results.run_directory import (
     RESULT,
     describe,
@@ -111,7 +110,7 @@ def wait_for(
     jobs: Mapping[Path, str],
     runs: Mapping[Path, Run],
     out: Path,
-    on_progress: ProgressCallback | None,
+    tell: Callable[[Run, int, bool], None],
 ) -> dict[Path, str]:
     """Why each run that failed did so."""
     waiting = dict.fromkeys(jobs, _PATIENCE)
@@ -123,7 +122,7 @@ def wait_for(
         queued = _queue()
         for path in list(waiting):
             if RESULT.exists_in(path):
-                runs[path].tell(on_progress, RESULT.read(path).steps_taken, True)
+                tell(runs[path], RESULT.read(path).steps_taken, True)
                 del waiting[path]
             elif jobs[path] not in queued:
                 waiting[path] -= 1

@@ -7,8 +7,9 @@ import safetensors.torch
 import torch
 
 from lengthgen.core.errors import LengthgenError, located, require_choice
-from lengthgen.core.files import MEGABYTE, require_within, write_atomically
+from lengthgen.core.files import MEGABYTE, require_within
 from lengthgen.core.options import POSITION_SCHEMES
+from lengthgen.core.outputs import write_atomically
 from lengthgen.model.config import Config, ModelConfig
 from lengthgen.model.transformer import Transformer, with_weights
 from lengthgen.results.record import Record
@@ -31,7 +32,8 @@ MANIFEST = StoredFormat("model.json", _Manifest, version=2, sealed_from=2)
 def save_model(model: Transformer, directory: Path) -> None:
     """Into the directory of its run."""
     assert isinstance(model.config, ModelConfig)
-    run, digest = SETTINGS.read(directory).fingerprint(), save_weights(model, directory)
+    run, (weights, digest) = SETTINGS.read(directory).fingerprint(), serialized(model)
+    write_atomically(directory / WEIGHTS_FILE, weights)
     MANIFEST.write(directory, _Manifest(config=model.config, weights_sha256=digest, run=run))
 
 
@@ -54,11 +56,10 @@ def load_model(directory: Path, device: torch.device) -> Transformer:
     return load_weights(path, config, manifest.weights_sha256).to(device)
 
 
-def save_weights(model: Transformer, directory: Path) -> str:
-    """Returns the file's SHA-256."""
+def serialized(model: Transformer) -> tuple[bytes, str]:
+    """The file of weights, and its SHA-256."""
     weights = safetensors.torch.save({name: t.cpu() for name, t in model.state_dict().items()})
-    write_atomically(directory / WEIGHTS_FILE, weights)
-    return hashlib.sha256(weights).hexdigest()
+    return weights, hashlib.sha256(weights).hexdigest()
 
 
 def load_weights(manifest: Path, config: Config, sha256: str) -> Transformer:

@@ -2,12 +2,10 @@
 
 from functools import partial
 from itertools import zip_longest
-from pathlib import Path
 
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
-from lengthgen.core.files import write_atomically
 from lengthgen.reporting.axes import COLOURS, FAINT, as_svg, length_axes, shade
 from lengthgen.reporting.table import render_csv
 from lengthgen.results.curves import curve
@@ -18,7 +16,7 @@ from lengthgen.results.records import SCRATCHPAD_SCORES, Mistake
 _EXAMPLES_PER_POINT, _MOST_POINTS = 20, 12
 
 
-def write_evaluation(evaluation: Evaluation, command: str | None, directory: Path) -> None:
+def evaluation_files(evaluation: Evaluation, command: str | None) -> dict[str, str]:
     page = templates("lengthgen.reporting").get_template("evaluation.html.jinja")
     text = page.render(
         evaluation=evaluation,
@@ -27,8 +25,7 @@ def write_evaluation(evaluation: Evaluation, command: str | None, directory: Pat
         scratchpad_scores=SCRATCHPAD_SCORES,
         first_error=_first_error,
     )
-    write_atomically(directory / "results.csv", render_csv(evaluation.scores))
-    write_atomically(directory / "report.html", text)
+    return {"results.csv": render_csv(evaluation.scores), "report.html": text}
 
 
 def _chart(evaluation: Evaluation) -> Figure:

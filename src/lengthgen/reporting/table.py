@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+from lengthgen.core.spreadsheets import escape_formula
 from lengthgen.results.records import SCRATCHPAD_SCORES, Score
 
 
@@ -27,6 +28,4 @@ def render_csv(scores: Sequence[Score]) -> str:
 
 
 def _as_text(cell: object) -> object:
-    """Keeps a spreadsheet from running a task's name, such as the regex `=a*`, as a formula."""
-    is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))
-    return f"'{cell}" if is_formula else cell
+    return escape_formula(cell) if isinstance(cell, str) else cell

@@ -1,5 +1,6 @@
 """A run's directory: its settings from the start, and its result once it has finished."""
 
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,7 +9,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.files import make_directory, write_atomically
+from lengthgen.core.outputs import Outputs, make_directory, remove_partial_files, write_atomically
 from lengthgen.core.wording import shorten
 from lengthgen.results.records import RunResult
 from lengthgen.results.settings import RunSettings
@@ -34,6 +35,17 @@ class _ResultFormat(StoredFormat[RunResult]):
 RESULT = _ResultFormat("result.json", RunResult, version=2, sealed_from=2)
 
 _LOCK_FILE, _FAILURE_FILE = ".lock", "error.txt"
+RUN_FILES = (
+    RESULT.file_name,
+    "compiled.json",
+    "model.json",
+    "model.safetensors",
+    "checkpoint.safetensors",
+    "falsify.json",
+    "job.txt",
+    _FAILURE_FILE,
+)
+"""The names that a run takes for itself beside its settings, whether or not it writes them."""
 _LOCK_WAIT_SECONDS = 3
 """Long enough for the workers of a command that was just killed to notice, and let go."""
 
@@ -50,26 +62,40 @@ def run_name(settings: RunSettings) -> str:
     return f"{slug(settings.task)}-{settings.pe}-seed{settings.seed}-{settings.fingerprint()}"
 
 
-def prepare(directory: Path, settings: RunSettings) -> RunResult | None:
+def prepare(directory: Path, settings: RunSettings, *, overwrite: bool = False) -> RunResult | None:
     """Claim the directory for these settings, and return its result if it already has one."""
     make_directory(directory)
-    if not SETTINGS.exists_in(directory):
+    if not SETTINGS.exists_in(directory) or (overwrite and not _holds(directory, settings)):
         with locked(directory):
-            if not SETTINGS.exists_in(directory):
-                _require_no_model(directory)
+            if overwrite or not SETTINGS.exists_in(directory):
+                Outputs(directory, overwrite).clear(_taken_names(directory))
                 SETTINGS.write(directory, settings)
     if difference := first_difference(SETTINGS.read(directory).model_dump(), settings.model_dump()):
         raise LengthgenError(
             f"{directory} holds a run with other settings: {difference}",
-            "choose another `--out`, or delete that directory",
+            "choose another `--out`, or add `--overwrite` to replace it",
         )
     return RESULT.read(directory) if RESULT.exists_in(directory) else None
+
+
+def _holds(directory: Path, settings: RunSettings) -> bool:
+    with suppress(LengthgenError):
+        return SETTINGS.read(directory) == settings
+    return False
+
+
+def _taken_names(directory: Path) -> list[str]:
+    """The settings come last, so that a crash leaves no file of a run without them."""
+    return [name for name in (*RUN_FILES, SETTINGS.file_name) if os.path.lexists(directory / name)]
 
 
 @contextmanager
 def locked(directory: Path) -> Iterator[None]:
     """Keep other processes out. The system lets go of the lock however its holder dies."""
-    lock = FileLock(directory / _LOCK_FILE, timeout=_LOCK_WAIT_SECONDS)
+    path = directory / _LOCK_FILE
+    if path.is_symlink() or (path.exists() and path.stat().st_size):  # locking would empty it
+        raise LengthgenError(f"{path} is not a lock of lengthgen", "choose another `--out`")
+    lock = FileLock(path, timeout=_LOCK_WAIT_SECONDS)
     try:
         lock.acquire()
     except Timeout:
@@ -79,8 +105,7 @@ def locked(directory: Path) -> Iterator[None]:
     except OSError as error:
         raise LengthgenError(f"cannot write in {directory}: {error.strerror}") from None
     try:
-        for leftover in directory.glob(".*.partial"):
-            leftover.unlink(missing_ok=True)
+        remove_partial_files(directory)
         yield
     finally:
         lock.release()
@@ -105,15 +130,6 @@ def last_failure(directory: Path) -> str | None:
 
 def forget_failure(directory: Path) -> None:
     (directory / _FAILURE_FILE).unlink(missing_ok=True)
-
-
-def _require_no_model(directory: Path) -> None:
-    for pattern in ("model.json", "*.safetensors", RESULT.file_name):
-        for path in directory.glob(pattern):
-            raise LengthgenError(
-                f"{path} is not from a run of lengthgen, or its {SETTINGS.file_name} is missing",
-                "choose another `--out`",
-            )
 
 
 def _adds_up(result: RunResult) -> bool:

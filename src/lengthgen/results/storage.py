@@ -10,7 +10,8 @@ from typing import Any, Generic, TypeVar
 from pydantic import ValidationError
 
 from lengthgen.core.errors import LengthgenError, located
-from lengthgen.core.files import MEGABYTE, read_bytes, write_atomically
+from lengthgen.core.files import MEGABYTE, read_bytes
+from lengthgen.core.outputs import write_atomically
 from lengthgen.core.wording import shorten
 from lengthgen.results.record import Record
 from lengthgen.results.settings import RunSettings
@@ -34,11 +35,14 @@ class StoredFormat(Generic[R]):
     def exists_in(self, directory: Path) -> bool:
         return (directory / self.file_name).is_file()
 
-    def write(self, directory: Path, record: R) -> None:
+    def text(self, record: R) -> str:
         document = {"version": self.version, **record.model_dump(mode="json")}
         if self.sealed_from:
             document["sha256"] = checksum(document)
-        write_atomically(directory / self.file_name, json.dumps(document, indent=1) + "\n")
+        return json.dumps(document, indent=1) + "\n"
+
+    def write(self, directory: Path, record: R) -> None:
+        write_atomically(directory / self.file_name, self.text(record))
 
     def read(self, directory: Path) -> R:
         return self.read_with_seal(directory)[0]

@@ -4,16 +4,16 @@ import os
 from collections.abc import Collection, Sequence
 from itertools import repeat
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias, Unpack, get_args
 
 from lengthgen.automata import dfa_file
 from lengthgen.automata.regex import looks_like_regex, regex_to_dfa, uses_plus_like_union
 from lengthgen.core.errors import LengthgenError, located, require_choice, suggest
 from lengthgen.core.files import read_source
-from lengthgen.core.options import ReadAt
+from lengthgen.core.options import ReadAt, TaskOptions, options_of
 from lengthgen.core.source import Source
 from lengthgen.core.user_code import is_reference, load_reference, read_reference
-from lengthgen.core.vocabulary import Word, split_alphabet
+from lengthgen.core.vocabulary import split_alphabet
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import program as crasp
 from lengthgen.results.task_spec import TaskKind, TaskSpec
@@ -41,15 +41,11 @@ _OWN_LANGUAGE_TRAIN_LENGTH = 20
 
 
 def resolve(
-    task: TaskLike | None,
-    *,
-    regex: str | None = None,
-    alphabet: Word | None = None,
-    format: str | None = None,
-    read_at: ReadAt | None = None,
-    inputs: str | None = None,
+    task: TaskLike | None, *, regex: str | None = None, **options: Unpack[TaskOptions]
 ) -> Task:
     """A catalogue name, a file or a program, each with an optional `:format`; or else a regex."""
+    alphabet, format = options.get("alphabet"), options.get("format")
+    read_at, inputs = options.get("read_at"), options.get("inputs")
     if (task is None) == (regex is None):
         raise LengthgenError(
             "give one task: a name, a file or `--regex`", "`lengthgen tasks` lists the names"
@@ -98,11 +94,8 @@ def resolve_all(
     tasks: Sequence[TaskLike],
     regexes: str | Sequence[str],
     *,
-    alphabet: Word | None,
-    format: str | None,
-    read_at: ReadAt | None,
-    inputs: str | None = None,
     places: Sequence[str | None] | None = None,
+    **chosen: Unpack[TaskOptions],
 ) -> list[Task]:
     """Several tasks. Each option goes to those that can take it, and some task must.
 
@@ -116,11 +109,13 @@ def resolve_all(
             return option != "inputs" and not isinstance(task, CustomTask)
         name, own_format = _split_format(os.fspath(task), None)
         if option == "inputs":
-            return name in catalogue.ALGORITHMIC and inputs in resolve(task).inputs
+            return name in catalogue.ALGORITHMIC and options["inputs"] in resolve(task).inputs
         if _holds_examples(name):
             if option == "read_at":
                 return resolve(task).spec.read_at is not None
-            is_a_format = any(format in formats for formats in EXAMPLE_FORMATS.values())
+            is_a_format = any(
+                options.get("format") in formats for formats in EXAMPLE_FORMATS.values()
+            )
             return option == "alphabet" or (is_a_format and not own_format)
         if option == "alphabet":
             return Path(name).suffix.lower() in crasp.SUFFIXES
@@ -132,13 +127,7 @@ def resolve_all(
     patterns = [regexes] if isinstance(regexes, str) else list(regexes)
     given: list[tuple[TaskLike | None, str | None, str | None]] = [(t, None, None) for t in tasks]
     given += zip(repeat(None), patterns, places or repeat(None))
-    options: dict[str, Any] = {
-        "alphabet": alphabet,
-        "format": format,
-        "read_at": read_at,
-        "inputs": inputs,
-    }
-    options = {name: value for name, value in options.items() if value is not None}
+    options: dict[str, Any] = {**options_of(TaskOptions, chosen)}
     unwanted = {name for name in options if not any(takes(task, name) for task, _, _ in given)}
     resolved = []
     for task, regex, place in given or [(None, None, None)]:

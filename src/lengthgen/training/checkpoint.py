@@ -11,7 +11,7 @@ import safetensors.torch
 from torch import Tensor, uint8
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.files import write_atomically
+from lengthgen.core.outputs import write_atomically
 from lengthgen.results.storage import SETTINGS, checksum, require_version
 
 CHECKPOINT_FILE = "checkpoint.safetensors"

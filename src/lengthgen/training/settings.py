@@ -1,11 +1,9 @@
 """From a task and a user's choices to the full settings of a run, checked before it starts."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from typing import Any
 
 from lengthgen.core.errors import LengthgenError, require_choice
-from lengthgen.core.model_options import ModelOptions, TrainingOptions
-from lengthgen.core.options import POSITION_SCHEMES
+from lengthgen.core.options import POSITION_SCHEMES, RunOptions, options_of
 from lengthgen.results.settings import RunSettings
 from lengthgen.results.storage import validated
 from lengthgen.task.base import Task
@@ -16,32 +14,22 @@ from lengthgen.task.resolve import with_inputs
 from lengthgen.task.turing_recipes import paper_lengths, turing_recipe
 from lengthgen.task.windows import require_room
 
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user asked for. None leaves a setting to the task or the recipe."""
-
-    recipe: str = "fast"
-    train_length: int | None = None
-    test_length: int | None = None
-    steps: int | None = None
-    examples: int | None = None
-    threads: int = 1
-    model: ModelOptions | None = None
-    training: TrainingOptions | None = None
+DEFAULT_RECIPE = "fast"
 
 
-def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
+def plan_run(task: Task, pe: str, seed: int, options: RunOptions) -> RunSettings:
+    given: dict[str, Any] = {**options_of(RunOptions, options)}
+    recipe_name = given.get("recipe", DEFAULT_RECIPE)
     require_choice("position scheme", pe, POSITION_SCHEMES)
-    require_choice("recipe", choices.recipe, RECIPES)
+    require_choice("recipe", recipe_name, RECIPES)
     _require_trainable(task)
-    train_length, test_length = choices.train_length, choices.test_length
-    if train_length is None and (published := paper_lengths(choices.recipe, task)):
+    train_length, test_length = given.get("train_length"), given.get("test_length")
+    if train_length is None and (published := paper_lengths(recipe_name, task)):
         train_length = published[0]
         test_length = published[1] if test_length is None else test_length
     train_length, test_length = planned_lengths(task, train_length, test_length)
-    recipe = turing_recipe(choices.recipe, task) or RECIPES[choices.recipe](task.spec, pe)
-    training = {**recipe.training.model_dump(), **(choices.training or {})}
+    recipe = turing_recipe(recipe_name, task) or RECIPES[recipe_name](task.spec, pe)
+    training = {**recipe.training.model_dump(), **given.get("training", {})}
     if training["inputs"] == "usual":
         training["inputs"] = None
     settings = validated(
@@ -52,12 +40,11 @@ def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
             "seed": seed,
             "train_length": train_length,
             "test_length": test_length,
-            "recipe": choices.recipe,
-            "model": {**recipe.model.model_dump(), **(choices.model or {})},
-            "training": {**training, **_given({"steps": choices.steps})},
-            "examples": recipe.examples,
-            "threads": choices.threads,
-            **_given({"examples": choices.examples}),
+            "recipe": recipe_name,
+            "model": {**recipe.model.model_dump(), **given.get("model", {})},
+            "training": {**training, "steps": given.get("steps", training["steps"])},
+            "examples": given.get("examples", recipe.examples),
+            "threads": given.get("threads", 1),
         },
     )
     if pe == "hard_alibi" and settings.model.windows == settings.model.heads:
@@ -65,7 +52,7 @@ def plan_run(task: Task, pe: str, seed: int, choices: Choices) -> RunSettings:
             "Hard-ALiBi needs heads with a window and at least one without",
             "make `--model.heads` larger than `--model.windowed-heads`",
         )
-    if test_length == train_length and choices.test_length is None:
+    if test_length == train_length and "test_length" not in given:
         raise LengthgenError(
             f"`{task.name}` has too few examples longer than {train_length} to test on",
             "lower `--train-length`, or add longer examples; `sample` writes several lengths "
@@ -88,7 +75,3 @@ def _require_trainable(task: Task) -> None:
             f"the inputs `{task.spec.inputs}` are a test, and cannot be trained on",
             "every run of this task is scored on them anyway",
         )
-
-
-def _given(values: Mapping[str, int | None]) -> dict[str, int]:
-    return {key: value for key, value in values.items() if value is not None}

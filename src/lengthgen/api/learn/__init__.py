@@ -5,11 +5,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from lengthgen.api.arguments import require_other_than
+from lengthgen.api.arguments import command
 from lengthgen.api.learn.of_examples import from_examples, in_raspl
 from lengthgen.api.learn.of_targets import from_target
 from lengthgen.core.errors import LengthgenError, require_between, require_choice
-from lengthgen.core.files import make_directory, write_atomically
+from lengthgen.core.outputs import Outputs, note_input
 from lengthgen.core.seeds import MAX_SEED, Stream, generator
 from lengthgen.core.vocabulary import Word
 from lengthgen.results.programs import Learned
@@ -21,6 +21,7 @@ ExamplesLike: TypeAlias = str | os.PathLike[str] | Iterable[tuple[Any, Any]] | M
 MAX_TIMEOUT = 86_400
 
 
+@command
 def learn(
     examples: ExamplesLike | None = None,
     *,
@@ -32,6 +33,7 @@ def learn(
     timeout: float = 8,
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
+    overwrite: bool = False,
 ) -> Learned:
     """Find the smallest program that fits `examples`: a file, or pairs of a word and its label.
 
@@ -53,7 +55,9 @@ def learn(
     if not isinstance(timeout, int | float) or not 0 < timeout <= MAX_TIMEOUT:
         raise LengthgenError(f"the timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
     if out is not None:
-        _require_writable(Path(out), examples or target)
+        request = [examples, target, regex, alphabet, pe, raspl, timeout, seed]
+        file, outputs = Path(out).name, _outputs(Path(out), overwrite, request, examples or target)
+        outputs.claim([file])
 
     given = examples.items() if isinstance(examples, Mapping) else examples
     rng = generator(Stream.SEARCH, seed)
@@ -64,13 +68,13 @@ def learn(
     else:
         result = from_examples(given, alphabet, pe, rng, timeout)
     if out is not None and result.program is not None:
-        write_atomically(Path(out), result.program)
+        outputs.write({file: result.program})
     return result
 
 
-def _require_writable(out: Path, source: object) -> None:
-    if out.is_dir():
-        raise LengthgenError(f"{out} is a directory", "name a file for the program")
-    if isinstance(source, str | os.PathLike):
-        require_other_than(Path(source), out)
-    make_directory(out.parent)
+def _outputs(out: Path, overwrite: bool, request: Iterable[object], source: object) -> Outputs:
+    """A search against the clock may find another program when it is repeated."""
+    if isinstance(source, str | os.PathLike):  # known now, so that no search is wasted
+        note_input(source)
+        note_input(os.fspath(source).rpartition(":")[0])
+    return Outputs(out.parent, overwrite, " ".join(map(str, ["learn", *request])))

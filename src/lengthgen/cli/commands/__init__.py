@@ -1,27 +1,24 @@
 """Each command calls the Python function of its name, and shows what comes back."""
 
-from lengthgen.cli.commands import (
-    advice,
-    equivalence,
-    falsifying,
-    learning,
-    models,
-    programs,
-    reproducing,
-    studies,
-    sweeps,
-    weights,
+NAMES = (
+    "study",
+    "predict",
+    "advise",
+    "tasks",
+    "sample",
+    "run",
+    "check",
+    "train",
+    "eval",
+    "falsify",
+    "sweep",
+    "report",
+    "reproduce",
+    "compile",
+    "inspect",
+    "export",
+    "equiv",
+    "bound",
+    "learn",
 )
-
-__all__ = [
-    "advice",
-    "equivalence",
-    "falsifying",
-    "learning",
-    "models",
-    "programs",
-    "reproducing",
-    "studies",
-    "sweeps",
-    "weights",
-]
+"""In the order of `--help`. Each is a function in the module of its name."""

@@ -4,10 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
-from lengthgen.core.options import ReadAt
-from lengthgen.core.vocabulary import Word
+from lengthgen.core.options import TaskOptions
 from lengthgen.task import catalogue
 from lengthgen.task.base import Task
 from lengthgen.task.formats.labels import PrefixLabelling, Recognition
@@ -24,32 +22,30 @@ class Variant:
 
     source: TaskLike | None
     regex: str | None
-    alphabet: Word | None
-    format: str | None
-    read_at: ReadAt | None
+    options: TaskOptions
     pe: str
 
     @classmethod
     def of(
-        cls, source: TaskLike | None, regex: str | None, pe: str | None, **options: Any
+        cls, source: TaskLike | None, regex: str | None, pe: str | None, options: TaskOptions
     ) -> "Variant":
         task = resolve(source, regex=regex, **options)
         spec = task.spec
         if isinstance(source, str | os.PathLike):
             source = spec.name  # without its `:format`
-        pe = task.usual_pe if pe is None else pe
-        return cls(source, regex, spec.alphabet, spec.format, spec.read_at, pe)
+        options = options | {"format": spec.format, "read_at": spec.read_at}
+        return cls(source, regex, options, task.usual_pe if pe is None else pe)
 
     @property
-    def options(self) -> dict[str, Any]:
-        return {"alphabet": self.alphabet, "format": self.format, "read_at": self.read_at}
+    def format(self) -> str | None:
+        return self.options["format"]
 
     @cached_property
     def task(self) -> Task:
         return resolve(self.source, regex=self.regex, **self.options)
 
     def in_format(self, format: str, pe: str) -> "Variant":
-        return replace(self, format=format, read_at=None, pe=pe)
+        return replace(self, options=self.options | {"format": format, "read_at": None}, pe=pe)
 
 
 def rewrites(given: Variant) -> Iterator[list[Variant]]:
@@ -57,9 +53,9 @@ def rewrites(given: Variant) -> Iterator[list[Variant]]:
     for pe in dict.fromkeys(["none", "learned", given.task.usual_pe]):
         if pe != given.pe:
             yield [replace(given, pe=pe)]
-    if given.read_at == "end" and isinstance(given.task, Recognition | PrefixLabelling):
+    if given.options["read_at"] == "end" and isinstance(given.task, Recognition | PrefixLabelling):
         # With positions, a marker can look back at the last letter anyway.
-        yield [replace(given, read_at="last", pe="none")]
+        yield [replace(given, options=given.options | {"read_at": "last"}, pe="none")]
     for format in _formats(given.task) if given.format != "step" else ():
         asks_less = format == "recognition" and given.format in _OTHER_QUESTIONS
         if format != given.format and format not in _OTHER_QUESTIONS and not asks_less:

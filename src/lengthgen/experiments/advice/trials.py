@@ -1,11 +1,11 @@
 """Trains a suggestion beside its control, and compares their final answers on long inputs."""
 
 from collections.abc import Callable
-from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import median
 
 from lengthgen.core.errors import LengthgenError
+from lengthgen.core.options import RunOptions
 from lengthgen.core.wording import percent
 from lengthgen.experiments.advice.rewrites import Variant
 from lengthgen.results.advice import Confirmation, Trial
@@ -14,32 +14,37 @@ from lengthgen.results.run_directory import RUNS_FOLDER, run_name
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task, describe_lengths
 from lengthgen.task.lengths import planned_lengths
-from lengthgen.training.settings import Choices, plan_run
+from lengthgen.training.settings import plan_run
 
 CONFIRMING_GAIN = 0.3
 
 
-def within_reach(task: Task, choices: Choices) -> Choices:
+def within_reach(task: Task, options: RunOptions) -> RunOptions:
     """Test no further than the task's tokens last, if they last beyond the training length."""
-    train_length, test_length = planned_lengths(task, choices.train_length, None)
+    train_length, test_length = planned_lengths(task, options.get("train_length"), None)
     if task.longest is not None and train_length < task.longest < test_length:
-        return replace(choices, test_length=task.longest)
-    return choices
+        return RunOptions(test_length=task.longest) | options
+    return options
 
 
 def compare(
     suggested: Variant,
     control: Variant,
-    choices: Choices,
+    options: RunOptions,
     study: Callable[..., Study],
     out: Path | None,
 ) -> Confirmation:
     variants = {"suggested": suggested, "control": control}
-    train_length = choices.train_length or min(each.task.train_length for each in variants.values())
-    choices = replace(choices, train_length=train_length)
+    usual = min(each.task.train_length for each in variants.values())
+    train_length = options.get("train_length") or usual
+    options = options | {"train_length": train_length}
+    if (options.get("test_length") or 2 * train_length) < 2 * train_length:
+        raise LengthgenError(
+            "a suggestion is confirmed at twice the training length", "raise `--test-length`"
+        )
     long = _twice([each.task for each in variants.values()], train_length)
     for each in variants.values():  # so that a mistake shows before any training, not halfway
-        plan_run(each.task, each.pe, 0, within_reach(each.task, choices))
+        plan_run(each.task, each.pe, 0, within_reach(each.task, options))
 
     def trial(role: str, variant: Variant) -> Trial:
         result = study(
@@ -48,7 +53,7 @@ def compare(
             pe=variant.pe,
             out=out and out / role,
             **variant.options,
-            **asdict(within_reach(variant.task, choices)),
+            **within_reach(variant.task, options),
         )
         return _scored(result, variant.task, long)
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from lengthgen.core.files import make_directory
+from lengthgen.core.outputs import make_directory
 from lengthgen.experiments.papers.position_functions import FUNCTIONS, POSITIONS, WINDOWS
 from lengthgen.experiments.papers.presets import AtScale, PlannedExperiment
 from lengthgen.results.progress import ProgressCallback, RunProgress

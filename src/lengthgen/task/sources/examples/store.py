@@ -8,7 +8,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.files import MEGABYTE, make_directory, require_within, write_atomically
+from lengthgen.core.files import MEGABYTE, require_within
+from lengthgen.core.outputs import make_directory, note_input, write_atomically
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.results.storage import require_version
 from lengthgen.results.task_spec import TaskSpec
@@ -87,6 +88,7 @@ def _copy_in(directory: Path, digest: str) -> Path:
 
 def _load(path: Path) -> Dataset:
     remedy = "delete it, and the file that it was copied from is read instead"
+    note_input(path)
     try:
         require_within(path.stat().st_size, MAX_COPY_BYTES, path)
         with safe_open(path, "numpy") as file:

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.files import make_directory, normalize_text, write_atomically
+from lengthgen.core.files import normalize_text
+from lengthgen.core.outputs import Outputs
 from lengthgen.core.source import Source
 from lengthgen.core.vocabulary import EMPTY_WORD
 from lengthgen.core.wording import shorten
@@ -30,7 +31,7 @@ def files_to_write(out: Path) -> list[Path]:
     return [out, *files.target_files(out)[:1]] if suffix in files.PAIRED else [out]
 
 
-def write_examples(examples: Sequence[Example], out: Path) -> None:
+def write_examples(examples: Sequence[Example], out: Path, *, overwrite: bool = False) -> None:
     suffix = out.suffix.lower()
     if suffix in files.JSON_LINES:
         records = ({"prompt": each.prompt, "answer": each.answer} for each in examples)
@@ -44,9 +45,8 @@ def write_examples(examples: Sequence[Example], out: Path) -> None:
             texts = [_table(rows, _SEPARATORS[suffix])]
             read = read_table(Source(str(out), normalize_text(texts[0])))
         _require_same(examples, read, out)
-    make_directory(out.parent)
-    for path, text in zip(files_to_write(out), texts, strict=True):
-        write_atomically(path, text)
+    names = (path.name for path in files_to_write(out))
+    Outputs(out.parent, overwrite).write(dict(zip(names, texts, strict=True)))
 
 
 def _table(rows: list[list[str]], separator: str) -> str:

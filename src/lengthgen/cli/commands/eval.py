@@ -1,4 +1,4 @@
-"""Commands that train and score one model."""
+"""`lengthgen eval`."""
 
 import sys
 from contextlib import redirect_stdout
@@ -10,90 +10,26 @@ from cyclopts import Parameter
 import lengthgen
 from lengthgen.cli import parameters as p
 from lengthgen.cli import views
-from lengthgen.cli.app import app
 from lengthgen.cli.progress import showing_progress
 from lengthgen.cli.terminal import complain, show, show_json
 
 
-@app.command(sort_key=7)
-def train(
-    task: p.Task = None,
-    /,
-    *,
-    regex: p.Regex = None,
-    alphabet: p.Alphabet = None,
-    format: p.Format = None,
-    read_at: p.ReadAt = None,
-    inputs: p.Inputs = None,
-    pe: p.Scheme = None,
-    recipe: p.Recipe = "fast",
-    train_length: p.TrainLength = None,
-    test_length: p.TestLength = None,
-    steps: p.Steps = None,
-    seed: int = 0,
-    examples: p.Examples = None,
-    threads: p.Threads = 1,
-    model: p.Model = None,
-    training: p.Training = None,
-    out: Path | None = None,
-    json: p.Json = False,
-) -> None:
-    """Train one model. The same command resumes an interrupted run.
-
-    Parameters
-    ----------
-    seed:
-        The same seed gives the same numbers.
-    out:
-        The model's directory; by default a new one under `models`.
-    """
-    with showing_progress() as on_progress:
-        trained = lengthgen.train(
-            task,
-            regex=regex,
-            alphabet=alphabet,
-            format=format,
-            read_at=read_at,
-            inputs=inputs,
-            pe=pe,
-            recipe=recipe,
-            train_length=train_length,
-            test_length=test_length,
-            steps=steps,
-            seed=seed,
-            examples=examples,
-            threads=threads,
-            model=model,
-            training=training,
-            out=out,
-            on_progress=on_progress,
-        )
-    if json:
-        show_json(trained.scores)
-        complain(f"Model: {trained.directory}")
-    else:
-        show(views.trained(trained))
-
-
-@app.command(sort_key=8)
 def eval(
     model_dir: Annotated[str, Parameter(name="MODEL")],
     /,
     *,
     task: str | None = None,
     regex: p.Regex = None,
-    alphabet: p.Alphabet = None,
-    format: p.Format = None,
-    read_at: p.ReadAt = None,
-    inputs: p.Inputs = None,
+    posed: p.Posed = p.NOT_GIVEN,
     lengths: str | None = None,
     train_length: int | None = None,
     test_length: int | None = None,
-    examples: p.Examples = None,
+    examples: int | None = None,
     shots: int | None = None,
     seed: int | None = None,
     precision: p.Bits = None,
     out: Path | None = None,
+    overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
     """Score a model, ours or somebody else's, on bins of lengths.
@@ -111,6 +47,8 @@ def eval(
         For somebody else's model, the end of the first bin and the longest solved example.
     test_length:
         For somebody else's model, the end of the last bin; by default 3 times the above.
+    examples:
+        Test examples in each bin of lengths.
     shots:
         Solved examples before each input to a language model; by default 4.
     seed:
@@ -124,10 +62,7 @@ def eval(
             model_dir,
             task=task,
             regex=regex,
-            alphabet=alphabet,
-            format=format,
-            read_at=read_at,
-            inputs=inputs,
+            **posed,
             lengths=lengths,
             train_length=train_length,
             test_length=test_length,
@@ -136,6 +71,7 @@ def eval(
             seed=seed,
             precision=precision,
             out=out,
+            overwrite=overwrite,
             on_progress=on_progress,
         )
     if json:

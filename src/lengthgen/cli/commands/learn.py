@@ -1,4 +1,4 @@
-"""The command that finds the smallest program."""
+"""`lengthgen learn`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,11 +8,9 @@ from cyclopts import Parameter
 import lengthgen
 from lengthgen.cli import parameters as p
 from lengthgen.cli import views
-from lengthgen.cli.app import app
 from lengthgen.cli.terminal import complain, show_result
 
 
-@app.command(sort_key=14)
 def learn(
     examples: Path | None = None,
     /,
@@ -25,6 +23,7 @@ def learn(
     raspl: Annotated[bool, Parameter(show_default=False)] = False,
     timeout: float = 8,
     seed: int = 0,
+    overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
     """Find the smallest program that fits examples, or that equals a target.
@@ -57,6 +56,7 @@ def learn(
         timeout=timeout,
         seed=seed,
         out=out,
+        overwrite=overwrite,
     )
     show_result(result, views.learned, json=json)
     if out is not None and result.program is None:

@@ -1,15 +1,13 @@
-"""The command that looks for a model's errors."""
+"""`lengthgen falsify`."""
 
 from pathlib import Path
 
 import lengthgen
 from lengthgen.cli import parameters as p
 from lengthgen.cli import views
-from lengthgen.cli.app import app
 from lengthgen.cli.terminal import show_result
 
 
-@app.command(sort_key=8.05)
 def falsify(
     model_dir: Path,
     /,

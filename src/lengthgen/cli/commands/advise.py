@@ -1,36 +1,28 @@
-"""The command that looks for a better format."""
+"""`lengthgen advise`."""
 
 from pathlib import Path
 
 import lengthgen
 from lengthgen.cli import parameters as p
 from lengthgen.cli import views
-from lengthgen.cli.app import app
 from lengthgen.cli.progress import showing_progress
 from lengthgen.cli.terminal import show_result
 
 
-@app.command(sort_key=2.5)
 def advise(
     task: p.Task = None,
     /,
     *,
     regex: p.Regex = None,
-    alphabet: p.Alphabet = None,
-    format: p.Format = None,
-    read_at: p.ReadAt = None,
     pe: p.Scheme = None,
-    train_length: p.TrainLength = None,
     train: bool = False,
     seeds: int = 3,
-    recipe: p.Recipe = "fast",
-    steps: p.Steps = None,
-    examples: p.Examples = None,
-    threads: p.Threads = 1,
     workers: p.Workers = None,
-    model: p.Model = None,
-    training: p.Training = None,
     out: Path | None = None,
+    posed: p.Posed = p.NOT_GIVEN,
+    data: p.Data = p.NOT_GIVEN,
+    trained: p.Trained = p.NOT_GIVEN,
+    overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
     """Find a format or a position scheme with which a task should generalize.
@@ -49,21 +41,15 @@ def advise(
         result = lengthgen.advise(
             task,
             regex=regex,
-            alphabet=alphabet,
-            format=format,
-            read_at=read_at,
+            **posed,
+            **data,
+            **trained,
             pe=pe,
-            train_length=train_length,
             train=train,
             seeds=seeds,
-            recipe=recipe,
-            steps=steps,
-            examples=examples,
-            threads=threads,
             workers=workers,
-            model=model,
-            training=training,
             out=out,
+            overwrite=overwrite,
             on_progress=on_progress,
         )
     show_result(result, views.advice, json=json)

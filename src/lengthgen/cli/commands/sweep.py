@@ -1,17 +1,16 @@
-"""Commands for many runs at once."""
+"""`lengthgen sweep`."""
 
 from pathlib import Path
 
 import lengthgen
 from lengthgen.cli import parameters as p
 from lengthgen.cli import views
-from lengthgen.cli.app import app
+from lengthgen.cli.commands.study import show_study
 from lengthgen.cli.progress import showing_progress
-from lengthgen.cli.terminal import complain, show, show_json
+from lengthgen.cli.terminal import show, show_json
 from lengthgen.core.options import Place
 
 
-@app.command(sort_key=8.1)
 def sweep(
     grid: Path,
     /,
@@ -21,6 +20,7 @@ def sweep(
     workers: int | None = None,
     dry_run: bool = False,
     detach: bool = False,
+    overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
     """Train every combination of settings, and report. The same command resumes it.
@@ -44,6 +44,7 @@ def sweep(
         result = lengthgen.sweep(
             grid,
             out=out,
+            overwrite=overwrite,
             on=on,
             workers=workers,
             dry_run=dry_run,
@@ -56,25 +57,3 @@ def sweep(
         show_json(result.runs)
     else:
         show(views.plan(result))
-
-
-@app.command(sort_key=8.2)
-def report(directory: Path, /, *tasks: str, json: p.Json = False) -> None:
-    """Write the report on a sweep's or a study's runs again, with whichever have finished.
-
-    Parameters
-    ----------
-    directory:
-        The `--out` of the sweep or the study.
-    tasks:
-        Any of its tasks that are in Python, as `file.py:name`, so that they get a verdict.
-    """
-    show_study(lengthgen.report(directory, *tasks), json=json)
-
-
-def show_study(study: "lengthgen.Study", *, json: bool) -> None:
-    if json:
-        show_json(study.scores)
-        complain(views.closing(study))
-    else:
-        show(views.study(study))

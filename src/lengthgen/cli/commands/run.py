@@ -1,4 +1,4 @@
-"""Commands that run and check programs."""
+"""`lengthgen run`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -8,12 +8,10 @@ from cyclopts import Parameter
 import lengthgen
 from lengthgen.cli import parameters as p
 from lengthgen.cli import views
-from lengthgen.cli.app import app
-from lengthgen.cli.terminal import complain, show, show_json
+from lengthgen.cli.terminal import show, show_json
 from lengthgen.core.errors import LengthgenError
 
 
-@app.command(sort_key=5)
 def run(
     program: Path,
     /,
@@ -61,33 +59,3 @@ def run(
         show_json(results, exclude_none=True)
     elif results:
         show(("\n\n" if trace else "\n").join(map(views.word_result, results)))
-
-
-@app.command(sort_key=6)
-def check(
-    program: p.Program,
-    /,
-    *,
-    output: p.Output = None,
-    tokens: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
-    values: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
-    json: p.Json = False,
-) -> int:
-    """Check that a program keeps its language's rules, and give its size and depth.
-
-    Parameters
-    ----------
-    tokens:
-        For RASP-L, the range of the input, which `compile` calls `--values`; by default `0..15`, or
-        a task's tokens.
-    values:
-        For RASP-L, the range that every line's values must keep to, as in `-128..127`.
-    """
-    result = lengthgen.check(program, output=output, tokens=tokens, values=values)
-    for problem in result.problems:
-        complain(problem.text if problem.severity == "error" else f"warning: {problem.text}")
-    if json:
-        show_json([result])
-    elif result.kind:
-        show(views.program_check(str(program), result))
-    return 0 if result.kind else 2  # measured, even if it breaks a rule of RASP-L

@@ -1,4 +1,4 @@
-"""The command that runs a paper's experiments."""
+"""`lengthgen reproduce`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +7,6 @@ from cyclopts import Parameter
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli.app import app
 from lengthgen.cli.progress import showing_progress
 from lengthgen.cli.terminal import show_result
 from lengthgen.cli.views import reproductions
@@ -15,7 +14,6 @@ from lengthgen.core.options import Paper, Place, Scale
 from lengthgen.core.slurm_options import SlurmOptions
 
 
-@app.command(sort_key=8.3)
 def reproduce(
     paper: Paper,
     /,
@@ -29,6 +27,7 @@ def reproduce(
     workers: int | None = None,
     dry_run: bool = False,
     detach: bool = False,
+    overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
     """Run a paper's experiments, and set the results beside the published ones.
@@ -61,6 +60,7 @@ def reproduce(
             only=() if only is None else only,
             seeds=seeds,
             out=out,
+            overwrite=overwrite,
             on=on,
             slurm=slurm,
             workers=workers,

@@ -1,0 +1,39 @@
+"""`lengthgen check`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+import lengthgen
+from lengthgen.cli import parameters as p
+from lengthgen.cli import views
+from lengthgen.cli.terminal import complain, show, show_json
+
+
+def check(
+    program: p.Program,
+    /,
+    *,
+    output: p.Output = None,
+    tokens: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    values: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
+    json: p.Json = False,
+) -> int:
+    """Check that a program keeps its language's rules, and give its size and depth.
+
+    Parameters
+    ----------
+    tokens:
+        For RASP-L, the range of the input, which `compile` calls `--values`; by default `0..15`, or
+        a task's tokens.
+    values:
+        For RASP-L, the range that every line's values must keep to, as in `-128..127`.
+    """
+    result = lengthgen.check(program, output=output, tokens=tokens, values=values)
+    for problem in result.problems:
+        complain(problem.text if problem.severity == "error" else f"warning: {problem.text}")
+    if json:
+        show_json([result])
+    elif result.kind:
+        show(views.program_check(str(program), result))
+    return 0 if result.kind else 2  # measured, even if it breaks a rule of RASP-L

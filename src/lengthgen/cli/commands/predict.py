@@ -1,0 +1,34 @@
+"""`lengthgen predict`."""
+
+import lengthgen
+from lengthgen.cli import parameters as p
+from lengthgen.cli import views
+from lengthgen.cli.terminal import show, show_json
+
+
+def predict(
+    *tasks: p.Tasks,
+    regex: p.Regexes = None,
+    regex_file: p.RegexFile = None,
+    pe: p.Schemes = None,
+    train_length: p.TrainLength = None,
+    test_length: p.TestLength = None,
+    posed: p.Posed = p.NOT_GIVEN,
+    data: p.Data = p.NOT_GIVEN,
+    json: p.Json = False,
+) -> None:
+    """Say what theory predicts, with a program for yes and a witness for no."""
+    verdicts = lengthgen.predict(
+        *tasks,
+        regex=regex or [],
+        regex_file=regex_file,
+        pe=pe,
+        train_length=train_length,
+        test_length=test_length,
+        **posed,
+        **data,
+    )
+    if json:
+        show_json(verdicts)
+    else:
+        show("\n\n".join(map(views.verdict, verdicts)))

@@ -1,0 +1,56 @@
+"""`lengthgen study`."""
+
+from pathlib import Path
+
+import lengthgen
+from lengthgen.cli import parameters as p
+from lengthgen.cli import views
+from lengthgen.cli.progress import showing_progress
+from lengthgen.cli.terminal import complain, show, show_json
+
+
+def study(
+    *tasks: p.Tasks,
+    regex: p.Regexes = None,
+    pe: p.Schemes = None,
+    seeds: int = 3,
+    workers: p.Workers = None,
+    out: Path | None = None,
+    posed: p.Posed = p.NOT_GIVEN,
+    data: p.Data = p.NOT_GIVEN,
+    trained: p.Trained = p.NOT_GIVEN,
+    overwrite: p.Overwrite = False,
+    json: p.Json = False,
+) -> None:
+    """Predict, train and report. The same command resumes an interrupted study.
+
+    Parameters
+    ----------
+    seeds:
+        Models to train for each task and position scheme.
+    out:
+        The directory for the report and the runs; by default a new one under `studies`.
+    """
+    with showing_progress() as on_progress:
+        result = lengthgen.study(
+            *tasks,
+            regex=regex or (),
+            **posed,
+            **data,
+            **trained,
+            pe=pe,
+            seeds=seeds,
+            workers=workers,
+            out=out,
+            overwrite=overwrite,
+            on_progress=on_progress,
+        )
+    show_study(result, json=json)
+
+
+def show_study(study: "lengthgen.Study", *, json: bool) -> None:
+    if json:
+        show_json(study.scores)
+        complain(views.closing(study))
+    else:
+        show(views.study(study))

@@ -1,0 +1,159 @@
+"""The findings on whatever runs a directory holds, finished or not, and their report."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.outputs import Outputs
+from lengthgen.experiments.command_line import command_for, keep_sources
+from lengthgen.experiments.differences import differing_settings
+from lengthgen.experiments.error_search import stored_search
+from lengthgen.experiments.findings import answer, finding, scores
+from lengthgen.results.migrations import is_report_without_receipt
+from lengthgen.results.records import Finding, RunResult, Study, Verdict
+from lengthgen.results.run_directory import RESULT, SETTINGS, describe, last_failure
+from lengthgen.results.settings import RunSettings
+from lengthgen.results.task_spec import TaskSpec
+from lengthgen.task.base import Task
+from lengthgen.task.resolve import build
+from lengthgen.verdicts.ideal_learner import IdealLearner, ideal_learner
+from lengthgen.verdicts.verdict import verdict_for
+
+PAGE_FILE, TABLE_FILE = REPORT_FILES = ("report.html", "results.csv")
+_CAUSES_SHOWN = 3
+_MOST_IDEAL_LEARNERS = 8
+"""Each is a search of some seconds, so a larger sweep goes without."""
+
+
+@dataclass
+class _Cell:
+    """The runs that differ only in their seed."""
+
+    seeds: list[int] = field(default_factory=list)
+    finished: dict[Path, RunResult] = field(default_factory=dict)
+
+
+def report_outputs(directory: Path, overwrite: bool) -> Outputs:
+    """Any report replaces the last one, which `report` can make again from the runs that stay."""
+    return Outputs(directory, overwrite, "a report on runs", is_report_without_receipt)
+
+
+def summarize(
+    paths: Sequence[Path],
+    known: Mapping[TaskSpec, Task],
+    out: Outputs,
+    command: str = "",
+    *,
+    in_depth: bool = False,
+) -> Study:
+    """Write the report on these runs. A task in Python gets a verdict only if it is `known`."""
+    from lengthgen.reporting.page import render_page  # matplotlib takes a second to load
+    from lengthgen.reporting.table import render_csv
+
+    cells, unfinished = _read(paths)
+    if not any(cell.finished for cell in cells.values()):
+        causes = "; ".join(list(dict.fromkeys(unfinished.values()))[:_CAUSES_SHOWN])
+        raise LengthgenError(
+            f"none of the {len(paths)} runs in {out.directory} has finished: {causes}"
+        )
+    findings = _findings(cells, known, out, in_depth)
+    study = Study(
+        answer=answer(findings),
+        findings=tuple(findings),
+        scores=tuple(
+            row.model_copy(update={"settings": each.settings or None})
+            for each in findings
+            for run in each.runs
+            for row in scores(each.verdict.task, run.settings, run.bins, each.verdict.prediction)
+        ),
+        command=command or shlex.join(["lengthgen", "report", str(out.directory)]),
+        report=str(out.directory / PAGE_FILE),
+        unfinished=unfinished,
+    )
+    out.write({TABLE_FILE: render_csv(study.scores), PAGE_FILE: render_page(study)})
+    return study
+
+
+def _read(paths: Sequence[Path]) -> tuple[dict[RunSettings, _Cell], dict[str, str]]:
+    """The cells by their settings with seed 0, and why each run without a result has none."""
+    cells: dict[RunSettings, _Cell] = defaultdict(_Cell)
+    unfinished = {}
+    for path in paths:
+        try:
+            settings = SETTINGS.read(path)
+            cell = cells[settings.model_copy(update={"seed": 0})]
+            if settings.seed in cell.seeds:
+                raise LengthgenError("a second copy of a run, whose seed must not count twice")
+            cell.seeds.append(settings.seed)
+            if RESULT.exists_in(path):
+                cell.finished[path] = RESULT.read(path)
+            else:
+                unfinished[path.name] = last_failure(path) or "not finished yet"
+        except LengthgenError as error:
+            unfinished[path.name] = describe(error)
+    return cells, unfinished
+
+
+def _findings(
+    cells: Mapping[RunSettings, _Cell], known: Mapping[TaskSpec, Task], out: Outputs, in_depth: bool
+) -> list[Finding]:
+    reported = [settings for settings, cell in cells.items() if cell.finished]
+    specs = dict.fromkeys(each.task for each in reported)
+    tasks = {spec: _task_of(spec, known, out.directory) for spec in specs}
+    names = {spec: task.name if task else spec.name for spec, task in tasks.items()}
+    arguments = {spec: keep_sources([task], out)[0] for spec, task in tasks.items() if task}
+    if not in_depth:
+        reported.sort(key=lambda each: (names[each.task], each.pe, *_sizes(each)))
+    planned = [each for each in cells if each.task in names]
+    differences = differing_settings([(names[each.task], each) for each in planned])
+    differing = dict(zip(planned, differences, strict=True))
+    verdict_once = cache(verdict_for)
+
+    findings = []
+    for settings in reported:
+        cell, task = cells[settings], tasks[settings.task]
+        verdict, command, ideal = _without_code(settings), "", IdealLearner()
+        if task:
+            lengths = settings.train_length, settings.test_length
+            verdict = verdict_once(task, settings.pe, *lengths, packed=settings.training.packed)
+            command = command_for(task, settings, sorted(cell.seeds), arguments[settings.task])
+            if in_depth or len(reported) <= _MOST_IDEAL_LEARNERS:
+                ideal = ideal_learner(task, settings, verdict)
+        runs = dict(sorted(cell.finished.items(), key=lambda each: each[1].settings.seed))
+        searches = {run.settings.seed: stored_search(path, run) for path, run in runs.items()}
+        found = finding(verdict, list(runs.values()), command, ideal, planned=len(cell.seeds))
+        details = {
+            "settings": differing[settings],
+            "searches": {seed: search for seed, search in searches.items() if search},
+        }
+        findings.append(found.model_copy(update=details))
+    return findings
+
+
+def _sizes(settings: RunSettings) -> tuple[float, ...]:
+    values = (value for part in (settings, settings.model, settings.training) for _, value in part)
+    return tuple(value or 0 for value in values if isinstance(value, int | float | None))
+
+
+def _task_of(spec: TaskSpec, known: Mapping[TaskSpec, Task], directory: Path) -> Task | None:
+    if spec.kind != "python":
+        return known.get(spec) or build(spec, directory)
+    same = (task for task in known.values() if task.spec.digest == spec.digest)
+    return known.get(spec) or next(same, None)
+
+
+def _without_code(settings: RunSettings) -> Verdict:
+    return Verdict(
+        task=settings.task.name,
+        pe=settings.pe,
+        format=str(settings.task.format),
+        read_at=settings.task.read_at,
+        description="A task in Python.",
+        prediction="unknown",
+        basis="none",
+        reason="Reading runs never runs code. Name the task after the directory to get a verdict.",
+    )
