@@ -87,6 +87,7 @@ def evaluate_foreign(
             Score(
                 task=task.name,
                 pe=_UNKNOWN_PE,
+                arch=_UNKNOWN_PE,
                 seed=seed,
                 length_min=each.length_min,
                 length_max=each.length_max,

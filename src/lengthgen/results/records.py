@@ -29,7 +29,7 @@ SCRATCHPAD_SCORES = {"step_accuracy": "steps right", "final_answer": "final answ
 
 
 class Verdict(Record):
-    """What theory predicts for one task and one position scheme, and on what evidence."""
+    """What theory predicts for one task and one class of models, and on what evidence."""
 
     task: str
     pe: str
@@ -44,6 +44,7 @@ class Verdict(Record):
     witness: str | None = None
     assumptions: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
+    arch: str = "transformer"
 
 
 class TaskInfo(Record):
@@ -121,6 +122,8 @@ class Score(_WithScratchpadScores):
     final_answer: float | None = None
     settings: dict[str, Setting] | None = None
     """In a sweep, those that differ between the runs of a task and scheme."""
+    arch: str = "transformer"
+    """`unknown` for somebody else's model."""
 
 
 class Mistake(Example):
@@ -185,6 +188,7 @@ class RunResult(Record):
     stress_tests: tuple[StressTest, ...] = ()
     ranks: int = 1
     """The processes that trained it together."""
+    backend: str = "autograd"
 
     @property
     def fitted(self) -> bool:
