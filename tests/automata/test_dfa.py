@@ -98,7 +98,7 @@ def test_dfa_files(document):
         (json.dumps({**AB_STAR, "acept": []}), "did you mean `accept`"),
         (json.dumps({**AB_STAR, "accept": ["S"]}), "`S` is not declared"),
         (json.dumps({**AB_STAR, "alphabet": ["a"]}), "`b`, which is not in the alphabet"),
-        (json.dumps({**AB_STAR, "transitions": {"s": {"a": ["s"]}}}), "one state"),
+        (json.dumps({**AB_STAR, "transitions": {"s": {"a": [["s"]]}}}), "one state"),
         (json.dumps({**AB_STAR, "version": 2}), "version 1 only"),
     ],
     ids=lambda value: value[:20],

@@ -155,7 +155,6 @@ def test_a_word_that_reads_like_a_header_is_kept():
         ("d.json", {'"007"]': '"007",]'}, "remove the comma"),
         ("d.json", {'"': "'"}, "double quotes"),
         ("d.json", {'"start": "007"': '"start": 007'}, "leading zero"),
-        ("d.json", {"é": "\u03f5"}, "no DFA"),
         ("m.tm", {"": "My machine\n"}, "m.tm:1:1.*a title or a comment"),
         ("m.tm", {"é 007\n": "é;007\n"}, "semicolons"),
         ("s.toml", {"": "My sweep\n"}, "s.toml:1:4.*a title or a comment"),

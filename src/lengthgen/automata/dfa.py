@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from lengthgen.automata.graph import Table, minimize, shortest_ways_to
+from lengthgen.automata.sampling import WeightedInputs
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Bools, Ints, Vocabulary
 
@@ -22,6 +23,8 @@ class Dfa:
         self.table, kept = minimize(table, accepting)
         self.accepting: Bools = np.array([accepting[state] for state in kept], bool)
         self.transitions: Ints = np.array(self.table, np.int64)
+        self.inputs: Mapping[str, WeightedInputs] = {}
+        """The distributions of members that its file names."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -67,10 +70,3 @@ def checked_alphabet(letters: Sequence[str]) -> Vocabulary:
             "let one letter stand for all those that behave alike",
         )
     return Vocabulary(letters)
-
-
-def too_many_states() -> LengthgenError:
-    return LengthgenError(
-        f"the DFA passes the limit of {MAX_STATES:,} states (counted before minimizing)",
-        "use smaller repeat counts",
-    )

@@ -1,7 +1,6 @@
 """From a regex in Python's syntax to a DFA.
 
-Python's own parser reads the pattern, so it means what `re.fullmatch` takes it to mean. The
-subset construction is ours because it has to stop at a size limit.
+Python's own parser reads the pattern, so it means what `re.fullmatch` takes it to mean.
 """
 
 import re
@@ -11,7 +10,8 @@ from collections.abc import Iterator, Sequence
 from re import _parser
 from typing import Any, TypeAlias
 
-from lengthgen.automata.dfa import MAX_STATES, Dfa, checked_alphabet, too_many_states
+from lengthgen.automata.dfa import Dfa, checked_alphabet
+from lengthgen.automata.nfa import Nfa
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import normalize_text
 from lengthgen.core.source import Source, Span
@@ -21,8 +21,6 @@ from lengthgen.core.wording import listing
 
 MAX_PATTERN_LENGTH = 100_000
 MAX_GROUP_NESTING = 200
-_MAX_NFA_STATES = 20 * MAX_STATES
-_MAX_SUBSET_WORK = 3_000_000
 
 _Items: TypeAlias = Sequence[tuple[Any, Any]]
 
@@ -71,7 +69,7 @@ def regex_to_dfa(pattern: str, alphabet: Sequence[str] | None = None) -> Dfa:
     signs = {sign: plain for sign, plain in _TYPESET.items() if sign not in (alphabet or ())}
     items = _parse(normalize_text(pattern).translate(str.maketrans(signs)))
     letters = _letters(items, alphabet)
-    return _Nfa(items, letters).determinize()
+    return Dfa(letters, *_Thompson(items, letters).determinize([0], [1]))
 
 
 def uses_plus_like_union(pattern: str) -> bool:
@@ -206,32 +204,23 @@ def _matches(kind: str, argument: Any, letter: str) -> bool:
     raise LengthgenError(f"the regex uses a feature that is not supported ({kind.lower()})")
 
 
-class _Nfa:
+class _Thompson(Nfa):
     """Thompson's construction, from state 0 to state 1."""
 
     def __init__(self, items: _Items, alphabet: Vocabulary) -> None:
+        super().__init__(len(alphabet), "use smaller repeat counts")
         self._alphabet = alphabet
-        self._free_moves: list[list[int]] = [[], []]
-        self._letter_moves: list[list[tuple[int, int]]] = [[], []]
-        self._work = 0
         self._matched: dict[tuple[str, int], list[int]] = {}
-        self._pending = [(items, 0, 1)]
+        self._pending = [(items, self.new_state(), self.new_state())]
         while self._pending:
             sequence, source, target = self._pending.pop()
             for code, argument in sequence:
                 source = self._append(code.name, argument, source)
-            self._free_moves[source].append(target)
-
-    def _new_state(self) -> int:
-        if len(self._free_moves) >= _MAX_NFA_STATES:
-            raise too_many_states()
-        self._free_moves.append([])
-        self._letter_moves.append([])
-        return len(self._free_moves) - 1
+            self.free_moves[source].append(target)
 
     def _append(self, kind: str, argument: Any, source: int) -> int:
         """Add one item after `source`, and return the state that follows it."""
-        target = self._new_state()
+        target = self.new_state()
         match kind:
             case "SUBPATTERN":
                 self._pending.append((argument[3], source, target))
@@ -241,9 +230,9 @@ class _Nfa:
                 least, most, body = argument
                 self._repeat(least, most, body, source, target)
             case "AT":
-                self._free_moves[source].append(target)
+                self.free_moves[source].append(target)
             case _:
-                self._letter_moves[source] += [(n, target) for n in self._matching(kind, argument)]
+                self.letter_moves[source] += [(n, target) for n in self._matching(kind, argument)]
         return target
 
     def _matching(self, kind: str, argument: Any) -> list[int]:
@@ -258,53 +247,17 @@ class _Nfa:
         # The loop serves as the last required copy, so that nested `+` does not double the NFA.
         for copies in range(max(least - 1, 0) if unbounded else most):
             if copies >= least:
-                self._free_moves[source].append(target)
-            following = self._new_state()
+                self.free_moves[source].append(target)
+            following = self.new_state()
             self._pending.append((body, source, following))
             source = following
         if not unbounded or least == 0:
-            self._free_moves[source].append(target)
+            self.free_moves[source].append(target)
         if unbounded:
-            before, after = self._new_state(), self._new_state()
+            before, after = self.new_state(), self.new_state()
             self._pending.append((body, before, after))
-            self._free_moves[source].append(before)
-            self._free_moves[after] += [before, target]
-
-    def _closure(self, states: Sequence[int]) -> frozenset[int]:
-        """The states reachable for free that matter: those that read a letter or accept."""
-        reached = set(states)
-        pending = list(reached)
-        while pending:
-            for target in self._free_moves[pending.pop()]:
-                if target not in reached:
-                    reached.add(target)
-                    pending.append(target)
-        self._work += len(reached)
-        if self._work > _MAX_SUBSET_WORK:
-            raise LengthgenError(
-                f"building the DFA passes the limit of {_MAX_SUBSET_WORK:,} steps",
-                "use smaller repeat counts",
-            )
-        return frozenset(state for state in reached if self._letter_moves[state] or state == 1)
-
-    def determinize(self) -> Dfa:
-        subsets = [self._closure([0])]
-        numbers = {subsets[0]: 0}
-        table = []
-        for subset in subsets:
-            targets: list[list[int]] = [[] for _ in self._alphabet.tokens]
-            for state in subset:
-                for letter, target in self._letter_moves[state]:
-                    targets[letter].append(target)
-            closures = {group: self._closure(group) for group in dict.fromkeys(map(tuple, targets))}
-            for closure in closures.values():
-                if closure not in numbers:
-                    numbers[closure] = len(subsets)
-                    subsets.append(closure)
-            if len(subsets) > MAX_STATES:
-                raise too_many_states()
-            table.append([numbers[closures[tuple(group)]] for group in targets])
-        return Dfa(self._alphabet, table, [1 in subset for subset in subsets])
+            self.free_moves[source].append(before)
+            self.free_moves[after] += [before, target]
 
 
 def looks_like_regex(name: str) -> bool:
