@@ -1,13 +1,11 @@
 """Checking and measuring a program, in either language."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Literal
 
 from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError
 from lengthgen.crasp import analysis
-from lengthgen.crasp.program import GroupingWarning
 from lengthgen.evaluation.program_arguments import (
     DEFAULT_TOKENS,
     Interval,
@@ -44,8 +42,7 @@ def check(
     inputs = None if tokens is None else interval(tokens)
     allowed = None if values is None else interval(values)
     try:
-        with warnings.catch_warnings(action="ignore", category=GroupingWarning):  # in `problems`
-            found = load(program, text, output)
+        found = load(program, text, output)
         loaded = traced(found)
     except LengthgenError as error:
         return ProgramCheck(ok=False, problems=(_problem("error", error),))

@@ -13,7 +13,7 @@ from lark.visitors import Transformer_NonRecursive
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import normalize_text
 from lengthgen.core.source import Source, Span
-from lengthgen.crasp.parser import RELATION_SPELLINGS
+from lengthgen.crasp.operators import RELATION_SPELLINGS
 
 Monomial: TypeAlias = tuple[str, ...]
 """Its unknowns in order, each as often as its exponent."""

@@ -11,7 +11,8 @@ from lengthgen.crasp.expression import (
     position_mod,
     where,
 )
-from lengthgen.crasp.program import Program, load, parse
+from lengthgen.crasp.program import Program
+from lengthgen.crasp.reading import load, parse
 
 __all__ = [
     "Builder",

@@ -72,4 +72,4 @@ def warnings(program: Program) -> list[LengthgenError]:
         for name, rule in program.rules.items()
         if name not in needed
     ]
-    return [*found, *program.regrouped]
+    return [*found, *program.surprises]

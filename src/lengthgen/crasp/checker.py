@@ -1,6 +1,6 @@
 """Resolves names, checks sorts, and flattens rules into a list of distinct steps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
@@ -90,33 +90,35 @@ class Checker:
                 f'write `"{token}"` for the letter, or `0 + {token}` for the number',
                 rule.body.span,
             )
+        if self._chooses_by_a_digit(rule.body):
+            index = self._add_first_that_fits(rule, rule.other_readings())
+            if index is not None:
+                return index
         try:
-            if rule.loose_body is not None and self._chooses_by_a_digit(rule.body):
-                with suppress(LengthgenError):
-                    return self._add_loosely(rule, rule.loose_body)
-            return self._add_body(rule, rule.body)
-        except LengthgenError as published_reading:
-            if rule.loose_body is None:
+            return self._add_reading(rule, rule.body)
+        except LengthgenError:
+            if (index := self._add_first_that_fits(rule, rule.other_readings())) is None:
                 raise
-            try:
-                return self._add_loosely(rule, rule.loose_body)
-            except LengthgenError:
-                raise published_reading from None
+            return index
 
     def _chooses_by_a_digit(self, body: Expression) -> bool:
         """In `#a > 1 ? x : y` the 1 is meant as a number, even if it is a letter too."""
         choices = (part for part in body.walk() if isinstance(part.operator, op.Choose))
         return any(self._digit_letter(choice.operands[0]) for choice in choices)
 
-    def _add_loosely(self, rule: Rule, body: Expression) -> int:
-        index = self._add_body(rule, body)
-        self.rules[rule.name] = replace(rule, body=body)
-        return index
+    def _add_first_that_fits(self, rule: Rule, readings: Iterable[Expression]) -> int | None:
+        for body in readings:
+            with suppress(LengthgenError):
+                return self._add_reading(rule, body)
+        return None
 
-    def _add_body(self, rule: Rule, body: Expression) -> int:
+    def _add_reading(self, rule: Rule, body: Expression) -> int:
         if rule.predicts is None:
-            return self._add(body)
-        return self._add_operand(body, Sort.TRUTH, "NEXT")
+            index = self._add(body)
+        else:
+            index = self._add_operand(body, Sort.TRUTH, "NEXT")
+        self.rules[rule.name] = replace(rule, body=body, other_readings=tuple)
+        return index
 
     def _add(self, expression: Expression) -> int:
         operator = expression.operator

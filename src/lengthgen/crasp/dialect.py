@@ -1,7 +1,7 @@
 """What the `.cr` files of `coli-saar/c-rasp` have beyond `.crasp` syntax."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from lark import Token, Tree
@@ -9,7 +9,9 @@ from lark import Token, Tree
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.source import Source, Span
 from lengthgen.crasp import operators as op
+from lengthgen.crasp.expression import Expression
 from lengthgen.crasp.program import is_cr
+from lengthgen.crasp.syntax import right_edge, span_of
 
 # There an import names a Python function. These are the meanings of those that come with it.
 POSITION_TESTS = {"pos_even": op.Periodic(2, 0)}
@@ -47,23 +49,50 @@ def require_known(name: Span) -> None:
         )
 
 
-def other_groupings(source: Source, tree: Tree[Token]) -> Iterator[LengthgenError]:
-    """Warnings where the other interpreter reads the same text another way."""
-    for node in tree.iter_subtrees():
+def require_one_grouping(source: Source, line: Tree[Token]) -> None:
+    """A rule beyond the dialect's grammar is read as in `.crasp`, unless that is a guess."""
+    for node in line.iter_subtrees():
         for part, example in _regrouped(node):
             token = next(part.scan_values(lambda value: isinstance(value, Token)))
-            yield LengthgenError(
-                f"the interpreter of `.cr` files groups this differently: there, {example}",
-                "add brackets, so that both agree",
-                Span(source, token.start_pos or 0, token.end_pos or 0),
+            raise LengthgenError(
+                "this rule is not in the grammar of `.cr` files, and could be grouped in two ways",
+                f"add brackets: in `.cr` files, {example}",
+                span_of(source, token),
             )
+
+
+def coerced(expression: Expression, sorts: Mapping[str, op.Sort]) -> Expression:
+    """The interpreter checks no sorts: a truth value is 0 or 1, and a count holds unless 0."""
+    if isinstance(expression.operator, op.Name):
+        return expression
+    operands = []
+    for index, operand in enumerate(expression.operands):
+        found, needed = sort_of(operand, sorts), op.operand_sort(expression.operator, index)
+        operand = coerced(operand, sorts)
+        if found is op.Sort.TRUTH and needed is op.Sort.COUNT:
+            operand = Expression(op.Choose(), [operand, 1, 0], operand.span)
+        elif found is op.Sort.COUNT and needed is op.Sort.TRUTH:
+            operand = Expression(op.Compare("!="), [operand, 0], operand.span)
+        operands.append(operand)
+    return Expression(expression.operator, operands, expression.span)
+
+
+def sort_of(expression: Expression, sorts: Mapping[str, op.Sort]) -> op.Sort | None:
+    """None where no conversion is safe, which leaves the matter to the type checker."""
+    if isinstance(expression.operator, op.Name):
+        return sorts.get(expression.operator.text)
+    if isinstance(expression.operator, op.And | op.Or):
+        # There `n || m` is one of the two counts, as in Python.
+        only_truths = all(sort_of(each, sorts) is op.Sort.TRUTH for each in expression.operands)
+        return op.Sort.TRUTH if only_truths else None
+    return op.result_sort(expression.operator)
 
 
 def _regrouped(node: Tree[Token]) -> Iterator[tuple[Tree[Token], str]]:
     parts = [child for child in node.children if isinstance(child, Tree)]
     if node.data in ("conjunction", "disjunction"):
         for part in parts[:-1]:
-            for edge in _right_edge(part):
+            for edge in right_edge(part):
                 if edge.data == "negate":
                     yield edge, "`!x && y` is `!(x && y)`"
                     break
@@ -81,10 +110,3 @@ def _regrouped(node: Tree[Token]) -> Iterator[tuple[Tree[Token], str]]:
                 yield part, "`2 * x + y` is `2 * (x + y)`"
     if node.data == "choose_if" and parts[-1].data == "choose_if":
         yield parts[-1], "a chain of `if` and `else` groups to the left"
-
-
-def _right_edge(node: Tree[Token]) -> Iterator[Tree[Token]]:
-    """The node, and those that end where it ends. A closing bracket stops the descent."""
-    yield node
-    while isinstance(last := node.children[-1], Tree):
-        yield (node := last)

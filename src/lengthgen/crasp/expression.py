@@ -1,6 +1,6 @@
 """Expressions as they were written, in a file or with Python's operators."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from operator import index
 from typing import Literal, NoReturn
@@ -118,8 +118,8 @@ class Rule:
     """The token, if this is a `NEXT` rule."""
     comment: str | None = None
     span: Span | None = None
-    loose_body: Expression | None = None
-    """The body as read with `?`, and in `.cr` files `#`, binding loosely. Tried if sorts clash."""
+    other_readings: Callable[[], Iterable[Expression]] = tuple
+    """The body with `?` or `#` binding more loosely. They are tried in turn if sorts clash."""
 
 
 def too_deeply_nested(span: Span | None) -> LengthgenError:

@@ -1,6 +1,7 @@
 """The grammar of `.crasp` and `.cr` files."""
 
 from functools import cache
+from typing import Literal, TypeAlias
 
 from lark import Lark
 
@@ -22,8 +23,7 @@ next_rule: _NEXT (NAME | INT | STRING) (_ASSIGN | _DEFINE) expression ";"?
 ?counted: atom
         | HASH scope -> count
         | HASH "[" NAME "]" scope -> guarded
-        | WINDOW "(" INT ["," INT] ")" argument -> window
-?argument: counted | NOT argument -> negate
+        | WINDOW "(" INT ["," INT] ")" scope -> window
 ?atom: NAME -> name
      | STRING -> letter
      | INT -> constant
@@ -81,20 +81,24 @@ _LOOSE_CHOICE = r"""
 ?compared: sum | sum "if" expression "else" compared -> choose_if
 """
 
-_TIGHT_COUNT = """
-?scope: argument
-"""
-
-# As in `.cr` files: `# "a" && x` counts the whole formula.
-_LOOSE_COUNT = """
+_SCOPES = {
+    "operand": "?scope: counted | NOT scope -> negate",
+    # `#a & b > 0` counts `a & b`.
+    "connectives": """
 ?scope: scope_part | scope_part _OR scope -> disjunction
 ?scope_part: scope_operand | scope_operand _AND scope_part -> conjunction
 ?scope_operand: signed | NOT scope_operand -> negate
-"""
+""",
+    # `#a & n > 0` counts `a & n > 0`.
+    "formula": "?scope: disjunction",
+}
+
+Scope: TypeAlias = Literal["operand", "connectives", "formula"]
+"""How much of what follows it a `#` takes."""
 
 
 @cache
-def parser(*, loose_choice: bool, loose_count: bool = False) -> Lark:
+def parser(*, loose_choice: bool = False, scope: Scope = "operand") -> Lark:
     """The readings accept the same texts; the type checker picks between them."""
     choice = _LOOSE_CHOICE if loose_choice else _TIGHT_CHOICE
-    return Lark(_SHARED + choice + (_LOOSE_COUNT if loose_count else _TIGHT_COUNT), parser="lalr")
+    return Lark(_SHARED + choice + _SCOPES[scope], parser="lalr")

@@ -13,6 +13,7 @@ RELATIONS = {
     ">=": operator.ge,
     ">": operator.gt,
 }
+RELATION_SPELLINGS = {"==": "=", "≤": "<=", "⩽": "<=", "≥": ">=", "⩾": ">=", "≠": "!="}
 
 
 class Sort(Enum):

@@ -39,7 +39,7 @@ def format_program(alphabet: Sequence[str] | None, rules: Collection[Rule]) -> s
     for rule in rules:
         if rule.comment:
             lines.append(f"// {' '.join(rule.comment.split())}")
-        line = f"{rule.name} = {_format(rule.body)}"
+        line = f"{rule.name} = {format_expression(rule.body)}"
         if len(line) > _LINE_WIDTH and isinstance(rule.body.operator, op.Or):
             indent = " " * len(rule.name)
             cases = _join(f"\n{indent} | ", rule.body.operands, _Binding.AND)
@@ -48,13 +48,13 @@ def format_program(alphabet: Sequence[str] | None, rules: Collection[Rule]) -> s
     return "\n".join(lines) + "\n"
 
 
-def _format(expression: Expression, at_least: _Binding = _Binding.OR) -> str:
+def format_expression(expression: Expression, at_least: _Binding = _Binding.OR) -> str:
     text, binding = _text_and_binding(expression)
     return text if binding >= at_least else f"({text})"
 
 
 def _join(separator: str, operands: Iterable[Expression], at_least: _Binding) -> str:
-    return separator.join(_format(operand, at_least) for operand in operands)
+    return separator.join(format_expression(operand, at_least) for operand in operands)
 
 
 def _text_and_binding(expression: Expression) -> tuple[str, _Binding]:
@@ -71,7 +71,7 @@ def _text_and_binding(expression: Expression) -> tuple[str, _Binding]:
         case op.Periodic(modulus, remainder):
             return f"%{modulus}={remainder}", _Binding.COMPARE
         case op.Not():
-            return "!" + _format(operands[0], _Binding.ATOM), _Binding.NOT
+            return "!" + format_expression(operands[0], _Binding.ATOM), _Binding.NOT
         case op.And():
             return _join(" & ", operands, _Binding.NOT), _Binding.AND
         case op.Or():
@@ -79,13 +79,13 @@ def _text_and_binding(expression: Expression) -> tuple[str, _Binding]:
         case op.Compare(relation):
             return _join(f" {relation} ", operands, _Binding.SUM), _Binding.COMPARE
         case op.Count():
-            return "#" + _format(operands[0], _Binding.ATOM), _Binding.COUNT
+            return "#" + format_expression(operands[0], _Binding.ATOM), _Binding.COUNT
         case op.Window(near, far):
             places = f"{near}" if near == far else f"{near},{far}"
-            return f"#<({places}) {_format(operands[0], _Binding.ATOM)}", _Binding.COUNT
+            return f"#<({places}) {format_expression(operands[0], _Binding.ATOM)}", _Binding.COUNT
         case op.Choose():
             branches = _join(" : ", operands[1:], _Binding.SUM)
-            return f"{_format(operands[0], _Binding.ATOM)} ? {branches}", _Binding.CHOOSE
+            return f"{format_expression(operands[0], _Binding.ATOM)} ? {branches}", _Binding.CHOOSE
         case op.Sum(weights):
             return _format_sum(weights, operands), _Binding.SUM
         case op.Extreme(which):
@@ -102,5 +102,5 @@ def _format_sum(weights: Sequence[int], operands: Sequence[Expression]) -> str:
         elif weight < 0:
             text = "-"
         factor = "" if abs(weight) == 1 else f"{abs(weight)} * "
-        text += factor + _format(operand, _Binding.COUNT)
+        text += factor + format_expression(operand, _Binding.COUNT)
     return text

@@ -1,11 +1,10 @@
 """A checked C-RASP program."""
 
-import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
-from lengthgen.core.errors import LengthgenError, LengthgenWarning, suggest, warn
-from lengthgen.core.files import MEGABYTE, given_source, read_source
+from lengthgen.core.errors import LengthgenError, suggest
+from lengthgen.core.files import MEGABYTE
 from lengthgen.core.source import Source, Span
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.crasp import operators as op
@@ -15,10 +14,6 @@ from lengthgen.crasp.printer import format_program
 
 MAX_PROGRAM_BYTES = 2 * MEGABYTE
 SUFFIXES = (".crasp", ".cr")
-
-
-class GroupingWarning(LengthgenWarning):
-    """The author of a `.cr` file may have meant other brackets than we read."""
 
 
 def is_cr(source: Source) -> bool:
@@ -39,12 +34,12 @@ class Program:
         *,
         output: str | None = None,
         source: Source | None = None,
-        regrouped: Sequence[LengthgenError] = (),
+        surprises: Sequence[LengthgenError] = (),
     ) -> None:
         checker = Checker(alphabet, rules)
         self.source = source
-        self.regrouped = regrouped
-        """The places in a `.cr` file that the dialect's own interpreter groups differently."""
+        self.surprises = surprises
+        """The rules of a `.cr` file that do not mean what the usual precedence suggests."""
         self.rules: Mapping[str, Rule] = checker.rules
         self.steps: Sequence[Step] = tuple(checker.steps)
         self.step_of: Mapping[str, int] = {name: checker.step_of[name] for name in self.rules}
@@ -69,7 +64,7 @@ class Program:
     def answering_with(self, output: str) -> "Program":
         alphabet = self.alphabet if self.declares_alphabet else None
         rules = list(self.rules.values())
-        return Program(alphabet, rules, output=output, source=self.source, regrouped=self.regrouped)
+        return Program(alphabet, rules, output=output, source=self.source, surprises=self.surprises)
 
     def rules_needed(self) -> set[str]:
         """The outputs, and every rule on which they depend."""
@@ -125,24 +120,3 @@ class Program:
 
     def __repr__(self) -> str:
         return f"<C-RASP program with {len(self.rules)} rules>"
-
-
-def parse(text: str, *, name: str = "<program>", output: str | None = None) -> Program:
-    """Read a program from text. `output` picks a rule other than `Out` as the answer."""
-    # Deferred, because deciding a regex builds programs but never reads one.
-    from lengthgen.crasp.parser import parse_rules
-
-    source = given_source(text, name, max_bytes=MAX_PROGRAM_BYTES)
-    alphabet, rules, regrouped = parse_rules(source)
-    program = Program(alphabet, rules, output=output, source=source, regrouped=regrouped)
-    if regrouped:
-        first, more = regrouped[0], len(regrouped) - 1
-        others = f"; `lengthgen check` shows {more} more" if more else ""
-        warn(first.message, f"{first.remedy}{others}", first.span, category=GroupingWarning)
-    return program
-
-
-def load(path: str | os.PathLike[str], *, output: str | None = None) -> Program:
-    """Read a program from a `.crasp` or `.cr` file."""
-    source = read_source(path, max_bytes=MAX_PROGRAM_BYTES)
-    return parse(source.text, name=source.name, output=output)

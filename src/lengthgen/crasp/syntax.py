@@ -1,6 +1,7 @@
 """From text to a parse tree, with errors that say how to mend the text."""
 
 import re
+from collections.abc import Iterator
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
@@ -9,28 +10,38 @@ from lengthgen.core.source import Source, Span
 from lengthgen.crasp.expression import MAX_NESTING, too_deeply_nested
 
 
-def parse_tree(source: Source, grammar: Lark) -> Tree[Token]:
+def parse_tree(source: Source, grammar: Lark) -> tuple[Tree[Token], list[Token]]:
+    """With every token of the text, including those that the tree leaves out."""
     parsing = grammar.parse_interactive(source.text)
     open_brackets: list[Token] = []
-    token = None
+    tokens: list[Token] = []
     try:
         for token in parsing.iter_parse():
+            tokens.append(token)
             if token.type == "OPEN":
                 open_brackets.append(token)
                 if len(open_brackets) > MAX_NESTING:
                     raise too_deeply_nested(span_of(source, token))
             elif token.type == "CLOSE" and open_brackets:
                 open_brackets.pop()
-        tree: Tree[Token] = parsing.feed_eof(token)  # type: ignore[no-untyped-call]
+        last = tokens[-1] if tokens else None
+        tree: Tree[Token] = parsing.feed_eof(last)  # type: ignore[no-untyped-call]
     except UnexpectedCharacters as error:
         raise _stray_character(source, error.pos_in_stream or 0) from None
     except UnexpectedToken as error:
         raise _stray_token(source, error.token, set(error.expected), open_brackets) from None
-    return tree
+    return tree, tokens
 
 
 def span_of(source: Source, token: Token) -> Span:
     return Span(source, token.start_pos or 0, token.end_pos or 0)
+
+
+def right_edge(node: Tree[Token]) -> Iterator[Tree[Token]]:
+    """The node, and those that end where it ends. A closing bracket stops the descent."""
+    yield node
+    while isinstance(last := node.children[-1], Tree):
+        yield (node := last)
 
 
 def _stray_character(source: Source, position: int) -> LengthgenError:

@@ -35,6 +35,7 @@ def verdict_for(
         evidence = assuming_distinct_ngrams(evidence, question)
     return Verdict(
         task=task.name,
+        arch=model.arch,
         pe=model.pe,
         format=str(task.spec.format),
         read_at=task.spec.read_at,

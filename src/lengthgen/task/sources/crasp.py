@@ -6,11 +6,16 @@ from itertools import compress, product
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError
+from lengthgen.core.files import given_source
 from lengthgen.core.options import ReadAt
 from lengthgen.core.vocabulary import Bools, Ints, Vocabulary
 from lengthgen.core.wording import listing
 from lengthgen.crasp import Program
 from lengthgen.crasp.interpreter import accepts, outputs
+from lengthgen.crasp.printer import format_program
+from lengthgen.crasp.program import MAX_PROGRAM_BYTES, is_cr
+from lengthgen.crasp.reading import parse_source
+from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim, Solved
 from lengthgen.task.formats.language import Language, PrefixLabels, next_symbol_labels
 from lengthgen.task.sources.word_search import WordSearch
@@ -30,11 +35,6 @@ class _ProgramDefined(Language):
                 "leave out `--alphabet`",
             )
         self._renumbered = program.alphabet.encode(self.alphabet.tokens, allow_foreign=True)
-        if program.regrouped:  # a report outlives the warning on the terminal
-            lines = dict.fromkeys(str(each.span.line) for each in program.regrouped if each.span)
-            self.description += (
-                f" (the interpreter of `.cr` files groups line {listing(lines)} differently)"
-            )
 
     def claim(self, format: str, read_at: ReadAt, *, positions: bool) -> Claim:
         return Solved(self._program, defines_task=True)
@@ -96,6 +96,25 @@ class ProgramPredictions(_ProgramDefined):
             return np.asarray(outputs(self._program, self._renumbered[words]) @ weights)
 
         return next_symbol_labels(tokens, sets, label)
+
+
+def program_of(spec: TaskSpec) -> Program:
+    """With the grouping that the task had when the spec was made."""
+    source = given_source(spec.text or "", spec.name, max_bytes=MAX_PROGRAM_BYTES)
+    return parse_source(source, cr_grouping=spec.cr_grouping)
+
+
+def needs_cr_grouping(name: str, text: str) -> bool:
+    """Whether this is a `.cr` file that the precedence of `.crasp` files would read otherwise."""
+    source = given_source(text, name, max_bytes=MAX_PROGRAM_BYTES)
+    if not is_cr(source):
+        return False
+    meant = parse_source(source, cr_grouping=True)
+    try:
+        usual = parse_source(source, cr_grouping=False)
+    except LengthgenError:
+        return True
+    return format_program(None, meant.rules.values()) != format_program(None, usual.rules.values())
 
 
 def language_of(program: Program, alphabet: Sequence[str] | None) -> Language:
