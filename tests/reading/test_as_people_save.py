@@ -13,6 +13,7 @@ import lengthgen
 from lengthgen import LengthgenError, crasp
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.core.errors import LengthgenWarning
+from lengthgen.core.files import read_source
 
 every_format = pytest.mark.parametrize("name", READERS)
 
@@ -24,6 +25,7 @@ SAVED = {
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16 BE": lambda text: codecs.BOM_UTF16_BE + text.encode("utf-16-be"),
     "UTF-32": lambda text: text.encode("utf-32"),
+    "Windows-1252": lambda text: text.replace(" ", "\xa0").encode("cp1252"),
     "joined files": lambda text: text.replace("\n", "\n\ufeff").encode("utf-8-sig"),
     "blank rows": lambda text: ("\n" + text.replace("\n", " \n\n \t\n")).encode(),
     "no last line end": lambda text: text.rstrip().encode(),
@@ -44,45 +46,34 @@ def edited(name, changes):
 
 
 @every_format
-@pytest.mark.parametrize("way", SAVED)
-def test_every_way_of_saving_gives_the_same_result(name, way):
-    Path(name).write_bytes(SAVED[way](READERS[name].text))
-    assert READERS[name].meaning(name) == READERS[name].expected
+def test_every_way_of_saving_gives_the_same_result(name):
+    for way, save in SAVED.items():
+        Path(name).write_bytes(save(READERS[name].text))
+        assert READERS[name].meaning(name) == READERS[name].expected, way
 
 
-@every_format
-def test_windows_1252_is_read_and_said_to_be_a_guess(name):
-    Path(name).write_bytes(READERS[name].text.replace(" ", "\xa0").encode("cp1252"))
-    stem = Path(name).stem
-    with pytest.warns(LengthgenWarning, match=rf"{stem}\.\w+ .* Windows-1252: line \d has 'é'"):
-        assert READERS[name].meaning(name) == READERS[name].expected
+@pytest.mark.parametrize("text", ["D∧Fc", "εb\u00d7b", "aßb\u03b1b", "# coding: cp1252\né"])
+def test_valid_utf_8_is_never_taken_for_another_encoding(text):
+    assert read_source(written("a.txt", text), max_bytes=100).text == text
 
 
-def test_the_command_line_warns_on_standard_error(cli):
-    Path("p.crasp").write_bytes("ALPHABET: a b\nOut = ¬a".encode("cp1252"))
-    status, printed, complaint = cli("run", "p.crasp", "b")
-    assert (status, printed) == (0, "accept  b\n")
-    assert complaint.startswith("warning: p.crasp is not UTF-8")
-
-
-@every_format
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
         (b"", "is empty"),
         (codecs.BOM_UTF8, "is empty"),
-        ("a b".encode("utf-16-le"), "UTF-16 without a byte-order mark"),
-        ("a b".encode("utf-16")[:-1], "starts as UTF-16, but is damaged at byte 7"),
-        (codecs.BOM_UTF8 + b"a \xe9", "starts as UTF-8, but is damaged at byte 6"),
-        ("a\0".encode("utf-16"), "NUL bytes"),
+        ("a b".encode("utf-16-le"), "UTF-16 with a byte-order mark"),
+        ("a b".encode("utf-16")[:-1], "not text"),
+        (codecs.BOM_UTF8 + b"a \xe9", "not text"),
+        ("a\0".encode("utf-16"), "not text"),
         (b"PK\3\4\0\0", "not text"),
-        ("「あ」、いいえ。".encode("shift-jis"), "neither Unicode nor Windows-1252"),
+        ("「あ」、いいえ。".encode("shift-jis"), "not text"),
     ],
 )
-def test_what_is_no_text_is_refused(name, data, cause):
-    Path(name).write_bytes(data)
-    with pytest.raises(LengthgenError, match=f"{name} .*{cause}"):
-        READERS[name].meaning(name)
+def test_what_is_no_text_is_refused(data, cause):
+    Path("p.crasp").write_bytes(data)
+    with pytest.raises(LengthgenError, match=f"p.crasp .*{cause}"):
+        crasp.load("p.crasp")
 
 
 @every_format
@@ -121,6 +112,15 @@ def test_a_papers_notation_and_other_letter_case(name, changes):
 def test_a_header_is_skipped_aloud(name, header):
     with pytest.warns(LengthgenWarning, match=f"{name}:1: `{header}` is skipped"):
         assert edited(name, {"": f"{header}\n"}) == READERS[name].expected
+
+
+def test_a_warning_goes_to_standard_error(cli):
+    program, words = written("p.crasp", "ALPHABET: a b\nOut = b"), written("w.txt", "word\nb")
+    assert cli("run", program, "--words", words) == (
+        0,
+        "accept  b\n",
+        "warning: w.txt:1: `word` is skipped as a header\n",
+    )
 
 
 def test_a_word_that_reads_like_a_header_is_kept():

@@ -5,39 +5,31 @@ Almost any text is a regex, so what a spreadsheet or a title adds would be read 
 
 import os
 import re
-from collections.abc import Iterable
 
 from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.files import MEGABYTE, read_list
+from lengthgen.core.framing import starts_with_a_title
 from lengthgen.core.wording import shorten
 
 MAX_REGEX_FILE_BYTES = 10 * MEGABYTE
 
 _HEADERS = ("regex", "regexp", "pattern", "expression", "regular expression", "language", "task")
 _COMMENT = ("# ", "// ")  # no regex has a space
-_OWN_LETTERS_OF_A_TITLE = 3
 
 
 def read_regexes(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
     """Each regex, after its place as `file:line`."""
     lines = read_list(path, max_bytes=MAX_REGEX_FILE_BYTES, headers=_HEADERS, comments=_COMMENT)
-    (place, first), *rest = lines
-    if rest:
-        with located(place):
-            _refuse_title(first, (pattern for _, pattern in rest))
+    place, first = lines[0]
+    if starts_with_a_title(lines) and not re.search(r"[*+?|(\[{]", first):
+        raise LengthgenError(
+            f"{place}: `{shorten(first)}` looks like a title, but would be read as a regex",
+            "remove it or put `# ` before it; if it is a regex, put it in brackets",
+        )
     for place, pattern in lines:
         with located(place):
             _refuse_cells(pattern)
     return lines
-
-
-def _refuse_title(first: str, others: Iterable[str]) -> None:
-    own_letters = set(filter(str.isalpha, first)).difference(*others)
-    if len(own_letters) >= _OWN_LETTERS_OF_A_TITLE and not re.search(r"[*+?|(\[{]", first):
-        raise LengthgenError(
-            f"`{shorten(first)}` looks like a title, but would be read as a regex",
-            "remove it or put `# ` before it; if it is a regex, put it in brackets",
-        )
 
 
 def _refuse_cells(pattern: str) -> None:

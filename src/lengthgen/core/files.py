@@ -1,38 +1,35 @@
-"""Reading the files that users write, and writing ours so that a crash leaves no half file."""
+"""From a user's file, however it was saved, to plain text."""
 
-import codecs
+import gzip
+import math
 import os
 import re
 import unicodedata
+import zlib
 from collections.abc import Collection
 from pathlib import Path
 
-from lengthgen.core.errors import LengthgenError, warn
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.framing import Lines, without_comments, without_fence, without_header
 from lengthgen.core.outputs import note_input
 from lengthgen.core.source import Source
 
 MEGABYTE = 1_000_000
+COMPRESSED = ".gz"
 
-# UTF-32's little-endian mark begins with UTF-16's, so it goes first.
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32",
-    codecs.BOM_UTF32_BE: "UTF-32",
-    codecs.BOM_UTF16_LE: "UTF-16",
-    codecs.BOM_UTF16_BE: "UTF-16",
-    codecs.BOM_UTF8: "UTF-8",
-}
+_ENCODINGS = ["utf_32", "utf_16", "utf_8", "cp1252"]
+"""In order of preference. The first two are tried only after a byte-order mark."""
 # No token can hold one of these, so they come only from pasting, or from joining files.
 _TYPESET_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile(r"[\xad\u200b\u200e\u200f\u2060\ufeff]")
-_CODE_FENCE = re.compile(r"\s*+(```[\w-]*+ *+)\n.*\n(```)\s*+", re.DOTALL)
 
 
 def read_source(path: str | os.PathLike[str], *, max_bytes: int) -> Source:
-    """A user's text file, however it was saved, as `normalize_text` leaves it."""
+    """A user's text file, as `normalize_text` leaves it."""
     text = normalize_text(_decoded(read_bytes(path, max_bytes=max_bytes), path))
-    if fenced := _CODE_FENCE.fullmatch(text):  # copied from Markdown; the lines keep their numbers
-        text = text[: fenced.start(1)] + text[fenced.end(1) : fenced.start(2)]
-    return Source(str(path), text)
+    if not text:
+        raise LengthgenError(f"{path} is empty")
+    return Source(str(path), without_fence(text))
 
 
 def given_source(text: str, name: str, *, max_bytes: int) -> Source:
@@ -47,58 +44,37 @@ def require_within(size: int, max_bytes: int, name: object) -> None:
 
 
 def read_bytes(path: str | os.PathLike[str], *, max_bytes: int) -> bytes:
+    """A `.gz` file is unpacked, and the limit holds for its content."""
+    note_input(path)
+    is_compressed = Path(path).suffix.lower() == COMPRESSED
     try:
-        with Path(path).open("rb") as file:
+        with gzip.open(path) if is_compressed else Path(path).open("rb") as file:
             data = file.read(max_bytes + 1)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise LengthgenError(f"cannot unpack {path}: {error}") from None
     except OSError as error:
         raise LengthgenError(f"cannot read {path}: {error.strerror}") from None
     except ValueError:
         raise LengthgenError(f"{str(path)!r} cannot be the name of a file") from None
-    note_input(path)
-    require_within(len(data), max_bytes, path)
-    if data in (b"", *_BYTE_ORDER_MARKS):
+    require_within(len(data), max_bytes, f"the content of {path}" if is_compressed else path)
+    if not data:
         raise LengthgenError(f"{path} is empty")
     return data
 
 
-def _decoded(data: bytes, path: str | os.PathLike[str]) -> str:
-    """UTF-8, or what a byte-order mark says; else Windows-1252, with a warning."""
-    marked = next((name for mark, name in _BYTE_ORDER_MARKS.items() if data.startswith(mark)), None)
-    if marked in (None, "UTF-8") and b"\0" in data:
-        raise _not_text(path)
-    try:
-        text = data.decode(marked or "UTF-8")
-    except UnicodeDecodeError as error:
-        if marked:
-            raise LengthgenError(
-                f"{path} starts as {marked}, but is damaged at byte {error.start + 1:,}",
-                "save it again, as UTF-8",
-            ) from None
-        return _from_windows(data, path)
-    if "\0" in text:
-        raise _not_text(path)
-    return text
+def _decoded(data: bytes, path: object) -> str:
+    from charset_normalizer import from_bytes  # `--help` reads no file
 
-
-def _not_text(path: object) -> LengthgenError:
-    return LengthgenError(
-        f"{path} holds NUL bytes: it is not text, or is UTF-16 without a byte-order mark",
-        "save it as plain text in UTF-8",
+    # Not `.best()`, and no threshold: they go by how like prose the result is, and so take
+    # valid UTF-8 such as `a∧b` for Windows-1252.
+    matches = from_bytes(
+        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
-
-
-def _from_windows(data: bytes, path: object) -> str:
-    try:
-        text = data.decode("windows-1252")
-    except UnicodeDecodeError:
+    match = min(matches, key=lambda each: _ENCODINGS.index(each.encoding), default=None)
+    if match is None or "\0" in (text := str(match)) or text.startswith("ï»¿"):
         raise LengthgenError(
-            f"{path} is neither Unicode nor Windows-1252", "save it as UTF-8"
-        ) from None
-    if first := re.search(r"[^\0-\x7f\xa0]+", text):
-        line = text.count("\n", 0, first.start()) + 1
-        warn(
-            f"{path} is not UTF-8, so is read as Windows-1252: line {line} has {first[0][:20]!r}",
-            "if that is not what you wrote, save the file as UTF-8",
+            f"{path} is not text in UTF-8, Windows-1252, or UTF-16 with a byte-order mark",
+            "save it as plain text in UTF-8",
         )
     return text
 
@@ -111,8 +87,8 @@ def normalize_text(text: str) -> str:
     return unicodedata.normalize("NFC", _TYPESET_SPACE.sub(" ", _INVISIBLE.sub("", text)))
 
 
-def read_lines(path: str | os.PathLike[str], *, max_bytes: int) -> list[tuple[str, str]]:
-    """Each line that is not blank, stripped, after its place as `file:line`."""
+def read_lines(path: str | os.PathLike[str], *, max_bytes: int) -> Lines:
+    """Each line that is not blank, stripped."""
     source = read_source(path, max_bytes=max_bytes)
     lines = enumerate(source.text.split("\n"), start=1)
     found = [(f"{source.name}:{number}", line.strip()) for number, line in lines if line.strip()]
@@ -127,17 +103,13 @@ def read_list(
     max_bytes: int,
     headers: Collection[str],
     comments: tuple[str, ...] = (),
-) -> list[tuple[str, str]]:
-    """`read_lines` for one column, without its header if that is among the `headers`."""
+) -> Lines:
+    """`read_lines` without a header and comments. `comments` are starts that no item can have."""
     lines = read_lines(path, max_bytes=max_bytes)
-    lines = [(place, line) for place, line in lines if not line.startswith(comments)]
+    if comments:
+        lines = [(place, line) for place, line in lines if not line.startswith(comments)]
+    else:
+        lines = without_comments(lines)
     if not lines:
         raise LengthgenError(f"{path} has only comments")
-    (place, first), *rest = lines
-    name = first.strip('"#: ').casefold()
-    is_named = not {name, name.removesuffix("s"), name.removesuffix("es")}.isdisjoint(headers)
-    # If other lines have all of its letters, it may well be one of them.
-    if rest and is_named and set(first).difference(*(line for _, line in rest)):
-        warn(f"{place}: `{first}` is skipped as a header")
-        return rest
-    return lines
+    return without_header(lines, headers)
