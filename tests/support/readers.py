@@ -57,7 +57,11 @@ def _machine(name):
 
 def _sweep(name):
     read = grid.read_grid(name)
-    cells = [(cell.regex, cell.train_length, cell.model, seeds) for cell, seeds in read.cells]
+    cells = [
+        (each.get("regex"), each.get("train_length"), each.get("model"), seeds)
+        for combinations, seeds in read.tables
+        for each in combinations
+    ]
     return cells, read.slurm.minutes
 
 
