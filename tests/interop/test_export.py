@@ -1,3 +1,4 @@
+import copy
 import sys
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from support.samples import TINY, words_up_to
 
 import lengthgen
 from lengthgen import LengthgenError, RunFailedError, crasp
-from lengthgen.interop import transformer_lens
+from lengthgen.interop import export
 
 SHAPE = {"layers": 2, "heads": 2, "width": 8, "log_scaling": False}
 INPUT = "<bos> 0 1 1 0 1 <sep> 1"
@@ -47,25 +48,36 @@ def test_a_compiled_model_stays_exact(options):
 
 
 @pytest.mark.parametrize(
-    ("pe", "changes", "to", "feature"),
+    ("pe", "changes", "feature"),
     [
-        ("rope", {}, "huggingface", "`rope` positions"),
-        ("hard_alibi", {}, "transformer-lens", "`hard_alibi` positions"),
-        ("none", {"log_scaling": True}, "huggingface", "the log of the length"),
+        ("hard_alibi", {}, "bias the attention scores"),
+        ("none", {"log_scaling": True}, "the log of the length"),
     ],
 )
-def test_what_cannot_be_expressed_is_named(pe, changes, to, feature, cli):
+def test_what_transformer_lens_cannot_express_is_named(pe, changes, feature, cli):
     train(pe, **changes)
-    status, _, complaint = cli("export", "m", "--to", to, "--out", "x")
+    status, _, complaint = cli("export", "m", "--to", "transformer-lens", "--out", "x")
     assert (status, Path("x").exists()) == (2, False)
     assert feature in complaint
+
+
+def test_only_the_same_export_needs_no_flag_and_the_model_is_never_replaced():
+    train("learned")
+    first = lengthgen.export("m", to="huggingface", out="hf")
+    assert lengthgen.export("m", to="huggingface", out="hf") == first
+    with pytest.raises(LengthgenError, match="--overwrite"):
+        lengthgen.export("m", to="huggingface", out="hf", max_length=5)
+    assert lengthgen.export("m", to="huggingface", out="hf", max_length=5, overwrite=True)
+    assert transformers.AutoConfig.from_pretrained("hf").n_positions == 6
+    with pytest.raises(LengthgenError, match="is an input"):
+        lengthgen.export("m", to="huggingface", out="m", overwrite=True)
 
 
 def test_other_refusals(monkeypatch):
     lengthgen.compile("dyck_1", out="m")
     for options, message in (
         ({"to": "huggingface", "out": "x"}, "layer norm"),
-        ({"to": "transformer-lens", "out": "m"}, "there already"),
+        ({"to": "transformer-lens", "out": "m"}, "is an input"),
         ({"to": "transformer-lens", "out": "x", "max_length": 16_000}, "exact only up to"),
     ):
         with pytest.raises(LengthgenError, match=message):
@@ -76,11 +88,21 @@ def test_other_refusals(monkeypatch):
     assert [path.name for path in Path().iterdir()] == ["m"]
 
 
+def spoil(monkeypatch, change):
+    """Changes the embeddings on their way to the library."""
+    in_plain_parts = export._in_plain_parts
+
+    def spoilt(*arguments):
+        model = copy.deepcopy(in_plain_parts(*arguments))
+        change(model.embedding.weight.detach(), model.config.directions)
+        return model
+
+    monkeypatch.setattr(export, "_in_plain_parts", spoilt)
+
+
 def test_an_export_that_does_not_match_is_not_written(monkeypatch):
     lengthgen.compile("dyck_1", out="m")
-    monkeypatch.setattr(transformer_lens, "embeddings", lambda model, n: (
-        -model.embedding.weight, torch.zeros(n, model.config.width)
-    ))  # fmt: skip
+    spoil(monkeypatch, lambda tokens, _: tokens.neg_())
     with pytest.raises(RunFailedError, match="differ from ours"):
         lengthgen.export("m", to="transformer-lens", out="x")
     assert not Path("x").exists()
@@ -88,14 +110,7 @@ def test_an_export_that_does_not_match_is_not_written(monkeypatch):
 
 def test_nor_is_one_whose_logits_are_close_and_whose_answers_differ(monkeypatch):
     lengthgen.compile(lambda x: x, values="0..1999", out="m")
-    embeddings = transformer_lens.embeddings
-
-    def one_rank_off(model, context):
-        tokens, positions = embeddings(model, context)
-        tokens[:-1, model.config.directions.index("rank of output")] += 0.6
-        return tokens, positions
-
-    monkeypatch.setattr(transformer_lens, "embeddings", one_rank_off)
+    spoil(monkeypatch, lambda tokens, names: tokens[:-1, names.index("rank of output")].add_(0.6))
     with pytest.raises(RunFailedError, match="differ from ours"):
         lengthgen.export("m", to="transformer-lens", out="x")
 

@@ -1,17 +1,14 @@
 """To and from Hugging Face's GPT-2, whose matrices are the transposes of ours."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
-from torch import Tensor
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.extras import import_extra
-from lengthgen.core.vocabulary import BOS, EOS
-from lengthgen.interop.embeddings import embeddings
-from lengthgen.interop.pretrained import Pretrained, quiet_transformers
+from lengthgen.interop.position_tables import PositionTables
+from lengthgen.interop.pretrained import Pretrained
 from lengthgen.model.config import ModelConfig
 from lengthgen.model.transformer import Transformer, with_weights
 from lengthgen.results.settings import ModelSettings
@@ -37,43 +34,34 @@ _BY_ACTIVATION = {
 }
 
 
-def write_gpt2(model: Transformer, context: int, directory: Path) -> None:
+def as_gpt2(model: Transformer, tables: PositionTables, markers: dict[str, Any]) -> Any:
     config, ours = model.config, model.state_dict()
     assert isinstance(config, ModelConfig)
-    tokens, positions = embeddings(model, context)
-    weights = {"transformer.wte.weight": tokens, "transformer.wpe.weight": positions}
+    tokens = model.embedding.weight * tables.token_scale
+    weights = {
+        "transformer.wte.weight": tokens,
+        "transformer.wpe.weight": tables.vectors_or_zeros(tokens),
+        "lm_head.weight": model.readout,
+    }
     for theirs, parts in _names(config.shape.layers):
         weights[theirs] = torch.cat([ours[part] for part in parts]).t().contiguous()
-    numbers = {token: number for number, token in enumerate(config.vocabulary)}
 
-    with quiet_transformers() as transformers, torch.random.fork_rng(devices=[]):
-        settings = transformers.GPT2Config(
-            vocab_size=len(numbers),
-            n_positions=context,
-            n_embd=config.width,
-            n_layer=config.shape.layers,
-            n_head=config.shape.heads,
-            activation_function="gelu",
-            **dict.fromkeys(("resid_pdrop", "embd_pdrop", "attn_pdrop"), config.dropout),
-            bos_token_id=numbers[BOS],
-            eos_token_id=numbers.get(EOS),
-            tie_word_embeddings=model.positions.token_scale == 1,
-            **_OUR_SETTINGS,
-        )
-        exported = transformers.GPT2LMHeadModel(settings)
-        exported.load_state_dict(weights | {"lm_head.weight": model.readout})
-        exported.save_pretrained(directory)
-
-        tokenizers = import_extra("tokenizers", "huggingface")
-        by_word = tokenizers.Tokenizer(tokenizers.models.WordLevel(numbers))
-        by_word.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
-        transformers.PreTrainedTokenizerFast(tokenizer_object=by_word).save_pretrained(directory)
-
-
-def gpt2_logits(directory: Path, tokens: Tensor) -> Tensor:
-    with quiet_transformers() as transformers:
-        logits: Tensor = transformers.AutoModelForCausalLM.from_pretrained(directory)(tokens).logits
-    return logits
+    transformers = import_extra("transformers", "huggingface")
+    settings = transformers.GPT2Config(
+        vocab_size=len(config.vocabulary),
+        n_positions=tables.length,
+        n_embd=config.width,
+        n_layer=config.shape.layers,
+        n_head=config.shape.heads,
+        activation_function="gelu",
+        **dict.fromkeys(("resid_pdrop", "embd_pdrop", "attn_pdrop"), config.dropout),
+        tie_word_embeddings=tables.token_scale == 1,
+        **markers,
+        **_OUR_SETTINGS,
+    )
+    exported = transformers.GPT2LMHeadModel(settings)
+    exported.load_state_dict(weights)
+    return exported
 
 
 def read_gpt2(name: str) -> tuple[Transformer, Any]:

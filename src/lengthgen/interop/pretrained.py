@@ -1,5 +1,6 @@
 """Opening a Hugging Face model by name or folder, without running its code or unpickling."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -12,6 +13,11 @@ import torch
 from lengthgen.core.errors import LengthgenError, RunFailedError
 from lengthgen.core.extras import import_extra
 from lengthgen.core.wording import shorten
+from lengthgen.results.storage import require_version
+
+OWN_MODEL_FILE = Path(__file__).with_name("modeling_lengthgen.py")
+"""`export` copies it beside the weights. We load them with this one, and never with the copy."""
+OWN_MODEL_VERSION = 1
 
 _WEIGHTS, _INDEX = "model.safetensors", "model.safetensors.index.json"
 _CONTEXT_SETTINGS = ("max_position_embeddings", "max_seq_len", "seq_length", "context_length")
@@ -27,16 +33,41 @@ def is_pretrained(name: str) -> bool:
     return bool(re.fullmatch(r"\w[\w.-]*/\w[\w.-]*", name)) and not path.parent.is_dir()
 
 
+def code_digest(path: Path) -> str:
+    """Git may change line ends."""
+    return hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest()
+
+
 class Pretrained:
     """The settings and the tokenizer, which can be checked before any weights are fetched."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         with self._loading() as transformers:
-            self.settings = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+            settings_class, self._model_class = self._classes(transformers)
+            self.settings = settings_class.from_pretrained(name, trust_remote_code=False)
             self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, trust_remote_code=False
+                name, config=self.settings, trust_remote_code=False
             )
+
+    def _classes(self, transformers: Any) -> tuple[Any, Any]:
+        """Ours are not registered with the library, which would change the caller's own loading."""
+        from lengthgen.interop.modeling_lengthgen import LengthgenConfig, LengthgenForCausalLM
+
+        stated, _ = transformers.PreTrainedConfig.get_config_dict(self.name)
+        if stated.get("model_type") != LengthgenConfig.model_type:
+            return transformers.AutoConfig, transformers.AutoModelForCausalLM
+        require_version(Path(self.name), stated.get("format_version"), OWN_MODEL_VERSION)
+        copy = transformers.utils.cached_file(
+            self.name, OWN_MODEL_FILE.name, _raise_exceptions_for_missing_entries=False
+        )
+        if copy and code_digest(Path(copy)) != stated.get("code_sha256"):
+            raise LengthgenError(
+                f"the {OWN_MODEL_FILE.name} of `{self.name}` was edited, and a model's own code "
+                "is never run",
+                "if you trust it, load it yourself and give `eval` a function",
+            )
+        return LengthgenConfig, LengthgenForCausalLM
 
     @property
     def context(self) -> int | None:
@@ -55,7 +86,7 @@ class Pretrained:
                     f"`{self.name}` is quantized, and such weights may fetch code to run them",
                     "load it yourself, and give `eval` a function",
                 )
-            model, loading = transformers.AutoModelForCausalLM.from_pretrained(
+            model, loading = self._model_class.from_pretrained(
                 self.name,
                 dtype=dtype,
                 trust_remote_code=False,

@@ -9,9 +9,11 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from lengthgen.core.errors import LengthgenError
 from lengthgen.core.extras import import_extra
 from lengthgen.core.memory import require_memory
-from lengthgen.interop.embeddings import embeddings
+from lengthgen.core.wording import enumerated
+from lengthgen.interop.position_tables import PositionTables
 from lengthgen.model.config import CompiledConfig
 from lengthgen.model.positions import WAVELENGTH_BASE
 from lengthgen.model.store import WEIGHTS_FILE
@@ -22,8 +24,9 @@ _DIVISOR = 2.0
 """The library refuses unscaled attention, so it is given doubled queries and told to halve."""
 
 
-def write_transformer_lens(model: Transformer, context: int, directory: Path) -> None:
-    config, blocks = model.config, model.config.blocks
+def write_transformer_lens(model: Transformer, tables: PositionTables, directory: Path) -> None:
+    _require_expressible(model, tables)
+    config, blocks, context = model.config, model.config.blocks, tables.length
     compiled = isinstance(config, CompiledConfig)
     heads = max(1, *(block.heads for block in blocks))
     head_width = max(1, *(max(block.key_width, block.value_width) for block in blocks))
@@ -46,16 +49,16 @@ def write_transformer_lens(model: Transformer, context: int, directory: Path) ->
         "attn_scale": _DIVISOR if compiled else head_width**0.5,
         "positional_embedding_type": "standard",
     }
-    tokens, positions = embeddings(model, context)
+    tokens = model.embedding.weight * tables.token_scale
     weights = {"embed.weight": tokens, "unembed.weight": model.readout}
-    if config.pe == "rope":
+    if tables.rotations is not None:
         settings |= {
             "positional_embedding_type": "rotary",
             "rotary_dim": head_width // 2 * 2,
             "rotary_base": WAVELENGTH_BASE,
         }
     else:
-        weights["pos_embed.weight"] = positions
+        weights["pos_embed.weight"] = tables.vectors_or_zeros(tokens)
     weights |= model.final_norm.state_dict(prefix="ln_final.")
     for layer, block in enumerate(model.layers):
         own = _block_weights(block, heads, head_width, hidden, _DIVISOR if compiled else 1)
@@ -71,6 +74,29 @@ def write_transformer_lens(model: Transformer, context: int, directory: Path) ->
         names |= {"logits": config.outputs, "directions": config.directions}
     for file, content in ((_CONFIG_FILE, settings), (_NAMES_FILE, names)):
         (directory / file).write_text(json.dumps(content, indent=1) + "\n")
+
+
+def _require_expressible(model: Transformer, tables: PositionTables) -> None:
+    in_the_way = []
+    if tables.biases is not None:
+        in_the_way.append("positions that bias the attention scores")
+    if tables.rotations is not None and not _is_plain_rope(tables.rotations, tables.vectors):
+        in_the_way.append("rotary positions of its own kind")
+    if model.config.log_scaling:
+        in_the_way.append("attention scaled by the log of the length")
+    if in_the_way:
+        raise LengthgenError(
+            f"this model has {enumerated(in_the_way)}, which TransformerLens cannot express",
+            "use `--to huggingface`, or see its activations with `lengthgen inspect`",
+        )
+
+
+def _is_plain_rope(rotations: Tensor, vectors: Tensor | None) -> bool:
+    count, pairs, _ = rotations.shape
+    rates = WAVELENGTH_BASE ** -(torch.arange(pairs, dtype=torch.float64) / pairs)
+    angles = torch.arange(count)[:, None] * rates
+    plain = torch.stack([angles.cos(), angles.sin()], -1).to(rotations)
+    return vectors is None and torch.allclose(rotations, plain, atol=1e-5)
 
 
 def transformer_lens_logits(directory: Path, tokens: Tensor) -> Tensor:
