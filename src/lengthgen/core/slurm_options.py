@@ -1,6 +1,10 @@
 """What a job asks Slurm for. Light to import, so that `--help` is quick."""
 
+from typing import Literal, TypeAlias
+
 from typing_extensions import TypedDict
+
+MemoryPer: TypeAlias = Literal["node", "cpu", "gpu", "none"]
 
 
 class SlurmOptions(TypedDict, total=False):
@@ -14,6 +18,10 @@ class SlurmOptions(TypedDict, total=False):
         0 or 1.
     memory_gb:
         Main memory.
+    memory_per:
+        What that memory is asked for. With `none` the cluster chooses the amount.
+    max_queued:
+        The most jobs in the queue at a time, if fewer than the cluster takes.
     partition:
         As for `sbatch`.
     account:
@@ -29,6 +37,8 @@ class SlurmOptions(TypedDict, total=False):
     minutes: int
     gpus: int
     memory_gb: int
+    memory_per: MemoryPer
+    max_queued: int
     partition: str
     account: str
     qos: str

@@ -2,9 +2,9 @@
 
 import math
 import os
-import re
 import tomllib
 from collections.abc import Iterator, Mapping
+from datetime import date, time
 from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, TypeAlias
@@ -16,8 +16,9 @@ from lengthgen.core.files import MEGABYTE, read_source
 from lengthgen.core.model_options import ModelOptions, TrainingOptions
 from lengthgen.core.options import ExperimentOptions, RunOptions, TaskOptions, options_of
 from lengthgen.core.seeds import MAX_SEED
-from lengthgen.core.source import Source, Span
-from lengthgen.core.typography import straightened
+from lengthgen.core.slurm_options import MemoryPer
+from lengthgen.core.source import Source
+from lengthgen.core.typography import parse_typeset
 from lengthgen.core.wording import shorten
 from lengthgen.experiments.plan import Cell, Run, deduplicate, plan
 from lengthgen.results.record import Record
@@ -38,7 +39,13 @@ _Name = Annotated[StrictStr, Field(pattern=r"^[\w.,:=&|*+\[\]()/@-]+$")]
 Combination: TypeAlias = dict[str, Any]
 """One value for each key of a table, under the names of `ExperimentOptions`."""
 
-_KEYS = ("task", "regex", "pe", *ExperimentOptions.__annotations__)
+_PLUG_INS = ("task", "pe")
+_TYPES: dict[str, Any] = {
+    **dict.fromkeys(_PLUG_INS, str),
+    "regex": str | None,
+    **ExperimentOptions.__annotations__,
+    **dict.fromkeys(("seed", "seeds"), Any),
+}
 
 
 class Slurm(Record):
@@ -47,6 +54,8 @@ class Slurm(Record):
     minutes: Annotated[StrictInt, Field(ge=5)] = 240
     gpus: Annotated[StrictInt, Field(ge=0, le=1)] = 0
     memory_gb: Annotated[StrictInt, Field(ge=1)] = 4
+    memory_per: MemoryPer = "node"
+    max_queued: Annotated[StrictInt, Field(ge=1)] | None = None
     partition: _Name | None = None
     account: _Name | None = None
     qos: _Name | None = None
@@ -68,40 +77,22 @@ def read_grid(given: str | os.PathLike[str] | Mapping[str, Any]) -> Grid:
         return _parsed("sweep", given, Path())
     source = read_source(given, max_bytes=MEGABYTE)
     with located(source.name):
-        try:
-            document = _document(source)
-        except LengthgenError:  # only now, so that good TOML never changes
-            document = _document(Source(source.name, straightened(source.text)))
-        return _parsed(Path(given).stem, document, Path(given).parent)
+        return _parsed(Path(given).stem, parse_typeset(_document, source), Path(given).parent)
 
 
 def _document(source: Source) -> dict[str, Any]:
-    lines = source.text.split("\n")
-    if any(line.count(".") > _MAX_DOTS_A_LINE for line in lines):
+    if any(line.count(".") > _MAX_DOTS_A_LINE for line in source.text.split("\n")):
         raise LengthgenError(
             f"a line passes the limit of {_MAX_DOTS_A_LINE:,} dots", "break up a long list"
         )
     try:
         return tomllib.loads(source.text)
     except (ValueError, RecursionError) as error:
-        place = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
-        if not place:
-            raise LengthgenError(f"this is not TOML: {error}") from None
-        before, (line, *_) = lines[: int(place[2]) - 1], lines[int(place[2]) - 1 :]
-        start = sum(map(len, before)) + len(before) + int(place[3]) - 1
-        span = Span(source, start, start + 1)
-        raise LengthgenError(f"this is not TOML: {place[1]}", _remedy(line), span) from None
-
-
-def _remedy(line: str) -> str:
-    if "\\" in line:
-        return "put a Windows path or a regex with `\\` in single quotes"
-    if "=" not in line:
-        return 'a setting looks like `task = "parity"`, and a title or a comment starts with `#`'
-    return (
-        "text goes in quotes, `true` and `false` are lower case, a number has no leading zero, "
-        "and a list looks like `[0.1, 0.2]`"
-    )
+        raise LengthgenError(
+            f"this is not TOML: {error}",
+            'a line looks like `pe = ["none", "rope"]`, a title or a comment starts with `#`, a '
+            "number has no leading zero, and text with `\\` goes in single quotes",
+        ) from None
 
 
 def _parsed(name: str, given: Mapping[str, Any], folder: Path) -> Grid:
@@ -137,23 +128,37 @@ def _table(name: str, value: object) -> dict[str, Any]:
 
 def _flat(table: Mapping[str, Any]) -> dict[str, list[Any]]:
     """From each setting's dotted name to its values."""
-    found = {}
+    axes = {}
     for key, value in table.items():
-        require_choice("setting", key, [*_KEYS, "seed", "seeds"])
+        require_choice("setting", key, _TYPES)
         if key not in _TABLES:
-            found[key] = value
+            axes[key] = _values(key, value, _TYPES[key])
             continue
         for inner, each in _table(key, value).items():
             require_choice(f"setting of `{key}`", inner, _TABLES[key].__annotations__)
-            found[f"{key}.{inner}"] = each
-    if isinstance(found.get("seeds"), list):
-        raise LengthgenError("`seeds` says how many", "for a list, write `seed = [...]`")
-    lists = {
-        key: list(v) if isinstance(v, list | tuple | range) else [v] for key, v in found.items()
-    }
-    for key in (key for key, values in lists.items() if not values):
+            axes[f"{key}.{inner}"] = _values(f"{key}.{inner}", each, Any)  # checked with its run
+    return axes
+
+
+def _values(key: str, given: object, kind: Any) -> list[Any]:
+    values: list[Any] = list(given) if isinstance(given, list | tuple | range) else [given]
+    values = [os.fspath(each) if isinstance(each, os.PathLike) else each for each in values]
+    if not values:
         raise LengthgenError(f"`{key}` is an empty list, so there would be no runs")
-    return lists
+    if key == "seeds" and isinstance(given, list | tuple | range):
+        raise LengthgenError("`seeds` says how many", "for a list, write `seed = [...]`")
+    if key == "test":  # one run is scored on all of them
+        values = [None if given is None else values]
+    adapter: TypeAdapter[Any] = TypeAdapter(kind)
+    for value in values:
+        if key in _PLUG_INS and not isinstance(value, int | float | list | dict | date | time):
+            continue  # a name, or in Python the thing itself
+        try:
+            adapter.validate_python(value, strict=True)
+        except ValidationError as error:
+            cause = error.errors()[0]["msg"].replace("Input should", "it should")
+            raise LengthgenError(f"`{key}` is not valid: {cause}") from None
+    return values
 
 
 def _is_replaced(key: str, own: Mapping[str, object]) -> bool:
@@ -173,9 +178,6 @@ def _seeds(axes: dict[str, list[Any]]) -> list[int]:
 
 
 def _combinations(axes: Mapping[str, list[Any]]) -> Iterator[Combination]:
-    for key, values in axes.items():
-        for value in values:
-            _require_type(key, value)
     for chosen in product(*axes.values()):
         fields: Combination = {}
         for key, value in zip(axes, chosen, strict=True):
@@ -184,26 +186,17 @@ def _combinations(axes: Mapping[str, list[Any]]) -> Iterator[Combination]:
         yield fields
 
 
-def _require_type(key: str, value: object) -> None:
-    """The settings of the model and the training are checked when a run is planned."""
-    if "." not in key:
-        kind = ExperimentOptions.__annotations__.get(key, str)
-        try:
-            TypeAdapter(kind).validate_python(value, strict=True)
-        except ValidationError as error:
-            cause = error.errors()[0]["msg"].replace("Input should", "it should")
-            raise LengthgenError(f"`{key}` is not valid: {cause}") from None
-
-
 def plan_grid(grid: Grid) -> list[Run]:
     """The tasks of one table are planned together, as those of one study are."""
     tasks: dict[str, Task] = {}
 
-    def cell(given: Combination, seeds: list[int]) -> Cell:
-        place = "with " + shorten(", ".join(f"{key} = {each}" for key, each in given.items()), 200)
-        name, regex = _beside(grid.folder, given.get("task")), given.get("regex")
-        options = options_of(TaskOptions, given)
-        if (key := repr([name, regex, options])) not in tasks:
+    def cell(written: Combination, seeds: list[int]) -> Cell:
+        place = "with " + shorten(", ".join(f"{k} = {each}" for k, each in written.items()), 200)
+        given = _with_paths_in(grid.folder, written)
+        name, regex, options = given.get("task"), given.get("regex"), options_of(TaskOptions, given)
+        if (
+            key := repr([name if isinstance(name, str) else id(name), regex, options])
+        ) not in tasks:
             with located(place):
                 tasks[key] = resolve(name, regex=regex, **options)
         return Cell(tasks[key], given.get("pe"), seeds, options_of(RunOptions, given), place)
@@ -212,7 +205,19 @@ def plan_grid(grid: Grid) -> list[Run]:
     return deduplicate(run for runs in plans for run in runs)
 
 
-def _beside(folder: Path, task: str | None) -> str | None:
-    if task is None or task.partition(":")[0] in catalogue.NAMES or "." not in task:
-        return task
-    return str(folder / task)
+def _with_paths_in(folder: Path, written: Combination) -> Combination:
+    """A sweep names files from its own folder."""
+    given = dict(written)
+    for key in _PLUG_INS:
+        if isinstance(name := given.get(key), str) and _is_path(folder, key, name):
+            given[key] = str(folder / name)
+    if given.get("test"):
+        given["test"] = [str(folder / each) for each in given["test"]]
+    return given
+
+
+def _is_path(folder: Path, key: str, name: str) -> bool:
+    if key != "task":
+        return ".py:" in name
+    stem = name.partition(":")[0]
+    return stem not in catalogue.NAMES and ("." in name or os.path.lexists(folder / stem))

@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from typing import Any, NamedTuple, TypeAlias
 
 from lengthgen.core.errors import warn
-from lengthgen.core.hardware import WORKER_VARIABLE, usable_cores
+from lengthgen.core.hardware import PATH_VARIABLE, WORKER_VARIABLE, usable_cores
 from lengthgen.core.memory import spare_memory
 from lengthgen.results.settings import RunSettings
 
@@ -101,11 +101,7 @@ def train_all(directories: Sequence[Path], workers: int) -> Generator[Event, Non
 class _Worker:
     def __init__(self, number: int, messages: _Messages) -> None:
         self.number = number
-        own = {
-            "OPENBLAS_NUM_THREADS": "1",
-            "PYTHONPATH": import_path(),
-            WORKER_VARIABLE: str(number),
-        }
+        own = {"OPENBLAS_NUM_THREADS": "1", WORKER_VARIABLE: str(number), **import_paths()}
         self._process = subprocess.Popen(
             # -P keeps a user's own `random.py` in the working directory from being imported.
             [sys.executable, "-P", "-m", "lengthgen.experiments.worker"],
@@ -156,7 +152,10 @@ class _Worker:
             self._process.stdin.close()
 
 
-def import_path() -> str:
-    """Lets a worker find this copy of lengthgen, even if the caller found it through `sys.path`."""
+def import_paths() -> dict[str, str]:
+    """Lets another process find what the caller found through `sys.path`, lengthgen included."""
     root = str(Path(__file__).parents[2])
-    return os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), root]))
+    return {
+        "PYTHONPATH": os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), root])),
+        PATH_VARIABLE: os.pathsep.join(str(Path(each).absolute()) for each in sys.path),
+    }

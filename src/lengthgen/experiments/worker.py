@@ -16,6 +16,7 @@ from queue import SimpleQueue
 from typing import Any
 
 from lengthgen.core.errors import LengthgenError, LengthgenWarning
+from lengthgen.core.hardware import PATH_VARIABLE
 from lengthgen.core.memory import OutOfMemoryError
 from lengthgen.results.run_directory import SETTINGS, describe
 from lengthgen.task.resolve import build
@@ -55,6 +56,9 @@ def train_directory(directory: Path, on_step: Callable[[int], None]) -> None:
     # Imported late, so that a parent's death is noticed even while torch loads.
     from lengthgen.training.loop import carry_out
 
+    # Last, so that the caller's own files cannot hide a library.
+    callers = os.environ.get(PATH_VARIABLE, "").split(os.pathsep)
+    sys.path += [each for each in callers if each and each not in sys.path]
     settings = SETTINGS.read(directory)
     with warnings.catch_warnings(action="ignore", category=LengthgenWarning):  # shown once already
         # Only examples are looked for near the run, and any other task is built once for all runs.
