@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from lengthgen.core.errors import LengthgenError, require_choice
 from lengthgen.model.config import CompiledConfig, Config, ModelConfig
+from lengthgen.model.fused.effects import PositionEffects
 from lengthgen.model.packing import Packed
 
 WAVELENGTH_BASE = 10_000
@@ -47,9 +48,16 @@ class PositionScheme(nn.Module):
         """What each head adds to its scores, given how far back each key is from each query."""
         raise NotImplementedError
 
+    def effects(self) -> PositionEffects | None:
+        """What the scheme does, if the compiled kernel can do it too."""
+        return None
+
 
 class NoPositions(PositionScheme):
     """Only the causal mask tells positions apart."""
+
+    def effects(self) -> PositionEffects:
+        return PositionEffects()
 
 
 class LearnedPositions(PositionScheme):
@@ -65,6 +73,9 @@ class LearnedPositions(PositionScheme):
 
     def vectors(self, count: int) -> Tensor:
         return self.table.weight[:count]
+
+    def effects(self) -> PositionEffects:
+        return PositionEffects(trained_table=self.table.weight)
 
 
 class RandomizedPositions(PositionScheme):
@@ -122,17 +133,27 @@ class SinusoidalPositions(PositionScheme):
         angles = _angles(torch.arange(count), self._width)
         return torch.stack([angles.sin(), angles.cos()], -1).flatten(1)[:, : self._width].float()
 
+    def effects(self) -> PositionEffects:
+        return PositionEffects(fixed_table=self.vectors, token_scale=self.token_scale)
+
 
 class RotaryPositions(PositionScheme):
     """Su et al. (2021): each adjacent pair of a head's coordinates turns at its own rate."""
 
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__(config)
+        self._paired = config.width // config.shape.heads // 2 * 2
+
     def rotate(self, vectors: Tensor, columns: Tensor) -> Tensor:
-        paired = vectors.shape[-1] // 2 * 2
+        paired = self._paired
         angles = _angles(columns.cpu(), paired)
         cos, sin = angles.cos().to(vectors), angles.sin().to(vectors)
         even, odd = vectors[..., 0:paired:2], vectors[..., 1:paired:2]
         turned = torch.stack([even * cos - odd * sin, even * sin + odd * cos], -1).flatten(-2)
         return torch.cat([turned, vectors[..., paired:]], -1)
+
+    def effects(self) -> PositionEffects:
+        return PositionEffects(angles=lambda count: _angles(torch.arange(count), self._paired))
 
 
 def _angles(positions: Tensor, width: int) -> Tensor:
@@ -152,6 +173,9 @@ class Alibi(PositionScheme):
 
     def bias(self, distances: Tensor) -> Tensor:
         return -torch.tensor(self._slopes, device=distances.device)[:, None, None] * distances
+
+    def effects(self) -> PositionEffects:
+        return PositionEffects(slopes=self._slopes)
 
 
 def alibi_slopes(heads: int) -> list[float]:
@@ -175,6 +199,9 @@ class HardAlibi(PositionScheme):
         windows = torch.tensor(self._windows, device=distances.device)
         return torch.where(distances < windows[:, None, None], 0.0, -math.inf)
 
+    def effects(self) -> PositionEffects:
+        return PositionEffects(windows=self._windows)
+
 
 class RelativeBuckets(PositionScheme):
     """T5 (Raffel et al., 2020): a trained bias for each head and each bucket of distances."""
@@ -186,11 +213,16 @@ class RelativeBuckets(PositionScheme):
         self.table = nn.Embedding(_T5_BUCKETS, config.shape.heads)
 
     def bias(self, distances: Tensor) -> Tensor:
+        return functional.embedding(self._buckets(distances), self.table.weight).permute(2, 0, 1)
+
+    def _buckets(self, distances: Tensor) -> Tensor:
         exact = _T5_BUCKETS // 2
         share = torch.log(distances.clamp(min=exact) / exact) / math.log(_T5_FARTHEST / exact)
         far = (exact + (share * exact).long()).clamp(max=_T5_BUCKETS - 1)
-        buckets = torch.where(distances < exact, distances.clamp(min=0), far)
-        return functional.embedding(buckets, self.table.weight).permute(2, 0, 1)
+        return torch.where(distances < exact, distances.clamp(min=0), far)
+
+    def effects(self) -> PositionEffects:
+        return PositionEffects(bucket_biases=self.table.weight, buckets=self._buckets)
 
 
 class PeriodicPositions(PositionScheme):
