@@ -59,7 +59,7 @@ def test_the_state_scratchpad_ends_in_what_python_says(pattern):
 def test_the_scratchpad_of_any_automaton_has_a_program():
     spec = resolve(None, regex="a", format="scratchpad").spec
     for seed in range(30):
-        task = in_format(spec, "random", RegularLanguage(random_dfa(seed, 12), "random"))
+        task = in_format(spec, RegularLanguage(random_dfa(seed, 12), "random"))
         examples = task.draw(40, 8, np.random.default_rng(seed), range(1, 65))
         assert not len(wrong_rows(trace(task.raspl_program), task, examples))
 

@@ -24,10 +24,12 @@ class Addition(AlgorithmicTask):
     usual_pe = "learned"
     train_length = 10
     raspl_codes = MappingProxyType({"+": PLUS, **HINT_CODES})
-    inputs: ClassVar = {
-        "balanced_carry": "a carry chain of uniform length, at a random place",
-        "hard_carry": "a carry chain through every column",
-    }
+    inputs = MappingProxyType(
+        {
+            "balanced_carry": "a carry chain of uniform length, at a random place",
+            "hard_carry": "a carry chain through every column",
+        }
+    )
     stress_tests = ("hard_carry",)
     FORMATS: ClassVar = {
         "plain": ("", None),

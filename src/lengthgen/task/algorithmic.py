@@ -8,9 +8,10 @@ from typing import ClassVar
 import numpy as np
 
 from lengthgen.core.vocabulary import EOS, Ints
+from lengthgen.crasp import parse
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task import algorithmic_programs as programs
-from lengthgen.task.base import Task
+from lengthgen.task.base import Decision, Task, refuse_read_at
 from lengthgen.task.claims import Claim, Impossible, Open, Solved
 from lengthgen.task.layout import UNSCORED, Continuation, Examples
 from lengthgen.task.raspl_programs.copy_unique import copy_unique
@@ -37,6 +38,7 @@ class AlgorithmicTask(Task):
     def __init__(
         self, spec: TaskSpec, description: str, letters: Sequence[str], extra: Sequence[str] = ()
     ) -> None:
+        refuse_read_at(spec)
         super().__init__(
             spec,
             name=spec.name if spec.format == "plain" else f"{spec.name}:{spec.format}",
@@ -79,6 +81,9 @@ class BinaryMajority(AlgorithmicTask):
 
     def claim(self, *, positions: bool) -> Claim:
         return Solved(programs.majority(BITS))
+
+    def decision(self) -> Decision:
+        return Decision(*(parse(f"ALPHABET: 0 1\nOut = #1 {each} #0") for each in (">", "!=")))
 
 
 class InterleavedMajority(AlgorithmicTask):

@@ -4,6 +4,7 @@ import string
 from abc import abstractmethod
 from collections.abc import Iterator
 from functools import partial
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
@@ -57,13 +58,15 @@ class ColumnAddition(_Arithmetic):
     """The length is the number of digits of both addends."""
 
     FORMATS: ClassVar = {"direct": " Nothing is padded.", **_WITH_WORKING}
-    inputs: ClassVar = {
-        "unequal": "one addend has a uniform number of digits, up to the other's",
-        "hard_carry": "a carry chain through every column",
-        "nines": "99...9 + 1",
-        **REPEATS,
-        "mixed": "`repeats`, and one prompt in ten `unequal` too",
-    }
+    inputs = MappingProxyType(
+        {
+            "unequal": "one addend has a uniform number of digits, up to the other's",
+            "hard_carry": "a carry chain through every column",
+            "nines": "99...9 + 1",
+            **REPEATS,
+            "mixed": "`repeats`, and one prompt in ten `unequal` too",
+        }
+    )
 
     def __init__(self, spec: TaskSpec) -> None:
         super().__init__(spec, "The sum of two decimal numbers.", "+")
@@ -96,7 +99,7 @@ class Multiplication(_Arithmetic):
     """The length is the number of digits of the multiplicand."""
 
     FORMATS: ClassVar = {"plain": "", **_WITH_WORKING}
-    inputs: ClassVar = {"nines": "every digit is 9", **REPEATS}
+    inputs = MappingProxyType({"nines": "every digit is 9", **REPEATS})
 
     def __init__(self, spec: TaskSpec, *, digits: int) -> None:
         summary = f"The product of a decimal number and one of {digits} digit{'s' * (digits > 1)}."

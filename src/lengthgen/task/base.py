@@ -1,27 +1,35 @@
 """The one interface that every task has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from lengthgen import raspl
+from lengthgen.automata.dfa import Dfa
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints, Vocabulary
+from lengthgen.core.wording import shorten
+from lengthgen.crasp import Program
 from lengthgen.raspl import Seq
 from lengthgen.raspl.tracing import Function
 from lengthgen.results.records import Example
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim
+from lengthgen.task.domain import Domain
 from lengthgen.task.layout import UNSCORED, Batch, Examples, Layout
+from lengthgen.task.recipes import Recipe, Tuning
+from lengthgen.task.trace import Trace, require_room_for
 
 DEFAULT_TRAIN_LENGTH = 50
 TEST_TO_TRAIN_RATIO = 3
 _NEARBY = 24
+_EXAMPLES_PER_DRAW = 2_000
+_TRACE_TOKENS_PER_DRAW = 5_000_000
 
 
 class Baseline(NamedTuple):
@@ -31,28 +39,47 @@ class Baseline(NamedTuple):
     answers: Callable[[Ints], Ints]
 
 
+class Decision(NamedTuple):
+    """A yes-or-no question about the prompt."""
+
+    language: Dfa | Program
+    """The prompts whose answer is yes."""
+    promise: Program | None = None
+    """The prompts that occur, if not all do."""
+
+
 class Task(ABC):
     """A function from prompts to answers, with a distribution of prompts at each length."""
 
-    train_length = DEFAULT_TRAIN_LENGTH
-    assumptions: tuple[str, ...] = ()
-    """What every verdict on this task takes for granted."""
-    members_only = False
-    """Whether the prompts are only the words of a language."""
-    usual_pe = "none"
-    longest: int | None = None
-    """The greatest length for which the vocabulary has enough tokens."""
-    inputs: ClassVar[Mapping[str, str]] = {}
+    formats: tuple[str, ...] = ("plain",)
+    """The ways to pose this task, of which `spec.format` is one. The default comes first."""
+    inputs: Mapping[str, str] = MappingProxyType({})
     """Other distributions of prompts that `spec.inputs` may name, with their descriptions."""
     stress_tests: tuple[str, ...] = ()
     """Those of them on which every trained model is also scored."""
+    longest: int | None = None
+    """The greatest length for which the vocabulary has enough tokens."""
+    total_examples: int | None = None
+    """How many examples there are, if the task is just a list of them."""
+    members_only = False
+    """Whether the prompts are only the words of a language."""
+    scores_final_answer = False
+    """Whether `final_answer` is scored on its own, on what a model writes unaided."""
+
+    train_length = DEFAULT_TRAIN_LENGTH
+    usual_pe = "none"
+    tuning = Tuning()
+
+    assumptions: tuple[str, ...] = ()
+    """What every verdict on this task takes for granted."""
     raspl_program: Function | None = None
     raspl_codes: Mapping[str, int] = MappingProxyType({})
     """The numbers by which the program sees tokens, where not their places in the vocabulary."""
-    scores_final_answer = False
-    """Whether `final_answer` is scored on its own, on what a model writes unaided."""
+    token_values: Mapping[str, object] = MappingProxyType({})
+    """The objects by which a user's code knows the tokens, where not their names."""
+    oracle: Callable[[Sequence[int]], list[int] | None] | None = None
+    """A user's function from any prompt to its answer, or to None if it is no valid input."""
     newline: int | None = None
-    """In a Turing Program, the token between lines. Models see such a trace through a window."""
     copies_by_ngrams = False
     """Whether the answer is made by copying, which goes wrong where an n-gram repeats."""
 
@@ -93,6 +120,98 @@ class Task(ABC):
     @abstractmethod
     def claim(self, *, positions: bool) -> Claim:
         """The task's program, or the reason that it has none."""
+
+    def domain(self, longest: int) -> Domain | None:
+        """The valid inputs up to this length. None if nothing says which prompts are valid."""
+        from lengthgen.task.domains import domain_of
+
+        return domain_of(self, longest)
+
+    def recipe(self, name: str, *, positions: bool) -> Recipe:
+        """The recipe `fast` or `paper`, for a model with a position scheme or without."""
+        from lengthgen.task import recipe_tables, turing_recipes
+
+        default = self.tuning.recipe(name, positions=positions)
+        if turing := turing_recipes.turing_recipe(name, self):
+            return turing._replace(lengths=turing_recipes.paper_lengths(name, self))
+        if self.tuning != Tuning():
+            return default
+        return recipe_tables.RECIPES[name](self.spec, "learned" if positions else "none")
+
+    def with_inputs(self, inputs: str | None) -> "Task":
+        """The same task on another distribution of prompts."""
+        if inputs is None:
+            return self
+        if inputs not in self.inputs:
+            raise LengthgenError(
+                f"`{shorten(self.spec.name)}` has no inputs called `{shorten(inputs)}`",
+                f"it has: {', '.join(self.inputs)}" if self.inputs else "leave out `--inputs`",
+            )
+        return self.rebuilt(self.spec.model_copy(update={"inputs": inputs}))
+
+    def rebuilt(self, spec: TaskSpec) -> "Task":
+        """The task of a spec that differs from this one's in its inputs."""
+        from lengthgen.task.resolve import SOURCES  # the sources import this module
+
+        return SOURCES[spec.kind].build(spec)
+
+    def test_examples(
+        self, among: range, most: int, rng: np.random.Generator, *, held_out: bool = False
+    ) -> Iterator[tuple[int, Examples]]:
+        """`most` examples in pieces of one length, each with that length.
+
+        A list of examples gives none twice, and so may give fewer. With `held_out`, it gives none
+        that a model is trained on.
+        """
+        mixture, at_once = self.mixture(among), _EXAMPLES_PER_DRAW
+        if isinstance(self.layout, Trace):
+            at_once = max(1, min(at_once, _TRACE_TOKENS_PER_DRAW // self.input_size(among[-1])))
+        # Rounding along the lengths in order would pick every k-th, and so one phase of `(aa)*`.
+        lengths = rng.permutation(list(mixture)).tolist()
+        ends = np.cumsum([mixture[length] for length in lengths])
+        bounds = np.floor(np.append(0, ends / ends[-1]) * most + rng.random()).astype(int)
+        for length, count in sorted(zip(lengths, np.diff(bounds).tolist(), strict=True)):
+            for start in range(0, count, at_once):
+                yield length, self.draw(length, min(at_once, count - start), rng, among)
+
+    def typical_example(self, lengths: range, rng: np.random.Generator) -> Examples:
+        """One well-formed example to show, of the first of these lengths that has any."""
+        self.require_lengths(lengths)
+        length = next(filter(self.has_length, lengths))
+        return self.draw(length, 1, rng, range(length, length + 1))
+
+    def decision(self) -> Decision | None:
+        """What the task asks, if that is only whether the prompt is in a language."""
+        return None
+
+    def warnings_on(self, bins: Sequence[range]) -> tuple[str, ...]:
+        """What in the task's data casts doubt on the accuracy in these bins."""
+        return ()
+
+    @cached_property
+    def token_codes(self) -> Ints:
+        """The number by which a RASP-L program sees each token of the vocabulary."""
+        named = {BOS: raspl.BOS, EOS: raspl.EOS, SEP: raspl.SEP, **self.raspl_codes}
+        tokens = enumerate(self.vocabulary.tokens)
+        return np.array([named.get(token, number) for number, token in tokens])
+
+    def context_size(self, length: int, window: int = 0) -> int:
+        """The most tokens that a model sees at once, on examples of up to this length."""
+        if isinstance(self.layout, Trace):
+            return self.layout.context_size(length, window)
+        return self.input_size(length)
+
+    def require_room(self, length: int, window: int) -> None:
+        """Raise unless a model that sees only `window` tokens can answer at this length."""
+        if not window:
+            return
+        if not isinstance(self.layout, Trace):
+            raise LengthgenError(
+                f"`{self.name}` is not a Turing Program, so a window would hide what its answer "
+                "needs",
+                "leave out `--training.window`",
+            )
+        require_room_for(self.longest_line(length), window, f"at length {length}, `{self.name}`")
 
     def remark_on(self, inputs: str | None) -> str:
         """What another distribution of prompts adds to the description."""
@@ -202,8 +321,14 @@ def describe_lengths(lengths: range) -> str:
     return f"length {last}" if len(lengths) == 1 else f"lengths {lengths.start} to {last}"
 
 
+def refuse_read_at(spec: TaskSpec) -> None:
+    """For a task whose answer the model writes."""
+    if spec.read_at is not None:
+        raise LengthgenError(
+            f"`{spec.name}` is not a language: the model writes its answer after the prompt",
+            "leave out `--read-at`",
+        )
+
+
 def token_codes(task: Task) -> Ints:
-    """The number by which a program sees each token of the task's vocabulary."""
-    named = {BOS: raspl.BOS, EOS: raspl.EOS, SEP: raspl.SEP, **task.raspl_codes}
-    tokens = enumerate(task.vocabulary.tokens)
-    return np.array([named.get(token, number) for number, token in tokens])
+    return task.token_codes

@@ -2,7 +2,7 @@
 
 import string
 from functools import partial
-from typing import ClassVar
+from types import MappingProxyType
 
 import numpy as np
 
@@ -28,12 +28,14 @@ class CopyLetters(AlgorithmicTask):
     train_length = 30
     copies_by_ngrams = True
     assumptions = (ALL_INPUTS,)
-    inputs: ClassVar = {
-        **REPEATS,
-        "mixed": "`repeats`, and each prompt uses only {} to {} of the letters".format(
-            *_FEW_LETTERS
-        ),
-    }
+    inputs = MappingProxyType(
+        {
+            **REPEATS,
+            "mixed": "`repeats`, and each prompt uses only {} to {} of the letters".format(
+                *_FEW_LETTERS
+            ),
+        }
+    )
 
     def __init__(self, spec: TaskSpec) -> None:
         super().__init__(spec, "A copy of a string over 26 letters.", string.ascii_lowercase)

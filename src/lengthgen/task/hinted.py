@@ -97,7 +97,7 @@ class HintedDecimalSum(_HintedSum):
     base = 10
     train_length = Addition.train_length
     longest = len(HINTS) - 1
-    inputs: ClassVar = Addition.inputs
+    inputs = Addition.inputs
     stress_tests = Addition.stress_tests
 
     def __init__(self, spec: TaskSpec) -> None:

@@ -1,93 +1,57 @@
 """From what a user typed to a task."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import repeat
 from pathlib import Path
-from typing import Any, TypeAlias, Unpack, get_args
+from typing import Any, TypeAlias, Unpack, cast, get_args
 
-from lengthgen.automata import dfa_file
-from lengthgen.automata.regex import looks_like_regex, regex_to_dfa, uses_plus_like_union
+from lengthgen.automata.regex import looks_like_regex
 from lengthgen.core.errors import LengthgenError, located, require_choice, suggest
-from lengthgen.core.files import read_source
 from lengthgen.core.options import ReadAt, TaskOptions, options_of
-from lengthgen.core.source import Source
-from lengthgen.core.user_code import is_reference, load_reference, read_reference
 from lengthgen.core.vocabulary import split_alphabet
 from lengthgen.core.wording import shorten
-from lengthgen.crasp import program as crasp
+from lengthgen.crasp import Program
 from lengthgen.results.task_spec import TaskKind, TaskSpec
-from lengthgen.task import catalogue
 from lengthgen.task.base import Task
-from lengthgen.task.formats.labels import in_format
-from lengthgen.task.formats.language import Language
-from lengthgen.task.formats.regular import RegularLanguage
-from lengthgen.task.sources.crasp import language_of
-from lengthgen.task.sources.examples import store as example_store
-from lengthgen.task.sources.examples.task import FORMATS as EXAMPLE_FORMATS
-from lengthgen.task.sources.examples.task import ExampleTask
-from lengthgen.task.sources.machines import MachineTask
-from lengthgen.task.sources.python import CustomTask, PythonTask
-from lengthgen.task.sources.stepped import SteppedTask
-from lengthgen.turing import machine_file
+from lengthgen.task.catalogue import TASKS
+from lengthgen.task.sources.base import TaskSource
+from lengthgen.task.sources.catalogue import CatalogueSource
+from lengthgen.task.sources.examples.source import ExamplesSource
+from lengthgen.task.sources.languages import CraspSource, DfaSource, Regex, RegexSource
+from lengthgen.task.sources.machines import MachineSource
+from lengthgen.task.sources.python_source import InPython, PythonSource
 from lengthgen.turing.machine import Machine
-from lengthgen.turing.program import TuringProgram
 
-_InPython: TypeAlias = CustomTask | TuringProgram
-TaskLike: TypeAlias = str | os.PathLike[str] | crasp.Program | Machine | _InPython
+TaskLike: TypeAlias = str | os.PathLike[str] | Program | Machine | InPython
 
-_OWN_LANGUAGE_TRAIN_LENGTH = 20
-"""At 50, a small model rarely fits a language outside C-RASP, and so cannot show that it fails."""
+# The first that recognizes a name gets it: a `.json` file may hold examples or an automaton.
+SOURCES: Mapping[TaskKind, TaskSource] = {
+    source.kind: source
+    for source in (
+        RegexSource(),
+        CatalogueSource(),
+        PythonSource(),
+        ExamplesSource(),
+        CraspSource(),
+        DfaSource(),
+        MachineSource(),
+    )
+}
+
+_POSING = ("format", "read_at", "inputs")
+"""Which of each a task has may depend on those before it, and on how the task is read."""
 
 
 def resolve(
     task: TaskLike | None, *, regex: str | None = None, **options: Unpack[TaskOptions]
 ) -> Task:
     """A catalogue name, a file or a program, each with an optional `:format`; or else a regex."""
-    alphabet, format = options.get("alphabet"), options.get("format")
-    read_at, inputs = options.get("read_at"), options.get("inputs")
-    if (task is None) == (regex is None):
-        raise LengthgenError(
-            "give one task: a name, a file or `--regex`", "`lengthgen tasks` lists the names"
-        )
-    if read_at is not None:
-        require_choice("place to read at", read_at, get_args(ReadAt))
-    if not isinstance(regex, str | None):
-        raise LengthgenError(f"`regex` must be one string, not {shorten(repr(regex))}")
-    if not isinstance(task, str | os.PathLike | crasp.Program | Machine | _InPython | None):
-        raise LengthgenError(
-            f"{shorten(repr(task))} is not a task",
-            "give each name, path, program, machine or `CustomTask` as an argument of its own",
-        )
-    kind: TaskKind
-    if task is None:
-        kind, name, text = "regex", str(regex), None
-    elif isinstance(task, CustomTask):
-        kind, name, text = "python", getattr(task.answer, "__name__", "task"), None
-    elif isinstance(task, TuringProgram):
-        kind, name, text = "python", getattr(task.step, "__name__", "task"), None
-    elif isinstance(task, Machine):
-        kind, name, text = "machine", task.name, str(task)
-    elif isinstance(task, crasp.Program):
-        kind, name, text = "crasp", task.source.name if task.source else "<program>", str(task)
-        if task.outputs != crasp.parse(text, name=name).outputs:
-            raise LengthgenError("as a task, a program answers with `Out`", "rename the rule")
-    else:
-        name, format = _split_format(os.fspath(task), format)
-        kind, text = look_up(name)
-    if alphabet is not None and kind not in ("regex", "crasp", "examples"):
-        raise LengthgenError(f"`{name}` has its own alphabet", "leave out `--alphabet`")
-    letters = None if alphabet is None else split_alphabet(alphabet)
-    spec = TaskSpec(
-        kind=kind,
-        name=name,
-        text=text,
-        alphabet=letters,
-        format=format,
-        read_at=read_at,
-        inputs=inputs,
-    )
-    return _python(spec, task) if isinstance(task, _InPython) else build(spec)
+    if task is not None and regex is not None:
+        raise _one_task()
+    tasks, regexes = [] if task is None else [task], [] if regex is None else [regex]
+    return resolve_all(tasks, regexes, **options)[0]
 
 
 def resolve_all(
@@ -101,191 +65,123 @@ def resolve_all(
 
     `places` says where each regex came from, for its errors.
     """
+    options = options_of(TaskOptions, chosen)
+    patterns = [regexes] if isinstance(regexes, str) else regexes
+    requests = [_Request.of(task, options) for task in tasks]
+    for pattern, place in zip(patterns, places or repeat(None), strict=False):
+        requests.append(_Request.of(_regex(pattern), options, place))
+    if not requests:
+        raise _one_task()
 
-    def takes(task: TaskLike | None, option: str) -> bool:
-        if isinstance(task, Machine | TuringProgram):
-            return option == "format"
-        if not isinstance(task, str | os.PathLike):
-            return option != "inputs" and not isinstance(task, CustomTask)
-        name, own_format = _split_format(os.fspath(task), None)
-        if option == "inputs":
-            return name in catalogue.ALGORITHMIC and options["inputs"] in resolve(task).inputs
-        if _holds_examples(name):
-            if option == "read_at":
-                return resolve(task).spec.read_at is not None
-            is_a_format = any(
-                options.get("format") in formats for formats in EXAMPLE_FORMATS.values()
-            )
-            return option == "alphabet" or (is_a_format and not own_format)
-        if option == "alphabet":
-            return Path(name).suffix.lower() in crasp.SUFFIXES
-        if Path(name).suffix.lower() == machine_file.SUFFIX:
-            return option == "format" and not own_format
-        is_language = name not in catalogue.ALGORITHMIC and not is_reference(name)
-        return is_language and not (option == "format" and own_format)
-
-    patterns = [regexes] if isinstance(regexes, str) else list(regexes)
-    given: list[tuple[TaskLike | None, str | None, str | None]] = [(t, None, None) for t in tasks]
-    given += zip(repeat(None), patterns, places or repeat(None))
-    options: dict[str, Any] = {**options_of(TaskOptions, chosen)}
-    unwanted = {name for name in options if not any(takes(task, name) for task, _, _ in given)}
-    resolved = []
-    for task, regex, place in given or [(None, None, None)]:
-        passed = {
-            name: value for name, value in options.items() if name in unwanted or takes(task, name)
-        }
-        with located(place):
-            resolved.append(resolve(task, regex=regex, **passed))
-    return resolved
+    for option in [*(each for each in options if each not in _POSING), *_POSING]:
+        if (value := options.get(option)) is not None:
+            takers = [each for each in requests if len(requests) > 1 and each.takes(option, value)]
+            for request in takers or requests:
+                request.set(option, value)
+    return [request.task() for request in requests]
 
 
-def _split_format(argument: str, format: str | None) -> tuple[str, str | None]:
-    name, colon, suffix = argument.rpartition(":")
-    if not colon or not suffix.isidentifier() or name.lower().endswith(".py"):
-        return argument, format
-    if format not in (None, suffix):
-        raise LengthgenError(f"`{argument}` and `--format {format}` name different formats")
-    return name, suffix
-
-
-def _holds_examples(name: str) -> bool:
-    return Path(name).suffix.lower() in example_store.SUFFIXES
+def build(spec: TaskSpec, near: Path | None = None) -> Task:
+    """The task of a stored spec. `near` is the directory of the run or study that stored it."""
+    return _built(spec, None, near)
 
 
 def look_up(name: str) -> tuple[TaskKind, str | None]:
     """What kind of task a name stands for, and the text of its file. No code is run."""
-    if name in catalogue.NAMES:
-        return "catalogue", None
-    if is_reference(name):
-        return "python", read_reference(name).text
-    if _holds_examples(name):
-        return "examples", None
-    suffix = Path(name).suffix.lower()
-    if suffix in crasp.SUFFIXES:
-        return "crasp", read_source(name, max_bytes=crasp.MAX_PROGRAM_BYTES).text
-    if suffix in dfa_file.SUFFIXES:
-        return "dfa", read_source(name, max_bytes=dfa_file.MAX_DFA_BYTES).text
-    if suffix == machine_file.SUFFIX:
-        return "machine", read_source(name, max_bytes=machine_file.MAX_MACHINE_BYTES).text
-    if looks_like_regex(name):
-        remedy = "for a regular expression, use `--regex`"
-    elif suffix:
-        suffixes = (*crasp.SUFFIXES, *dfa_file.SUFFIXES, machine_file.SUFFIX)
-        remedy = (
-            f"a task's file ends in {', '.join(suffixes)} or .py:name, "
-            "and a file of examples in .jsonl, .csv, .tsv, .txt or .src"
-        )
-    else:
-        remedy = suggest(name, catalogue.NAMES, "`lengthgen tasks` lists the names")
-    raise LengthgenError(f"unknown task `{shorten(name)}`", remedy)
-
-
-def build(spec: TaskSpec, near: Path | None = None) -> Task:
-    """The task. Its own `spec` has the format and the place of reading filled in.
-
-    `near` is the directory of the run or study that stored the spec, which may keep its examples.
-    """
-    if spec.kind == "python":
-        return _python(spec, load_reference(spec.name, spec.text or ""))
-    if spec.kind == "catalogue":
-        require_choice("task", spec.name, catalogue.NAMES)
-        if spec.name in catalogue.ALGORITHMIC:
-            return _algorithmic(spec)
-    _require_inputs(spec, {})
-    if spec.kind == "examples":
-        return _from_examples(spec, near)
-    if spec.kind == "machine":
-        machine = machine_file.parse(spec.text or "", name=spec.name)
-        return MachineTask(_written_answer(spec, list(MachineTask.FORMATS)), machine)
-    language = _language(spec)
-    formats = catalogue.formats_of(spec.name) if spec.kind == "catalogue" else language.formats
-    format = _chosen_format(spec, formats)
-    usual_place = "last" if spec.kind == "crasp" or format == "next" else "end"
-    spec = spec.model_copy(update={"format": format, "read_at": spec.read_at or usual_place})
-    name = spec.name if format == formats[0] else f"{spec.name}:{format}"
-    task = in_format(spec, name, language)
-    if spec.kind != "catalogue":
-        task.train_length = _OWN_LANGUAGE_TRAIN_LENGTH
-    return task
-
-
-def _algorithmic(spec: TaskSpec) -> Task:
-    spec = _written_answer(spec, catalogue.formats_of(spec.name))
-    make = catalogue.ALGORITHMIC[spec.name][str(spec.format)]
-    if spec.inputs is not None:
-        _require_inputs(spec, make(spec.model_copy(update={"inputs": None})).inputs)
-    return make(spec)
-
-
-def _from_examples(spec: TaskSpec, near: Path | None) -> Task:
-    data = example_store.dataset_for(spec, near)
-    formats = EXAMPLE_FORMATS[data.kind]
-    if (format := _chosen_format(spec, formats)) == "plain":
-        return ExampleTask(_written_answer(spec, ["plain"]), data)
-    # As for a C-RASP program, since a verdict rests on one.
-    filled_in = spec.model_copy(update={"format": format, "read_at": spec.read_at or "last"})
-    return ExampleTask(filled_in, data)
-
-
-def _python(spec: TaskSpec, definition: object) -> Task:
-    if isinstance(definition, TuringProgram):
-        _require_inputs(spec, {})
-        return SteppedTask(_written_answer(spec, list(SteppedTask.FORMATS)), definition)
-    if not isinstance(definition, CustomTask):
-        raise LengthgenError(
-            f"`{spec.name}` is not a task",
-            "make one with `lengthgen.CustomTask(tokens=..., sample=..., answer=..., program=...)`",
-        )
-    _require_inputs(spec, {})
-    return PythonTask(_written_answer(spec, ["plain"]), definition)
-
-
-def _written_answer(spec: TaskSpec, formats: Sequence[str]) -> TaskSpec:
-    if spec.read_at is not None:
-        raise LengthgenError(
-            f"`{spec.name}` is not a language: the model writes its answer after the prompt",
-            "leave out `--read-at`",
-        )
-    return spec.model_copy(update={"format": _chosen_format(spec, formats)})
-
-
-def _require_inputs(spec: TaskSpec, known: Collection[str]) -> None:
-    if spec.inputs is not None and spec.inputs not in known:
-        raise LengthgenError(
-            f"`{shorten(spec.name)}` has no inputs called `{shorten(spec.inputs)}`",
-            f"it has: {', '.join(known)}" if known else "leave out `--inputs`",
-        )
+    spec = _source_of(name, {}).spec(name, {})
+    return spec.kind, spec.text
 
 
 def with_inputs(task: Task, inputs: str | None) -> Task:
-    """The same task on another distribution of prompts."""
-    if inputs is None:
-        return task
-    spec = task.spec.model_copy(update={"inputs": inputs})
-    _require_inputs(spec, task.inputs)
-    return build(spec)
+    return task.with_inputs(inputs)
 
 
-def _chosen_format(spec: TaskSpec, formats: Sequence[str]) -> str:
-    if spec.format is not None and spec.format not in formats:
+@dataclass
+class _Request:
+    """One task as it was given, and the options that apply to it."""
+
+    source: TaskSource
+    given: object
+    place: str | None
+    options: dict[str, Any] = field(default_factory=dict)
+    _task: Task | None = None
+
+    @classmethod
+    def of(cls, given: object, options: TaskOptions, place: str | None = None) -> "_Request":
+        own = {}
+        if isinstance(given, str | os.PathLike):
+            given = os.fspath(given)
+            name, colon, format = given.rpartition(":")
+            if colon and format.isidentifier() and not name.lower().endswith(".py"):
+                given, own = name, {"format": format}
+        return cls(_source_of(given, options), given, place, own)
+
+    def takes(self, option: str, value: object) -> bool:
+        return option not in self.options and self.source.takes(option, value, self.task)
+
+    def set(self, option: str, value: Any) -> None:
+        if (own := self.options.setdefault(option, value)) != value:
+            raise LengthgenError(
+                f"`{self.given}:{own}` and `--format {value}` name different formats"
+            )
+        self._task = None
+
+    def task(self) -> Task:
+        if self._task is None:
+            with located(self.place):
+                self._task = _built(self._spec(), self.given, None)
+        return self._task
+
+    def _spec(self) -> TaskSpec:
+        options = self.options
+        spec = self.source.spec(self.given, cast(TaskOptions, options))
+        for option in options:
+            if option not in _POSING and option not in self.source.options:
+                why = "has its own alphabet" if option == "alphabet" else "is no file of examples"
+                flag = option.replace("_", "-")
+                raise LengthgenError(f"`{shorten(spec.name)}` {why}", f"leave out `--{flag}`")
+        if "read_at" in options:
+            require_choice("place to read at", options["read_at"], get_args(ReadAt))
+        posed = {option: options.get(option) for option in _POSING}
+        letters = split_alphabet(options["alphabet"]) if "alphabet" in options else None
+        return TaskSpec(**{**dict(spec), **posed, "alphabet": letters})
+
+
+def _built(spec: TaskSpec, given: object, near: Path | None) -> Task:
+    usual = spec.model_copy(update={"inputs": None})
+    return SOURCES[spec.kind].build(usual, given, near).with_inputs(spec.inputs)
+
+
+def _regex(pattern: object) -> Regex:
+    if not isinstance(pattern, str):
+        raise LengthgenError(f"`regex` must be one string, not {shorten(repr(pattern))}")
+    return Regex(pattern)
+
+
+def _one_task() -> LengthgenError:
+    return LengthgenError(
+        "give one task: a name, a file or `--regex`", "`lengthgen tasks` lists the names"
+    )
+
+
+def _source_of(given: object, options: TaskOptions) -> TaskSource:
+    for source in SOURCES.values():
+        if source.recognizes(given, options):
+            return source
+    if not isinstance(given, str):
         raise LengthgenError(
-            f"`{shorten(spec.name)}` has no format `{shorten(spec.format)}`",
-            f"its formats are: {', '.join(formats)}",
+            f"{shorten(repr(given))} is not a task",
+            "give each name, path, program, machine or `CustomTask` as an argument of its own",
         )
-    return spec.format or formats[0]
-
-
-def _language(spec: TaskSpec) -> Language:
-    match spec.kind:
-        case "catalogue":
-            return catalogue.LANGUAGES[spec.name]()
-        case "crasp":
-            return language_of(crasp.parse(spec.text or "", name=spec.name), spec.alphabet)
-        case "dfa":
-            dfa = dfa_file.parse_dfa(Source(spec.name, spec.text or ""))
-            return RegularLanguage(dfa, f"that of the file's DFA ({len(dfa)} states when minimal)")
-        case _:
-            dfa = regex_to_dfa(spec.name, spec.alphabet)
-            plus = "; `+` repeats, and union is `|`" if uses_plus_like_union(spec.name) else ""
-            reading = f"as Python reads it ({len(dfa)} states{plus})"
-            return RegularLanguage(dfa, f"`{shorten(spec.name, 200)}` {reading}")
+    if looks_like_regex(given):
+        remedy = "for a regular expression, use `--regex`"
+    elif Path(given).suffix:
+        kinds: tuple[TaskKind, ...] = ("crasp", "dfa", "machine")
+        suffixes = ", ".join(suffix for kind in kinds for suffix in SOURCES[kind].suffixes)
+        remedy = (
+            f"a task's file ends in {suffixes} or .py:name, "
+            f"and a file of examples in {', '.join(SOURCES['examples'].suffixes)}"
+        )
+    else:
+        remedy = suggest(given, TASKS.names(), "`lengthgen tasks` lists the names")
+    raise LengthgenError(f"unknown task `{shorten(given)}`", remedy)

@@ -32,12 +32,14 @@ class Count(AlgorithmicTask):
 
     usual_pe = "learned"
     longest = 155
-    inputs: ClassVar = {
-        "start_on_first": "after random numbers and a prompt, the first number comes next",
-        "increment": "after a prompt and random numbers, the last one's successor comes next",
-        "end_on_last": "after random numbers that end in the prompt's last, `<eos>` comes next",
-        "end_only_on_last": "after random numbers that do not, anything but `<eos>` comes next",
-    }
+    inputs = MappingProxyType(
+        {
+            "start_on_first": "after random numbers and a prompt, the first number comes next",
+            "increment": "after a prompt and random numbers, the last one's successor comes next",
+            "end_on_last": "after random numbers that end in the prompt's last, `<eos>` comes next",
+            "end_only_on_last": "after random numbers that do not, anything but `<eos>` comes next",
+        }
+    )
     stress_tests = tuple(inputs)
 
     def __init__(self, spec: TaskSpec) -> None:
@@ -151,7 +153,7 @@ class ParityScratchpad(_EndsInItsAnswer):
     usual_pe = "learned"
     train_length = 16
     longest = len(HINTS)
-    inputs: ClassVar = {"consecutive_hints": "the hints are a run without gaps"}
+    inputs = MappingProxyType({"consecutive_hints": "the hints are a run without gaps"})
     stress_tests = tuple(inputs)
     raspl_codes = MappingProxyType({"+": EVEN, "-": ODD, **HINT_CODES})
 
@@ -216,7 +218,9 @@ class BooleanAnd(AlgorithmicTask):
     usual_pe = "learned"
     train_length = 20
     shortest = 2
-    inputs: ClassVar = {"late_zero": "the 0 is in the last quarter, where training never has it"}
+    inputs = MappingProxyType(
+        {"late_zero": "the 0 is in the last quarter, where training never has it"}
+    )
     stress_tests = tuple(inputs)
 
     def __init__(self, spec: TaskSpec) -> None:

@@ -1,9 +1,10 @@
 """The tasks that have a name. The catalogue page and the contract tests derive from this."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+from lengthgen.core.registry import Registry
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task import algorithmic, depth_hierarchy, hinted, huang_languages, zhou
 from lengthgen.task.addition import Addition
@@ -11,6 +12,7 @@ from lengthgen.task.arithmetic import ColumnAddition, Multiplication
 from lengthgen.task.base import Task
 from lengthgen.task.copy_letters import CopyLetters
 from lengthgen.task.counting import AnBnCn, Dyck1
+from lengthgen.task.formats.labels import in_format
 from lengthgen.task.formats.language import Language
 from lengthgen.task.regression import Sgd
 from lengthgen.task.sources.machines import of_random_machine
@@ -77,3 +79,24 @@ def formats_of(name: str) -> tuple[str, ...]:
     if name in huang_languages.LANGUAGES:
         return tuple(dict.fromkeys(("next", *formats)))
     return formats
+
+
+def _discover() -> dict[str, Mapping[str, _Maker]]:
+    def posed(name: str, spec: TaskSpec) -> Task:
+        return in_format(spec, LANGUAGES[name](), formats_of(name))
+
+    def formats(name: str) -> tuple[str, ...]:
+        return LANGUAGES[name]().formats if name in ("dyck_1", "anbncn") else regular
+
+    regular = ("recognition", "state", "next", "scratchpad")
+    found = {
+        name: dict.fromkeys(
+            ("next", *regular) if name in huang_languages.LANGUAGES else formats(name),
+            partial(posed, name),
+        )
+        for name in LANGUAGES
+    }
+    return {**ALGORITHMIC, **found}
+
+
+TASKS: Registry[Any] = Registry("task", "lengthgen.tasks", _discover)

@@ -1,6 +1,6 @@
 """The tasks that a language offers: recognition, a label for each prefix, and a scratchpad."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -9,13 +9,14 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Ints
 from lengthgen.core.wording import listing
 from lengthgen.results.task_spec import TaskSpec
-from lengthgen.task.base import Task, describe_lengths
-from lengthgen.task.claims import Claim
+from lengthgen.task.base import Decision, Task, describe_lengths
+from lengthgen.task.claims import Claim, Solved
 from lengthgen.task.edits import edited, first_that_passes, resized
 from lengthgen.task.formats.language import ACCEPT, RECOGNITION_OUTPUTS, REJECT, Language
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.formats.state_scratchpad import StateScratchpad
 from lengthgen.task.layout import Examples, Labels
+from lengthgen.task.sources.base import chosen_format
 
 _NEAR_MISS_SHARE = 0.75
 _NEAR_MISS_TRIES = 6
@@ -77,6 +78,18 @@ class Recognition(_LanguageTask):
 
     def program_outputs(self) -> Mapping[str | None, frozenset[str]]:
         return RECOGNITION_OUTPUTS
+
+    def decision(self) -> Decision | None:
+        if isinstance(self.language, RegularLanguage):
+            return Decision(self.language.dfa)
+        claim = self.claim(positions=True)
+        return Decision(claim.program) if isinstance(claim, Solved) else None
+
+    def typical_example(self, lengths: range, rng: np.random.Generator) -> Examples:
+        """A member: where the language is a file format, a non-member is a malformed input."""
+        self.require_lengths(lengths)
+        word = self.language.draw(next(filter(self.has_length, lengths)), 1, rng, members=True)
+        return Examples(word, self.vocabulary.encode([ACCEPT])[None])
 
     def _find_lengths_with(self, members: bool, among: range) -> frozenset[int]:
         return frozenset(n for n in among if self.language.has_words(n, members=members))
@@ -156,10 +169,21 @@ class PrefixLabelling(_LanguageTask):
         return self._tokens[self._labels.of(members)[:, self.layout.labelled_prefixes]]
 
 
-def in_format(spec: TaskSpec, name: str, language: Language) -> Task:
-    if spec.format == "scratchpad":
+def in_format(spec: TaskSpec, language: Language, formats: Sequence[str] = ()) -> Task:
+    """The task that the spec asks of this language. The first of `formats` is the default."""
+    formats = tuple(formats or language.formats)
+    format = chosen_format(spec, formats)
+    usual_place = "last" if format == "next" else "end"
+    spec = spec.model_copy(update={"format": format, "read_at": spec.read_at or usual_place})
+    name = spec.name if format == formats[0] else f"{spec.name}:{format}"
+    task: Task
+    if format == "scratchpad":
         assert isinstance(language, RegularLanguage)
         plain = Recognition(spec.model_copy(update={"format": "recognition"}), spec.name, language)
-        return StateScratchpad(spec, plain, language)
-    kind = Recognition if spec.format == "recognition" else PrefixLabelling
-    return kind(spec, name, language)
+        task = StateScratchpad(spec, plain, language)
+    elif format == "recognition":
+        task = Recognition(spec, name, language)
+    else:
+        task = PrefixLabelling(spec, name, language)
+    task.formats = formats
+    return task

@@ -66,8 +66,14 @@ class HintedRewrite(Task):
         self.plain.require_testable(lengths)
 
     def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
+        return self._with_hints(self.plain.draw(length, count, rng, self._hinted(among)), rng)
+
+    def typical_example(self, lengths: range, rng: np.random.Generator) -> Examples:
+        self.require_lengths(lengths)
+        return self._with_hints(self.plain.typical_example(self._hinted(lengths), rng), rng)
+
+    def _with_hints(self, examples: Examples, rng: np.random.Generator) -> Examples:
         first = self.vocabulary[self.hints[0]]
-        examples = self.plain.draw(length, count, rng, self._hinted(among))
         return self.rewrite(examples, lambda size, rows: first + rising_numbers(size, rows, rng))
 
 

@@ -16,6 +16,7 @@ from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.algorithmic import COMMUNICATION_BOUND, AlgorithmicTask
 from lengthgen.task.claims import Impossible
 from lengthgen.task.layout import Examples, padded
+from lengthgen.task.trace import Trace
 from lengthgen.turing.lines import MAX_TRACE_TOKENS, NEWLINE
 
 MAX_DRAWN_TOKENS = 50_000_000
@@ -52,10 +53,17 @@ class LinedTask(AlgorithmicTask):
     ) -> None:
         super().__init__(spec, summary + self.FORMATS[str(spec.format)], letters, [*extra, NEWLINE])
         self.summary = summary
+        self.formats = tuple(self.FORMATS)
         if spec.kind != "catalogue":
             is_default = spec.format == next(iter(self.FORMATS))
             self.name = spec.name if is_default else f"{spec.name}:{spec.format}"
+        self._trace = Trace(
+            vocabulary=self.vocabulary,
+            newline=self.vocabulary[NEWLINE],
+            longest_line=self.longest_line,
+        )
         if spec.format == "turing":
+            self.layout = self._trace
             self.newline = self.vocabulary[NEWLINE]
         if spec.format in ("turing", "step"):
             self.copies_by_ngrams = True
@@ -100,7 +108,7 @@ class LinedTask(AlgorithmicTask):
         return prompt, self.vocabulary.encode(answer[:-1])
 
     def final_answer(self, written: Ints) -> Ints:
-        return _split(written, self.vocabulary[NEWLINE])[-1]
+        return self._trace.final_answer(written)
 
     def require_testable(self, lengths: range) -> None:
         super().require_testable(lengths)
@@ -132,13 +140,8 @@ class LinedTask(AlgorithmicTask):
 
     def _sizes_of(self, lines: Iterable[Sequence[str]], length: int) -> list[int]:
         prompt, answer = self.encoded(lines, length)
-        written = _split(answer, self.vocabulary[NEWLINE])
+        written = self._trace.lines(answer)
         return [len(prompt), len(answer), max(len(prompt), *map(len, written))]
-
-
-def _split(tokens: Ints, newline: int) -> list[Ints]:
-    first, *others = np.split(tokens, np.flatnonzero(tokens == newline))
-    return [first, *(line[1:] for line in others)]
 
 
 def of_few_tokens(tokens: int, few: tuple[int, int], length: int, rng: np.random.Generator) -> Ints:

@@ -3,15 +3,21 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError, located
+from lengthgen.core.files import read_source
+from lengthgen.core.options import TaskOptions
 from lengthgen.raspl import Seq
 from lengthgen.results.task_spec import TaskSpec
+from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Open
 from lengthgen.task.formats.trace import MUST_COPY, LinedTask
+from lengthgen.task.sources.base import TaskSource, written_answer
+from lengthgen.turing import machine_file
 from lengthgen.turing.copying import run_machine
 from lengthgen.turing.lines import NEWLINE, Line, halting
 from lengthgen.turing.machine import MOVES, Machine, random_machine
@@ -110,3 +116,21 @@ class MachineTask(LinedTask):
 
 def of_random_machine(spec: TaskSpec) -> MachineTask:
     return MachineTask(spec, random_machine(0), "random Turing machine")
+
+
+class MachineSource(TaskSource):
+    kind = "machine"
+    suffixes = (machine_file.SUFFIX,)
+
+    def recognizes(self, given: object, options: TaskOptions) -> bool:
+        return isinstance(given, Machine) or super().recognizes(given, options)
+
+    def spec(self, given: object, options: TaskOptions) -> TaskSpec:
+        if isinstance(given, Machine):
+            return TaskSpec(kind=self.kind, name=given.name, text=str(given))
+        text = read_source(str(given), max_bytes=machine_file.MAX_MACHINE_BYTES).text
+        return TaskSpec(kind=self.kind, name=str(given), text=text)
+
+    def build(self, spec: TaskSpec, given: object = None, near: Path | None = None) -> Task:
+        machine = machine_file.parse(spec.text or "", name=spec.name)
+        return MachineTask(written_answer(spec, tuple(MachineTask.FORMATS)), machine)
