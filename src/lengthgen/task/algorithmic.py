@@ -197,8 +197,12 @@ class Induction(_DistinctTokens):
         return Impossible(
             "outside-crasp",
             "An induction head must know which token followed another. That would let it test "
-            "for a repeated pair such as `bb`, which counting without positions cannot do.",
+            "for a repeated pair such as `bb`, which counting without positions cannot do. "
+            "The lemma is not about this finite task: on distinct tokens from a fixed vocabulary "
+            "a C-RASP program does exist, with a rule for each token, but it says nothing of "
+            "generalization. The verdict is the paper's, for the general induction head.",
             source,
+            about="the general induction head, in whose input tokens may repeat",
         )
 
 

@@ -69,6 +69,8 @@ class Task(ABC):
     train_length = DEFAULT_TRAIN_LENGTH
     usual_pe = "none"
     tuning = Tuning()
+    position_numbers: Callable[[Ints], Ints] | None = None
+    """For position coupling: from rows of tokens, a number for each that no later token affects."""
 
     assumptions: tuple[str, ...] = ()
     """What every verdict on this task takes for granted."""

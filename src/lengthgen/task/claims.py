@@ -32,6 +32,8 @@ class Impossible:
     basis: Literal["theorem", "outside-crasp"]
     argument: str
     source: str
+    about: str = "it"
+    """What the argument shows impossible, if that is not the task itself."""
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from lengthgen.core.files import read_source
 from lengthgen.core.options import TaskOptions
 from lengthgen.core.source import Source
 from lengthgen.core.wording import shorten
+from lengthgen.crasp import parse
 from lengthgen.crasp import program as crasp
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
@@ -88,7 +89,7 @@ class CraspSource(_LanguageSource):
             text = read_source(str(given), max_bytes=crasp.MAX_PROGRAM_BYTES).text
             return TaskSpec(kind=self.kind, name=str(given), text=text)
         name, text = given.source.name if given.source else "<program>", str(given)
-        if given.outputs != crasp.parse(text, name=name).outputs:
+        if given.outputs != parse(text, name=name).outputs:
             raise LengthgenError("as a task, a program answers with `Out`", "rename the rule")
         return TaskSpec(kind=self.kind, name=name, text=text)
 
@@ -97,4 +98,4 @@ class CraspSource(_LanguageSource):
         return super().build(spec.model_copy(update={"read_at": spec.read_at or "last"}))
 
     def _language(self, spec: TaskSpec) -> Language:
-        return language_of(crasp.parse(spec.text or "", name=spec.name), spec.alphabet)
+        return language_of(parse(spec.text or "", name=spec.name), spec.alphabet)
