@@ -100,10 +100,10 @@ def test_a_study_shows_every_seed_and_what_was_left_out(results):
 
 def test_scores_are_a_list_and_a_table():
     scores = lengthgen.eval(lambda word: word[:2], task="copy_letters", lengths="1-2,3", examples=9)
-    assert [row[5:8] for row in Shown(scores).rows] == [
+    assert [row[:3] for row in Shown(scores).rows] == [
         ["lengths", "examples", "exact match"],
-        ["1\N{EN DASH}2", "9", "100%"],
-        ["3\N{EN DASH}3", "9", "0%"],
+        ["1-2", "9", "100%"],
+        ["3-3", "9", "0%"],
     ]
     assert pickle.loads(pickle.dumps(scores)) == [*scores]
 
@@ -111,8 +111,8 @@ def test_scores_are_a_list_and_a_table():
 def test_a_trace_has_a_row_for_each_rule(results):
     assert Shown(results["word"]).rows[1:] == [
         ["token", *"lrrl"],
-        ["Dip", *"··T·"],
-        ["Out", *"·T··"],
+        ["Dip", *"..T."],
+        ["Out", *".T.."],
     ]
 
 
@@ -122,13 +122,13 @@ def test_advice_and_equivalence_show_their_evidence(results):
         *map(str, range(1, len(advice.suggestions) + 1)),
         "given",
     ]
-    assert Shown(results["different"]).rows[-2:] == [["a{3,}", "accept"], ["a{4,}", "reject"]]
-    assert "holds" in Shown(results["subset"]).text
+    assert Shown(results["different"]).rows[-2:] == [["a{3,}", "accepts"], ["a{4,}", "rejects"]]
+    assert "a subset" in Shown(results["subset"]).text
     assert "equivalent" not in Shown(results["subset"]).text
 
 
 def test_any_other_record_is_a_table_of_its_fields(results):
-    assert {("ok", "True"), ("rules", "3")} <= {*map(tuple, Shown(results["check"]).rows)}
+    assert ["length_min", str(results["bin"].length_min)] in Shown(results["bin"]).rows
 
 
 def test_a_turing_trace_marks_what_changed():
@@ -141,7 +141,7 @@ def test_a_turing_trace_marks_what_changed():
 
 def test_large_results_are_cut_and_say_so():
     (result,) = lengthgen.run(crasp.parse(DYCK), "lr" * 50_000, trace=True)
-    assert "and 99,900 more tokens" in Shown(result).text
+    assert "and 99,901 more columns" in Shown(result).text
     assert len(Rows([result] * 1_000)._repr_html_()) < 100_000
     shown = Shown(turing.load(ROOT / "examples/increment.tm").trace("1" * 200))
     assert (len(shown.rows), shown.rows[-2], shown.rows[-1][0]) == (51, ["⋮"], "202")
@@ -150,14 +150,13 @@ def test_large_results_are_cut_and_say_so():
 def test_a_search_shows_its_error_alone_and_in_a_finding(results):
     error = results["search"].counterexample
     for name in ("search", "finding"):
-        assert Shown(results[name]).rows[-2:] == [
-            ["right", *error.answer],
-            ["model", *error.predicted],
-        ]
+        rows = Shown(results[name]).rows
+        assert ["right", *error.answer] in rows
+        assert ["model", *error.predicted] in rows
 
 
-def test_every_list_of_records_is_a_table():
+def test_every_list_of_records_has_a_view():
     words = lengthgen.run(crasp.parse(DYCK), ["lr", "rl"])
-    assert Shown(words).rows == [["l r", "accept"], ["r l", "reject"]]
-    assert Shown(lengthgen.sample("anbncn:next", length=3, count=1)).rows[1][0] == "a b c"
-    assert Shown(lengthgen.tasks()).rows[0][:2] == ["name", "formats"]
+    assert Shown(words).text.split()[-6:] == ["accept", "l", "r", "reject", "r", "l"]
+    assert "a b c  ->  {a,b}" in Shown(lengthgen.sample("anbncn:next", length=3, count=1)).text
+    assert Shown(lengthgen.tasks()).rows[0][0] == "binary_majority"

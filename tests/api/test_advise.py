@@ -7,7 +7,7 @@ from support.samples import ROOT, written
 
 import lengthgen
 from lengthgen import LengthgenError
-from lengthgen.cli import views
+from lengthgen.cli.terminal import as_text
 from lengthgen.core.options import RunOptions
 from lengthgen.crasp import parse
 from lengthgen.experiments.advice import trials
@@ -155,7 +155,7 @@ def test_training_compares_final_answers_that_the_models_generate():
     (model,) = Path("tried", "suggested", "runs").iterdir()
     trained = RESULT.read(model).bins[0]
     assert result.suggested.on_training_lengths[0] == trained.final_answer > trained.exact_match
-    assert "Not confirmed" in views.advice(advice)
+    assert "Not confirmed" in as_text(advice)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ def predict(
 
 
 @overload
-def predict(*tasks: TaskLike, **options: Any) -> list[Verdict]: ...
+def predict(task: TaskLike | None = None, *tasks: TaskLike, **options: Any) -> list[Verdict]: ...
 
 
 @command

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from lengthgen.cli.terminal import complain, harmless
+from lengthgen.cli.terminal import complain, escape
 from lengthgen.core.wording import elided
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def showing_progress() -> "Iterator[ProgressCallback]":
 
 
 def _label(run: "RunProgress") -> str:
-    return harmless(f"{elided(run.task, 60)}, pe {run.pe}, seed {run.seed}")
+    return escape(f"{elided(run.task, 60)}, pe {run.pe}, seed {run.seed}")
 
 
 class _Lines:

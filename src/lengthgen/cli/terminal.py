@@ -6,21 +6,19 @@ import json
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TextIO, TypeVar
+from typing import TYPE_CHECKING, Any, TextIO
 
 from lengthgen.core.errors import LengthgenWarning
 
 if TYPE_CHECKING:
     from lengthgen.results.record import Record
 
-_Result = TypeVar("_Result", bound="Record")
-
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
-def harmless(text: str) -> str:
+def escape(text: str) -> str:
     """Spell out the characters that a terminal would obey instead of showing."""
     return _CONTROL_CHARACTERS.sub(lambda found: ascii(found[0])[1:-1], text)
 
@@ -55,13 +53,19 @@ def show_json(records: Iterable[Record], *, exclude_none: bool = False) -> None:
         print(json.dumps(record.model_dump(exclude_none=exclude_none)))
 
 
-def show_result(result: _Result, view: Callable[[_Result], str], *, json: bool) -> None:
+def show_result(result: Record | Sequence[Record], *, json: bool) -> None:
     if json:
-        show_json([result])
-    else:
-        show(view(result))
+        show_json(result if isinstance(result, Sequence) else [result])
+    elif text := as_text(result):
+        show(text)
+
+
+def as_text(result: Record | Sequence[Record]) -> str:
+    from lengthgen.results.views import text, view  # `--help` does without pydantic
+
+    return text.render(view(result))
 
 
 def _write(text: str, stream: TextIO) -> None:
     encoding = stream.encoding or "utf-8"
-    print(harmless(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)
+    print(escape(text).encode(encoding, "backslashreplace").decode(encoding), file=stream)

@@ -1,29 +1,29 @@
 """One model's scores as files: an offline HTML page, and a table."""
 
 from functools import partial
-from itertools import zip_longest
 
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from lengthgen.reporting.axes import COLOURS, FAINT, as_svg, length_axes, shade
 from lengthgen.reporting.table import render_csv
+from lengthgen.reporting.templates import render
 from lengthgen.results.curves import curve
 from lengthgen.results.evaluation import Evaluation
-from lengthgen.results.markup import templates
-from lengthgen.results.records import SCRATCHPAD_SCORES, Mistake
+from lengthgen.results.views import view
+from lengthgen.results.views.scores import error
 
 _EXAMPLES_PER_POINT, _MOST_POINTS = 20, 12
 
 
 def evaluation_files(evaluation: Evaluation, command: str | None) -> dict[str, str]:
-    page = templates("lengthgen.reporting").get_template("evaluation.html.jinja")
-    text = page.render(
+    text = render(
+        "evaluation",
         evaluation=evaluation,
         command=command,
         chart=Markup(as_svg(partial(_chart, evaluation), "chart")),
-        scratchpad_scores=SCRATCHPAD_SCORES,
-        first_error=_first_error,
+        view=view,
+        error=error,
     )
     return {"results.csv": render_csv(evaluation.scores), "report.html": text}
 
@@ -46,9 +46,3 @@ def _chart(evaluation: Evaluation) -> Figure:
         axes.hlines(constant, *spans, FAINT, "dashed", label="constant answer")
     figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize=9)
     return figure
-
-
-def _first_error(mistake: Mistake) -> int:
-    """An answer that was right but never ended is wrong just after its last token."""
-    pairs = enumerate(zip_longest(mistake.answer, mistake.predicted))
-    return next((place for place, (right, given) in pairs if right != given), len(mistake.answer))

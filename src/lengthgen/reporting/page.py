@@ -1,75 +1,51 @@
-"""The HTML report."""
+"""The report on a study."""
 
-from collections.abc import Iterator
-from statistics import median
-from typing import NamedTuple
+from itertools import chain, zip_longest
 
 from markupsafe import Markup
 
 from lengthgen.reporting.chart import accuracy_chart
+from lengthgen.reporting.templates import render
 from lengthgen.results import records
-from lengthgen.results.markup import templates
-from lengthgen.results.records import Counterexample, Finding, Mistake, Study
+from lengthgen.results.records import Finding, Mistake, Study
+from lengthgen.results.views import scores, studies, tasks
+from lengthgen.results.views.blocks import Group, Paragraph, View
 
 _FINDINGS_IN_FULL = 100
 _MISTAKES_SHOWN = 3
-_TOKENS_AROUND = 6
-
-
-class _ShownMistake(NamedTuple):
-    seed: int
-    mistake: Mistake
-
-    @property
-    def around_first_error(self) -> range:
-        pairs = list(zip(self.mistake.answer, self.mistake.predicted, strict=True))
-        first = next(place for place, (right, chosen) in enumerate(pairs) if right != chosen)
-        return range(max(0, first - _TOKENS_AROUND), min(len(pairs), first + _TOKENS_AROUND + 1))
 
 
 def render_page(study: Study) -> str:
-    return (
-        templates("lengthgen.reporting")
-        .get_template("report.html.jinja")
-        .render(
-            study=study,
-            rules=records,
-            in_full=_FINDINGS_IN_FULL,
-            chart=lambda finding, name: Markup(accuracy_chart(finding, name)),
-            mistakes=_mistakes,
-            around_first_difference=_around_first_difference,
-            stress_medians=_stress_medians,
-        )
+    return render(
+        "report",
+        study=study,
+        rules=records,
+        in_full=_FINDINGS_IN_FULL,
+        chart=lambda finding, name: Markup(accuracy_chart(finding, name)),
+        method=tasks.method,
+        evidence=tasks.evidence,
+        by_seed=studies.by_seed,
+        error_searches=studies.error_searches,
+        other_inputs=scores.other_inputs,
+        sample_errors=_sample_errors,
     )
 
 
-def _around_first_difference(error: Counterexample) -> range:
-    first = error.first_difference
-    return range(max(0, first - _TOKENS_AROUND), first + _TOKENS_AROUND + 1)
-
-
-def _stress_medians(finding: Finding, test: int) -> Iterator[float]:
-    for bins in zip(*(run.stress_tests[test].bins for run in finding.runs), strict=True):
-        yield median(each.exact_match for each in bins)
-
-
-def _mistakes(finding: Finding) -> list[_ShownMistake]:
+def _sample_errors(finding: Finding) -> View:
     """Short ones, which are easiest to read: from each bin in turn, the last bin first."""
+
+    def length(shown: tuple[int, Mistake]) -> int:
+        return shown[1].length
+
     by_bin = [
         sorted(
-            (
-                _ShownMistake(run.settings.seed, each)
-                for run in finding.runs
-                for each in run.bins[n].mistakes
-            ),
-            key=lambda shown: shown.mistake.length,
+            ((run.settings.seed, each) for run in finding.runs for each in run.bins[n].mistakes),
+            key=length,
         )
         for n in reversed(range(len(finding.exact_match)))
     ]
-    in_turn = [
-        shown
-        for rank in range(_MISTAKES_SHOWN)
-        for each in by_bin
-        for shown in each[rank : rank + 1]
-    ]
-    return sorted(in_turn[:_MISTAKES_SHOWN], key=lambda shown: shown.mistake.length)
+    in_turn = list(filter(None, chain.from_iterable(zip_longest(*by_bin))))
+    return [
+        Group([Paragraph(f"length {each.length}, seed {seed}", style="faint"), scores.error(each)])
+        for seed, each in sorted(in_turn[:_MISTAKES_SHOWN], key=length)
+    ] or [Paragraph("No seed made an error on any test example.")]

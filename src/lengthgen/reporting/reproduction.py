@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from lengthgen.reporting.figures import experiment_figure
+from lengthgen.reporting.templates import render
 from lengthgen.results.comparison import caption, comparison
-from lengthgen.results.markup import templates
 from lengthgen.results.records import FAILS_AT_MOST, FITS_AT_LEAST
 from lengthgen.results.reproductions import Reproduction
 
@@ -18,8 +18,8 @@ def render_reproduction(reproduction: Reproduction) -> tuple[str, Mapping[str, s
         for each in reproduction.experiments
         if each.cases
     }
-    template = templates("lengthgen.reporting").get_template("reproduction.html.jinja")
-    text = template.render(
+    text = render(
+        "reproduction",
         has_report=any(each.measure != "error" for each in reproduction.experiments),
         reproduction=reproduction,
         figures=figures,

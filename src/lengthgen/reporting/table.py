@@ -7,15 +7,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from lengthgen.core.spreadsheets import escape_formula
-from lengthgen.results.records import SCRATCHPAD_SCORES, Score
+from lengthgen.results.records import Score
 
 
 def render_csv(scores: Sequence[Score]) -> str:
     """A scratchpad's scores get columns only if some task has them. A sweep's settings follow."""
     rows = [score.model_dump(exclude={"settings"}) | (score.settings or {}) for score in scores]
-    absent = {"settings", *SCRATCHPAD_SCORES}.difference(*rows)
+    optional = {name for name, field in Score.model_fields.items() if field.default is None}
+    fields, absent = list(Score.model_fields), optional.difference(*rows)
     varied = (name for score in scores for name in score.settings or ())
-    columns = [name for name in dict.fromkeys([*Score.model_fields, *varied]) if name not in absent]
+    split = fields.index("settings")  # so that a new field moves no column that scripts know
+    names = dict.fromkeys([*fields[:split], *varied, *fields[split:]])
+    columns = [name for name in names if name not in absent]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerow(columns)
     for row in rows:

@@ -15,6 +15,6 @@ class Record(BaseModel):
         return hashlib.sha256(self.model_dump_json(exclude_defaults=True).encode()).hexdigest()[:10]
 
     def _repr_html_(self) -> str:
-        from lengthgen.results.notebook import record_html  # only a notebook needs templates
+        from lengthgen.results.views import html, view  # the views import every record
 
-        return record_html(self)
+        return html.for_notebook(view(self))

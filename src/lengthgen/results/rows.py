@@ -9,15 +9,15 @@ class Rows(list[T]):
     """Records of one kind."""
 
     def _repr_html_(self) -> str:
-        from lengthgen.results.notebook import rows_html
+        from lengthgen.results.views import html, view
 
-        return rows_html(self)
+        return html.for_notebook(view(self))
 
 
 class Trace(list[tuple[T, ...]]):
     """The lines of a Turing Program."""
 
     def _repr_html_(self) -> str:
-        from lengthgen.results.notebook import trace_html
+        from lengthgen.results.views import html, tasks
 
-        return trace_html(self)
+        return html.for_notebook(tasks.trace(self))

@@ -4,7 +4,6 @@ from pathlib import Path
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
 from lengthgen.cli.progress import showing_progress
 from lengthgen.cli.terminal import show_result
 
@@ -52,4 +51,4 @@ def advise(
             overwrite=overwrite,
             on_progress=on_progress,
         )
-    show_result(result, views.advice, json=json)
+    show_result(result, json=json)

@@ -6,7 +6,6 @@ from cyclopts import Group, Parameter
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
 from lengthgen.cli.terminal import show_result
 
 _SHAPE = Group("A transformer instead", sort_key=4)
@@ -53,4 +52,4 @@ def bound(
         bits=bits,
         exact_sums=exact_sums,
     )
-    show_result(result, views.bound, json=json)
+    show_result(result, json=json)

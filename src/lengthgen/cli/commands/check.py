@@ -6,7 +6,6 @@ from cyclopts import Parameter
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
 from lengthgen.cli.terminal import complain, show, show_json
 
 
@@ -29,11 +28,13 @@ def check(
     values:
         For RASP-L, the range that every line's values must keep to, as in `-128..127`.
     """
+    from lengthgen.results.views import programs, text  # `--help` does without pydantic
+
     result = lengthgen.check(program, output=output, tokens=tokens, values=values)
     for problem in result.problems:
         complain(problem.text if problem.severity == "error" else f"warning: {problem.text}")
     if json:
         show_json([result])
     elif result.kind:
-        show(views.program_check(str(program), result))
+        show(text.render(programs.check_summary(str(program), result)))
     return 0 if result.kind else 2  # measured, even if it breaks a rule of RASP-L

@@ -7,7 +7,6 @@ from cyclopts import Parameter
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
 from lengthgen.cli.terminal import show_result
 from lengthgen.core import options
 
@@ -63,4 +62,4 @@ def compile(
         **posed,
         **data,
     )
-    show_result(result, views.compiled, json=json)
+    show_result(result, json=json)

@@ -4,7 +4,6 @@ from typing import Literal
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
 from lengthgen.cli.terminal import show_result
 
 
@@ -40,4 +39,4 @@ def equiv(
         ignore_empty=ignore_empty,
         timeout=timeout,
     )
-    show_result(result, views.equivalence, json=json)
+    show_result(result, json=json)

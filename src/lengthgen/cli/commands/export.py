@@ -4,7 +4,6 @@ from pathlib import Path
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
 from lengthgen.cli.terminal import show_result
 from lengthgen.core import options
 
@@ -33,4 +32,4 @@ def export(
         The most tokens after the first marker; by default the model's own, or 128 if it has none.
     """
     result = lengthgen.export(model_dir, to=to, out=out, overwrite=overwrite, max_length=max_length)
-    show_result(result, views.exported, json=json)
+    show_result(result, json=json)

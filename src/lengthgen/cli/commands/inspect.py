@@ -7,8 +7,8 @@ from cyclopts import Parameter
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
-from lengthgen.cli.terminal import show_result
+from lengthgen.cli import terminal
+from lengthgen.cli.terminal import show_json
 
 
 def inspect(
@@ -36,7 +36,13 @@ def inspect(
     show:
         The activations to picture, as in `blocks.0.mlp.*`. May be repeated.
     """
+    from lengthgen.inspection.view import inspection_view  # loads torch
+    from lengthgen.results.views import text
+
     result = lengthgen.inspect(
         model, word, out=out, overwrite=overwrite, show=show or (), precision=precision, task=task
     )
-    show_result(result, views.inspection, json=json)
+    if json:
+        show_json([result])
+    else:
+        terminal.show(text.render(inspection_view(result)))

@@ -7,7 +7,6 @@ from cyclopts import Parameter
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
 from lengthgen.cli.terminal import complain, show_result
 
 
@@ -58,6 +57,6 @@ def learn(
         out=out,
         overwrite=overwrite,
     )
-    show_result(result, views.learned, json=json)
+    show_result(result, json=json)
     if out is not None and result.program is None:
         complain(f"Nothing was written to {out}.")

@@ -2,8 +2,7 @@
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
-from lengthgen.cli.terminal import show, show_json
+from lengthgen.cli.terminal import show_result
 
 
 def predict(
@@ -28,7 +27,4 @@ def predict(
         **posed,
         **data,
     )
-    if json:
-        show_json(verdicts)
-    else:
-        show("\n\n".join(map(views.verdict, verdicts)))
+    show_result(verdicts, json=json)

@@ -9,7 +9,6 @@ import lengthgen
 from lengthgen.cli import parameters as p
 from lengthgen.cli.progress import showing_progress
 from lengthgen.cli.terminal import show_result
-from lengthgen.cli.views import reproductions
 from lengthgen.core.options import Paper, Place, Scale
 from lengthgen.core.slurm_options import SlurmOptions
 
@@ -68,4 +67,4 @@ def reproduce(
             detach=detach,
             on_progress=on_progress,
         )
-    show_result(result, reproductions.results if result.report else reproductions.plan, json=json)
+    show_result(result, json=json)

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
-from lengthgen.cli.terminal import show, show_json
+from lengthgen.cli.terminal import show, show_result
+from lengthgen.core.wording import counted
 
 
 def sample(
@@ -50,9 +50,7 @@ def sample(
         out=out,
         overwrite=overwrite,
     )
-    if json:
-        show_json(examples)
-    elif out is not None:
-        show(f"Wrote {len(examples):,} example{'s' * (len(examples) != 1)} to {out}.")
+    if json or out is None:
+        show_result(examples, json=json)
     else:
-        show("\n".join(map(views.example, examples)))
+        show(f"Wrote {counted(len(examples), 'example')} to {out}.")

@@ -4,9 +4,8 @@ from pathlib import Path
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
 from lengthgen.cli.progress import showing_progress
-from lengthgen.cli.terminal import complain, show, show_json
+from lengthgen.cli.terminal import complain, show_result
 
 
 def study(
@@ -49,8 +48,8 @@ def study(
 
 
 def show_study(study: "lengthgen.Study", *, json: bool) -> None:
+    from lengthgen.results.views import studies, text  # `--help` does without pydantic
+
+    show_result(study.scores if json else study, json=json)
     if json:
-        show_json(study.scores)
-        complain(views.closing(study))
-    else:
-        show(views.study(study))
+        complain(text.render([studies.closing(study)]))

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
 from lengthgen.cli.commands.study import show_study
 from lengthgen.cli.progress import showing_progress
-from lengthgen.cli.terminal import show, show_json
+from lengthgen.cli.terminal import show_result
 from lengthgen.core.options import Place
 
 
@@ -53,7 +52,5 @@ def sweep(
         )
     if result.study:
         show_study(result.study, json=json)
-    elif json:
-        show_json(result.runs)
     else:
-        show(views.plan(result))
+        show_result(result.runs if json else result, json=json)

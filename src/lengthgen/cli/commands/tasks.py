@@ -2,13 +2,9 @@
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
-from lengthgen.cli.terminal import show, show_json
+from lengthgen.cli.terminal import show_result
 
 
 def tasks(*, json: p.Json = False) -> None:
     """List the catalogue of tasks."""
-    if json:
-        show_json(lengthgen.tasks())
-    else:
-        show(views.catalogue(lengthgen.tasks()))
+    show_result(lengthgen.tasks(), json=json)

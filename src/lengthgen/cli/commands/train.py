@@ -4,9 +4,8 @@ from pathlib import Path
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
 from lengthgen.cli.progress import showing_progress
-from lengthgen.cli.terminal import complain, show, show_json
+from lengthgen.cli.terminal import complain, show_json, show_result
 
 
 def train(
@@ -49,4 +48,4 @@ def train(
         show_json(result.scores)
         complain(f"Model: {result.directory}")
     else:
-        show(views.trained(result))
+        show_result(result, json=False)
