@@ -29,6 +29,10 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core
 SlurmdParameters=config_overrides
 KillWait=2
+# Small limits, which a sweep of a few runs passes. Ended jobs count until they are purged.
+MaxArraySize=4
+MaxJobCount=10
+MinJobAge=2
 # A requeued job waits for its credential to expire, which by default takes two minutes.
 AuthInfo=cred_expire=10
 StateSaveLocation=$home/state
@@ -37,6 +41,7 @@ SlurmctldPidFile=$home/controller.pid
 SlurmdPidFile=$home/node.pid
 NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=8000
 PartitionName=test Nodes=ALL Default=YES State=UP
+PartitionName=hidden Nodes=ALL Hidden=YES State=UP MaxTime=10
 END
 
 slurmctld -D > "$home/controller.log" 2>&1 &
@@ -45,8 +50,8 @@ slurmd -D -N localhost > "$home/node.log" 2>&1 &
 node=$!
 
 stop() {
-    scancel --partition test || true
-    for _ in {1..20}; do [ -n "$(squeue --noheader)" ] && sleep 1 || break; done
+    scancel --me || true
+    for _ in {1..20}; do [ -n "$(squeue --all --noheader)" ] && sleep 1 || break; done
     kill "$controller" "$node" || true
     wait
     rm -rf "$home"

@@ -16,13 +16,13 @@ from lengthgen.experiments.command_line import keep_sources
 from lengthgen.experiments.error_search import SEEDS_SEARCHED, search_once
 from lengthgen.experiments.grid import Slurm
 from lengthgen.experiments.plan import Run
+from lengthgen.experiments.slurm_client import require_slurm
 from lengthgen.experiments.summary import REPORT_FILES, summarize
 from lengthgen.results.progress import ProgressCallback, RunProgress
 from lengthgen.results.records import Study
 from lengthgen.results.run_directory import RESULT, describe, locked, note_failure, prepare
 
 _FAILURES_SHOWN = 10
-_JOBS_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -82,19 +82,19 @@ def execute(
     directory, tasks = out.directory, {run.settings.task: run.task for run in runs}
     out.claim(REPORT_FILES)
     if executor.job:
-        slurm.require_slurm(directory)
+        if any(run.is_only_in_memory for run in runs):
+            raise LengthgenError(
+                "a cluster's nodes cannot load an object that is only in this process's memory",
+                "put it in a file, and name it as `file.py:name`",
+            )
+        require_slurm(directory)
     make_directory(directory)
     with locked(directory):
         keep_sources(list(tasks.values()), out)
         unfinished = _prepare(runs, out, executor)
-        if executor.job is None:
-            failures = _train_here(unfinished, executor)
-        else:
-            at_once = executor.workers or _JOBS_AT_ONCE
-            jobs = slurm.submit(unfinished, directory, executor.job, at_once)
-            if executor.detach:
-                return Execution(None, {}, len(runs))
-            failures = slurm.wait_for(jobs, unfinished, directory, executor.tell)
+        failures = _train(unfinished, directory, executor)
+    if executor.detach:
+        return Execution(None, failures, len(runs))
 
     paths, without_report = [run.directory(directory) for run in runs], (None, failures, len(runs))
     if len(failures) == len(runs):
@@ -127,16 +127,16 @@ def _work(run: Run) -> int:
     return settings.training.steps * settings.train_length * model.layers * model.width**2
 
 
-def _train_here(unfinished: dict[Path, Run], executor: Executor) -> dict[Path, str]:
+def _train(unfinished: dict[Path, Run], out: Path, executor: Executor) -> dict[Path, str]:
     """Why each run that failed did so."""
-    failures, for_workers = {}, {}
+    failures, portable = {}, {}
     for directory, run in unfinished.items():
         if not run.is_only_in_memory:
-            for_workers[directory] = run
+            portable[directory] = run
         elif cause := _train_in_this_process(run, directory, executor):
             failures[directory] = cause
-    if for_workers:
-        failures |= _train_in_workers(for_workers, executor)
+    if portable:
+        failures |= _train_elsewhere(portable, out, executor)
     for directory, cause in failures.items():
         note_failure(directory, cause)
     return failures
@@ -153,10 +153,17 @@ def _train_in_this_process(run: Run, directory: Path, executor: Executor) -> str
     return None
 
 
-def _train_in_workers(runs: dict[Path, Run], executor: Executor) -> dict[Path, str]:
-    workers = executor.workers or pool.default_workers([run.settings for run in runs.values()])
+def _train_elsewhere(runs: dict[Path, Run], out: Path, executor: Executor) -> dict[Path, str]:
+    settings = {directory: run.settings for directory, run in runs.items()}
+    if executor.job:
+        events = slurm.train_all(
+            settings, out, executor.job, executor.workers, detach=executor.detach
+        )
+    else:
+        workers = executor.workers or pool.default_workers(list(settings.values()))
+        events = pool.train_all(list(runs), workers)
     failures = {}
-    with closing(pool.train_all(list(runs), workers)) as events:
+    with closing(events):
         for directory, step, cause in events:
             if cause is not None:
                 failures[directory] = cause
