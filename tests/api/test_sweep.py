@@ -156,7 +156,7 @@ def test_a_task_in_python_gets_a_verdict_only_when_it_is_named():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("task = parity", "g.toml:1:8: this is not TOML"),
+        ("task = parity", "this is not TOML: Invalid value (at line 1, column 8)"),
         ("", "g.toml is empty"),
         ("seeds = 2", "give one task"),
         ('tasks = "parity"', "did you mean `task`"),

@@ -70,7 +70,9 @@ TestLength: TypeAlias = Annotated[
 ]
 Workers: TypeAlias = Annotated[
     int | None,
-    Parameter(group=_TRAINING, help="Runs at a time; by default enough to fill the cores."),
+    Parameter(
+        group=_TRAINING, help="Runs at a time; by default as many as the cores and memory allow."
+    ),
 ]
 Side: TypeAlias = Annotated[
     str | None,

@@ -40,10 +40,11 @@ def _keep_source(task: Task, out: Outputs) -> str:
     spec = task.spec
     if kept := task.keep_data(out.directory):
         return spec.name if is_still_in_its_file(spec) else str(kept)
-    if spec.text is not None:
+    # Code with helpers or data files would not be the same task if it ran from a copy.
+    if spec.text is not None and spec.code is None:
         copy = _keep_text(spec, spec.text, out)
         return spec.name if _is_unchanged(spec) else copy
-    return IN_MEMORY if spec.kind == "python" else spec.name
+    return spec.name if spec.is_portable else IN_MEMORY
 
 
 def _keep_text(spec: TaskSpec, text: str, out: Outputs) -> str:
@@ -79,6 +80,8 @@ def study_command(
         if letters := task.spec.alphabet:
             compact = all(len(letter) == 1 and letter != "," for letter in letters)
             posed["alphabet"] = ("" if compact else " ").join(letters)
+        if task.spec.data and argument == task.spec.name:  # a kept copy is read one way only
+            posed |= task.spec.data.options()
         if task.spec.inputs:
             posed["inputs"] = task.spec.inputs
     if len(places := {task.spec.read_at for task in tasks} - {None}) == 1:

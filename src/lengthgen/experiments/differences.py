@@ -22,7 +22,7 @@ def differing_settings(runs: Sequence[tuple[str, RunSettings]]) -> list[dict[str
 
 def _flat(settings: RunSettings) -> dict[str, Setting]:
     task = settings.task
-    table = settings.model_dump(exclude={"task", "pe", "seed", "model", "training"})
+    table = settings.model_dump(exclude={"task", "pe", "seed", "model", "training", "task_digest"})
     table |= {"read_at": task.read_at, "inputs": task.inputs}
     table["alphabet"] = task.alphabet and " ".join(task.alphabet)
     # A file that was edited between two sweeps keeps its name.

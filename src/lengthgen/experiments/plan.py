@@ -49,7 +49,7 @@ class Run:
     @property
     def is_only_in_memory(self) -> bool:
         """Whether its task is a Python object, which no other process can load."""
-        return self.settings.task.kind == "python" and self.settings.task.text is None
+        return not self.settings.task.is_portable
 
 
 def plan(cells: Sequence[Cell]) -> list[Run]:

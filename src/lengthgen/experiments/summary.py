@@ -142,8 +142,13 @@ def _sizes(settings: RunSettings) -> tuple[float, ...]:
 def _task_of(spec: TaskSpec, known: Mapping[TaskSpec, Task], directory: Path) -> Task | None:
     if spec.kind != "python":
         return known.get(spec) or build(spec, directory)
-    same = (task for task in known.values() if task.spec.digest == spec.digest)
-    return known.get(spec) or next(same, None)
+    return known.get(spec) or next((t for t in known.values() if _is_same(t.spec, spec)), None)
+
+
+def _is_same(given: TaskSpec, stored: TaskSpec) -> bool:
+    """A file may have moved. One that has not must still have the helpers that it had."""
+    edited = given.name == stored.name and stored.code not in (None, given.code)
+    return given.digest == stored.digest and not edited
 
 
 def _without_code(settings: RunSettings) -> Verdict:

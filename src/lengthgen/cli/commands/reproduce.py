@@ -46,7 +46,7 @@ def reproduce(
     on:
         Where to train.
     workers:
-        Runs at a time; by default enough to fill the cores, or 256 of each job array.
+        Runs at a time; by default as many as the cores and memory allow, or on Slurm 256.
     dry_run:
         Show the plan and its estimated cost, and train nothing.
     detach:

@@ -33,7 +33,7 @@ def sweep(
     on:
         Where to train.
     workers:
-        Runs at a time; by default enough to fill the cores, or 256 of each job array.
+        Runs at a time; by default as many as the cores and memory allow, or on Slurm 256.
     dry_run:
         List the runs, and train nothing.
     detach:
