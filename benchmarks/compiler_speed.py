@@ -16,7 +16,7 @@ from lengthgen import crasp
 from lengthgen.compiler.compiling import compile_crasp
 from lengthgen.crasp.interpreter import outputs
 from lengthgen.task import algorithmic_programs, catalogue
-from lengthgen.task.raspl_programs.sort import sort
+from lengthgen.task.catalogue.programs.sort import sort
 
 DYCK = Path(__file__).parents[1] / "examples" / "dyck.crasp"
 PHASED = "ALPHABET: a b\nOut = #(a & %3=1) + #<(1,2) b > #(b & %2=0)"

@@ -13,7 +13,7 @@ import numpy as np
 
 import lengthgen
 from lengthgen import raspl
-from lengthgen.task.raspl_programs.sort import sort as packed_sort
+from lengthgen.task.catalogue.programs.sort import sort as packed_sort
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import slow_raspl

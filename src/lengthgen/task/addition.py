@@ -9,10 +9,10 @@ import numpy as np
 from lengthgen.core.vocabulary import Ints
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.algorithmic import AlgorithmicTask, BinaryAddition
+from lengthgen.task.catalogue.programs.addition import PLUS, addition_forward, addition_reverse
 from lengthgen.task.claims import Claim, SolvedInRaspl
 from lengthgen.task.formats.hints import HINT_CODES, HINTS, hint_slices
 from lengthgen.task.layout import Examples
-from lengthgen.task.raspl_programs.addition import PLUS, addition_forward, addition_reverse
 
 _PAIRS = np.array([(upper, lower) for upper in range(10) for lower in range(10)])
 _PAIRS_THAT_CARRY = _PAIRS[_PAIRS.sum(axis=1) > 9]

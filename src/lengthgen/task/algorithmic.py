@@ -12,10 +12,10 @@ from lengthgen.crasp import parse
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task import algorithmic_programs as programs
 from lengthgen.task.base import Decision, Task, refuse_read_at
+from lengthgen.task.catalogue.programs.copy_unique import copy_unique
+from lengthgen.task.catalogue.programs.sort import sort
 from lengthgen.task.claims import Claim, Impossible, Open, Solved
 from lengthgen.task.layout import UNSCORED, Continuation, Examples
-from lengthgen.task.raspl_programs.copy_unique import copy_unique
-from lengthgen.task.raspl_programs.sort import sort
 
 BITS = ("0", "1")
 _FILLER = "_"

@@ -11,11 +11,11 @@ from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.addition import Addition
 from lengthgen.task.algorithmic import BinaryAddition
 from lengthgen.task.base import Task
+from lengthgen.task.catalogue.programs import hinted as programs
 from lengthgen.task.claims import Claim, SolvedInRaspl
 from lengthgen.task.formats.hints import HINTS
 from lengthgen.task.formats.rewritten import HintedRewrite, HintSource, interleaved
 from lengthgen.task.layout import UNSCORED, Examples
-from lengthgen.task.raspl_programs import hinted as programs
 
 _HINT_CODES = {hint: code for code, hint in enumerate(HINTS, start=programs.FIRST_HINT)}
 

@@ -15,14 +15,14 @@ from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task import algorithmic_programs
 from lengthgen.task.algorithmic import BITS, AlgorithmicTask, Parity, bits_with
 from lengthgen.task.base import Baseline
+from lengthgen.task.catalogue.programs.boolean_and import boolean_and
+from lengthgen.task.catalogue.programs.count import count
+from lengthgen.task.catalogue.programs.mode import mode
+from lengthgen.task.catalogue.programs.parity_scratchpad import EVEN, ODD, parity_scratchpad
 from lengthgen.task.claims import Claim, NoRasplProgram, Solved, SolvedInRaspl
 from lengthgen.task.formats.hints import HINT_CODES, HINTS, hint_slices, rising_hints
 from lengthgen.task.layout import UNSCORED, Examples, NextToken, left_justified, padded
 from lengthgen.task.min_degree import min_degree_interpolator
-from lengthgen.task.raspl_programs.boolean_and import boolean_and
-from lengthgen.task.raspl_programs.count import count
-from lengthgen.task.raspl_programs.mode import mode
-from lengthgen.task.raspl_programs.parity_scratchpad import EVEN, ODD, parity_scratchpad
 
 _MAX_INTERPOLATED_BITS = 500
 

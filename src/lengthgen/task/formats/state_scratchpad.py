@@ -8,12 +8,12 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Ints
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
+from lengthgen.task.catalogue.programs import state_scratchpad as program
 from lengthgen.task.claims import Claim, SolvedInRaspl
 from lengthgen.task.formats.language import ACCEPT, REJECT
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.formats.rewritten import HintedRewrite, HintSource, interleaved, unused
 from lengthgen.task.layout import Examples
-from lengthgen.task.raspl_programs import state_scratchpad as program
 
 
 class StateScratchpad(HintedRewrite):
