@@ -1,6 +1,5 @@
 """The stream of training batches. Any stretch of it can be rebuilt from the settings alone."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -44,9 +43,9 @@ class TrainingData:
         self._cumulative = np.cumsum(weights)
         self._chunk_steps = max(1, examples // training.batch_size)
         groups = min(training.lengths_per_batch, training.batch_size)
-        self._group_sizes = [
-            len(rows) for rows in np.array_split(range(training.batch_size), groups)
-        ]
+        self._group_sizes = np.array(
+            [len(rows) for rows in np.array_split(range(training.batch_size), groups)]
+        )
 
     def steps(self, start: int, stop: int) -> Iterator[list[ShiftedBatch]]:
         """For each step, its examples in groups of one length."""
@@ -58,21 +57,31 @@ class TrainingData:
         rng = generator(Stream.TRAINING, self._settings.seed, chunk)
         first = chunk * self._chunk_steps
         steps = np.arange(first, min(first + self._chunk_steps, self._settings.training.steps))
-        plans = []
-        for lengths in self._draw_lengths(steps, rng).tolist():
-            plans.append(Counter[int]())
-            for length, size in zip(lengths, self._group_sizes, strict=True):
-                plans[-1][length] += size
-
-        drawn: list[list[ShiftedBatch]] = [[] for _ in plans]
-        for length in sorted(set().union(*plans)):
-            batch = self._task.batch(length, sum(plan[length] for plan in plans), rng, self._among)
-            start = 0
-            for groups, plan in zip(drawn, plans, strict=True):
-                if length in plan:
-                    groups.append(self._shifted(batch.rows(start, start + plan[length]), rng))
-                    start += plan[length]
+        lengths = self._draw_lengths(steps, rng)
+        drawn: list[list[ShiftedBatch]] = [[] for _ in steps]
+        for length in np.unique(lengths).tolist():
+            counts = (lengths == length) @ self._group_sizes  # a step's groups of one length merge
+            (needing,) = counts.nonzero()
+            batch = self._task.batch(length, int(counts.sum()), rng, self._among)
+            for step, group in zip(
+                needing.tolist(), self._split(batch, counts[needing], rng), strict=True
+            ):
+                drawn[step].append(group)
         return drawn
+
+    def _split(self, batch: Batch, counts: Ints, rng: np.random.Generator) -> list[ShiftedBatch]:
+        """As `_shifted(batch.rows(...))` for each count in turn, with few calls to NumPy."""
+        stops = np.cumsum(counts)
+        starts = stops - counts
+        widths = np.maximum.reduceat(batch.sizes(), starts)
+        offsets = rng.integers(np.repeat(np.maximum(0, self._context - widths) + 1, counts))
+        tokens, targets = batch
+        return [
+            ShiftedBatch(Batch(tokens[rows, :width], targets[rows, :width]), offsets[rows])
+            for rows, width in zip(
+                map(slice, starts.tolist(), stops.tolist()), widths.tolist(), strict=True
+            )
+        ]
 
     def _shifted(self, batch: Batch, rng: np.random.Generator) -> ShiftedBatch:
         """Random offsets train every position of the table, not just the first few."""
