@@ -1,9 +1,9 @@
-// Reads a batch, and cuts it into chunks of whole rows whose activations stay in the cache.
+// Reads the rows of a batch.
 #pragma once
 
-#include "matrix.h"
+#include <algorithm>
 
-constexpr Index kChunkTokens = 256;
+#include "interface.h"
 
 struct Row {
     const Index *tokens, *targets;
@@ -62,61 +62,3 @@ inline Extent measure(const Batch& batch) {
     }
     return extent;
 }
-
-// Some tokens of a chunk, row after row.
-struct Places {
-    Index count = 0;
-    int* columns;     // for each token, how many come before it in its row
-    int* row_starts;  // for each row and one more, the first of its tokens
-
-    Places(Arena& arena, Index capacity)
-        : columns(arena.take<int>(capacity)), row_starts(arena.take<int>(capacity + 1)) {}
-};
-
-struct Chunk {
-    Index rows = 0;
-    Places all, read;
-    int *tokens, *positions;   // for each of all
-    int *targets, *read_from;  // for each that is read: its target, and its place among all
-
-    static Index capacity(Index longest) { return kChunkTokens + longest; }
-
-    // Chunks of about one size, since a small last one would leave lanes empty.
-    static Index even_size(Index tokens) {
-        const Index chunks = round_up(tokens, kChunkTokens) / kChunkTokens;
-        return chunks ? round_up(tokens, chunks) / chunks : 1;
-    }
-
-    Chunk(Arena& arena, Index capacity)
-        : all(arena, capacity),
-          read(arena, capacity),
-          tokens(arena.take<int>(capacity)),
-          positions(arena.take<int>(capacity)),
-          targets(arena.take<int>(capacity)),
-          read_from(arena.take<int>(capacity)) {}
-
-    // Takes rows until it has `size` tokens. False if there were none left.
-    bool refill(Rows& source, Index size) {
-        rows = all.count = read.count = all.row_starts[0] = read.row_starts[0] = 0;
-        while (source.any() && all.count < size) append(source.next());
-        return rows > 0;
-    }
-
-  private:
-    void append(const Row& row) {
-        const Index length = row.needed();
-        if (length == 0) return;
-        for (Index column = 0; column < length; ++column, ++all.count) {
-            all.columns[all.count] = column;
-            tokens[all.count] = row.tokens[column];
-            positions[all.count] = row.offset + column;
-            if (row.targets[column] == kUnscored) continue;
-            read.columns[read.count] = column;
-            read_from[read.count] = all.count;
-            targets[read.count++] = row.targets[column];
-        }
-        ++rows;
-        all.row_starts[rows] = all.count;
-        read.row_starts[rows] = read.count;
-    }
-};

@@ -66,7 +66,7 @@ inline void layer_norm_backward(const Affine& layer, Normed y, Matrix dy, Matrix
             gain += load(dy[row] + at) * load(y.standardized[row] + at);
             bias += load(dy[row] + at);
         }
-        const Vector sums = sums_of_lanes(gain, bias, gain, bias);
+        const Quad sums = sums_of_lanes(gain, bias, gain, bias);
         layer.weight.gradient[row] += sums[0];
         layer.bias.gradient[row] += sums[1];
     }
@@ -95,7 +95,11 @@ inline void gelu(Matrix hidden, Matrix slopes) {
     for (Index row = 0; row < hidden.rows; ++row) {
         for (Index at = 0; at < hidden.columns; at += kLanes) {
             const Vector x = load(hidden[row] + at);
-            const Vector density = 0.398942280f * exponential(-0.5f * x * x);
+            store(slopes[KeepSlopes ? row : 0] + at, 0.398942280f * exponential(-0.5f * x * x));
+        }
+        for (Index at = 0; at < hidden.columns; at += kLanes) {
+            const Vector x = load(hidden[row] + at),
+                         density = load(slopes[KeepSlopes ? row : 0] + at);
             const Vector t = 1.0f / (1.0f + 0.2316419f * maximum(-x, x));
             const Vector high = (1.330274429f * t - 1.821255978f) * t + 1.781477937f;
             const Vector tail = ((high * t - 0.356563782f) * t + 0.319381530f) * t * density;

@@ -12,8 +12,9 @@ template <class Visit>
 void for_each_chunk(const Model& model, const Batch& batch, const Extent& extent, void* workspace,
                     bool training, Visit visit) {
     Arena arena(workspace);
-    Chunk chunk(arena, Chunk::capacity(extent.longest));
-    for (Rows rows(batch); chunk.refill(rows, Chunk::even_size(extent.tokens));) {
+    Chunk chunk(arena, model, Chunk::capacity(extent.longest));
+    for (RowQueue rows(batch, /*sorted=*/training);
+         chunk.refill(rows, Chunk::even_size(extent.tokens));) {
         Arena rest = arena;
         visit(chunk, Transformer(rest, model, chunk, extent.longest, training));
     }
@@ -38,8 +39,8 @@ EXPORTED void measure_batch(const Batch* batch, Extent* extent) {
 // Enough for any batch with rows up to this long. Without an optimizer, for `logits` alone.
 EXPORTED Index workspace_bytes(const Model* model, const Optimizer* optimizer, Index longest) {
     Arena pass(nullptr);
-    Chunk chunk(pass, Chunk::capacity(longest));
-    chunk.all.count = chunk.read.count = Chunk::capacity(longest);
+    Chunk chunk(pass, *model, Chunk::capacity(longest));
+    chunk.distinct.count = chunk.whole_rows.count = chunk.read.count = Chunk::capacity(longest);
     Transformer(pass, *model, chunk, longest, optimizer != nullptr);
     Index bytes = pass.used();
     for (Index i = 0; optimizer && i < optimizer->count; ++i) {

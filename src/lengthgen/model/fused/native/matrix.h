@@ -61,6 +61,11 @@ class Arena {
         return {take<float>(rows * stride), rows, columns, stride};
     }
 
+    // With spare rows too, since `transpose` moves whole squares of lanes.
+    Matrix transposable(Index rows, Index columns) {
+        return matrix(round_up(rows, kLanes), columns).part(0, rows, 0, columns);
+    }
+
     void skip(Index bytes) { next_ += bytes; }
     Index used() const { return round_up(next_ - start_, kLine); }
 
@@ -72,7 +77,7 @@ class Arena {
     [[maybe_unused]] bool measuring_ = next_ == 0;
 };
 
-// Whole squares of lanes: `from` must have room for its rows, and `to` for its own, rounded up.
+// Both must have spare rows up to a multiple of the lanes.
 inline void transpose(Matrix from, Matrix to) {
     for (Index row = 0; row < from.rows; row += kLanes) {
         for (Index column = 0; column < from.columns; column += kLanes) {
@@ -83,19 +88,6 @@ inline void transpose(Matrix from, Matrix to) {
 #pragma GCC unroll 16
             for (int i = 0; i < kLanes; ++i) store(to[column + i] + row, square[i]);
         }
-    }
-}
-
-inline void gather_columns(Matrix from, const int* columns, Matrix to) {
-    for (Index row = 0; row < to.rows; ++row) {
-        for (Index i = 0; i < to.columns; ++i) to[row][i] = from[row][columns[i]];
-    }
-    to.clear_from(to.columns);
-}
-
-inline void add_to_columns(Matrix from, const int* columns, Matrix to) {
-    for (Index row = 0; row < from.rows; ++row) {
-        for (Index i = 0; i < from.columns; ++i) to[row][columns[i]] += from[row][i];
     }
 }
 

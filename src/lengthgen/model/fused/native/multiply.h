@@ -117,11 +117,15 @@ inline void add_dot_tile(Matrix a, Matrix b, Matrix c) {
     }
 #pragma GCC unroll 4
     for (int i = 0; i < Rows; ++i) {
-        const Vector totals = sums_of_lanes(sums[i][0], sums[i][1], sums[i][2], sums[i][3]);
-        Vector before{};
-        std::memcpy(&before, c[i], Columns * sizeof(float));
-        const Vector after = before + totals;
-        std::memcpy(c[i], &after, Columns * sizeof(float));
+        const Quad totals = sums_of_lanes(sums[i][0], sums[i][1], sums[i][2], sums[i][3]);
+        if constexpr (Columns == 4) {
+            Quad sum;
+            std::memcpy(&sum, c[i], sizeof sum);
+            sum += totals;
+            std::memcpy(c[i], &sum, sizeof sum);
+        } else {
+            *c[i] += totals[0];
+        }
     }
 }
 

@@ -13,10 +13,10 @@ class Orthogonalizer {
           next_(arena.matrix(rows, columns)),
           wide_(rows < columns),
           side_(std::min(rows, columns)),
-          gram_(arena.matrix(side_, side_)),
-          factor_(arena.matrix(side_, side_)),
-          product_(arena.matrix(side_, side_)),
-          spare_(arena.matrix(side_, side_)) {}
+          gram_(arena.transposable(side_, side_)),
+          factor_(arena.transposable(side_, side_)),
+          product_(arena.transposable(side_, side_)),
+          spare_(arena.transposable(side_, side_)) {}
 
     Matrix matrix() const { return x_; }
 
@@ -34,6 +34,23 @@ class Orthogonalizer {
     }
 
   private:
+    // Polynomials of one Gram matrix commute, so all their products are symmetric. Only the rows
+    // up to the diagonal are computed, a strip at a time, and the rest is their mirror image.
+    template <class Fill>
+    static void fill_symmetric(Matrix result, Fill fill) {
+        for (Index row = 0; row < result.rows; row += kLanes) {
+            const Index end = std::min(row + kLanes, result.rows);
+            fill(row, result.part(row, end - row, 0, end));
+            transpose(result.part(row, kLanes, 0, row), result.part(0, row, row, kLanes));
+        }
+    }
+
+    static void multiply_symmetric(Strided a, Matrix b, Matrix result) {
+        fill_symmetric(result, [&](Index row, Matrix strip) {
+            multiply(a.from(row, 0), b, strip, Write::kReplace);
+        });
+    }
+
     void normalize() const {
         const Matrix x = x_;
         Vector squares{};
@@ -52,22 +69,21 @@ class Orthogonalizer {
 
     void iterate(const double (&coefficients)[3], Index steps) {
         if (wide_) {
-            gram_.clear_from(0);
-            add_dot_products(x_, x_, gram_);
+            fill_symmetric(gram_, [&](Index row, Matrix strip) {
+                strip.clear_from(0);
+                add_dot_products(x_.part(row, strip.rows, 0, x_.columns),
+                                 x_.part(0, strip.columns, 0, x_.columns), strip);
+            });
         } else {
-            multiply(transposed(x_), x_, gram_, Write::kReplace);
+            multiply_symmetric(transposed(x_), x_, gram_);
         }
         polynomial(coefficients, product_);
         for (Index step = 1; step < steps; ++step) {
             const Matrix applied = step == 1 ? product_ : factor_;
-            multiply(as_is(applied), gram_, spare_, Write::kReplace);
-            multiply(as_is(spare_), applied, gram_, Write::kReplace);
+            multiply_symmetric(as_is(applied), gram_, spare_);
+            multiply_symmetric(as_is(spare_), applied, gram_);
             polynomial(coefficients, factor_);
-            if (wide_) {
-                multiply(as_is(factor_), product_, spare_, Write::kReplace);
-            } else {
-                multiply(as_is(product_), factor_, spare_, Write::kReplace);
-            }
+            multiply_symmetric(as_is(product_), factor_, spare_);
             std::swap(product_, spare_);
         }
         if (wide_) {
@@ -82,7 +98,7 @@ class Orthogonalizer {
     void polynomial(const double (&coefficients)[3], Matrix result) const {
         const float a = coefficients[0], b = coefficients[1], c = coefficients[2];
         const Matrix gram = gram_;
-        multiply(as_is(gram), gram, result, Write::kReplace);
+        multiply_symmetric(as_is(gram), gram, result);
         for (Index row = 0; row < gram.rows; ++row) {
             for (Index at = 0; at < gram.columns; at += kLanes) {
                 store(result[row] + at, b * load(gram[row] + at) + c * load(result[row] + at));

@@ -1,32 +1,36 @@
 // Embeddings, and what their columns do to queries and keys.
 #pragma once
 
-#include "batch.h"
+#include "chunk.h"
 
-inline void embed(const Model& model, const Chunk& chunk, Matrix stream) {
+// Tables are (tokens, width), so embeddings are put together in `by_token` and then transposed.
+inline void embed(const Model& model, const Chunk& chunk, Matrix by_token, Matrix stream) {
     const Positions& positions = model.positions;
     const float scale = positions.token_scale;
     for (Index at = 0; at < stream.columns; ++at) {
+        float* __restrict sum = by_token[at];
         const float* token = model.embedding.values + chunk.tokens[at] * model.width;
-        if (positions.table.values) {
-            const float* position = positions.table.values + chunk.positions[at] * model.width;
-            for (Index i = 0; i < stream.rows; ++i) stream[i][at] = token[i] * scale + position[i];
-        } else {
-            for (Index i = 0; i < stream.rows; ++i) stream[i][at] = token[i] * scale;
-        }
+        for (Index i = 0; i < stream.rows; ++i) sum[i] = token[i] * scale;
+        if (!positions.table.values) continue;
+        const float* position = positions.table.values + chunk.positions[at] * model.width;
+        for (Index i = 0; i < stream.rows; ++i) sum[i] += position[i];
     }
+    transpose(by_token, stream);
     stream.clear_from(stream.columns);
 }
 
-inline void embed_backward(const Model& model, const Chunk& chunk, Matrix dstream) {
+inline void embed_backward(const Model& model, const Chunk& chunk, Matrix by_token,
+                           Matrix dstream) {
     const Positions& positions = model.positions;
     const float scale = positions.token_scale;
+    transpose(dstream, by_token);
     for (Index at = 0; at < dstream.columns; ++at) {
+        const float* __restrict dsum = by_token[at];
         float* token = model.embedding.gradient + chunk.tokens[at] * model.width;
-        for (Index i = 0; i < dstream.rows; ++i) token[i] += dstream[i][at] * scale;
+        for (Index i = 0; i < dstream.rows; ++i) token[i] += dsum[i] * scale;
         if (!positions.table.gradient) continue;
         float* position = positions.table.gradient + chunk.positions[at] * model.width;
-        for (Index i = 0; i < dstream.rows; ++i) position[i] += dstream[i][at];
+        for (Index i = 0; i < dstream.rows; ++i) position[i] += dsum[i];
     }
 }
 

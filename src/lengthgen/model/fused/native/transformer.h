@@ -11,26 +11,29 @@ class Transformer {
         : model_(model),
           chunk_(chunk),
           training_(training),
-          attention_(arena, model, longest),
-          at_all_(arena, model, chunk.all.count),
+          attention_(arena, model, chunk, longest),
+          at_distinct_(arena, model, chunk.distinct.count),
           at_read_(arena, model, chunk.read.count),
-          stream_(arena.matrix(model.width, chunk.all.count)),
+          by_token_(arena.transposable(chunk.distinct.count, model.width)),
+          stream_(arena.transposable(model.width, chunk.distinct.count)),
+          unshared_(arena.matrix(model.width, chunk.distinct.count)),
           read_stream_(arena.matrix(model.width, chunk.read.count)),
           final_(arena, model.width, chunk.read.count),
           logits_(arena.matrix(model.vocabulary, chunk.read.count)),
           blocks_(arena) {
+        const Index most_queries = std::max(chunk.distinct.count, chunk.read.count);
         Arena measured(nullptr);
-        BlockActivations(measured, model, chunk.all.count, chunk.all.count, training);
+        BlockActivations(measured, model, chunk, most_queries, training);
         block_bytes_ = measured.used();
         arena.skip(block_bytes_ * (training ? model.layers : 1));
-        if (training) BlockGradients(arena, model, chunk.all.count, chunk.all.count);
+        if (training) BlockGradients(arena, model, chunk, most_queries);
     }
 
     // The (vocabulary, read tokens) logits.
     Matrix forward() const {
-        at_all_.look_up(model_.positions, chunk_.all);
+        at_distinct_.look_up(model_.positions, chunk_.distinct);
         at_read_.look_up(model_.positions, chunk_.read);
-        embed(model_, chunk_, stream_);
+        embed(model_, chunk_, by_token_, stream_);
         for (Index layer = 0; layer < model_.layers; ++layer) block(layer);
         layer_norm(model_.final_norm, read_stream_, final_);
         linear(readout(), final_.output, logits_);
@@ -44,7 +47,7 @@ class Transformer {
         read_stream_.clear_from(0);
         layer_norm_backward(model_.final_norm, final_, dfinal, read_stream_);
         for (Index layer = model_.layers - 1; layer >= 0; --layer) block_backward(layer);
-        embed_backward(model_, chunk_, stream_);
+        embed_backward(model_, chunk_, by_token_, stream_);
     }
 
   private:
@@ -53,20 +56,19 @@ class Transformer {
         const BlockActivations x = activations(layer);
         const bool last = is_last(layer);
         const Matrix stream = last ? read_stream_ : stream_, input = x.attention_input.output;
-        const ColumnEffects& at_queries = last ? at_read_ : at_all_;
+        const ColumnEffects& at_queries = last ? at_read_ : at_distinct_;
 
         layer_norm(weights.attention_norm, stream_, x.attention_input);
         if (last) {
-            gather_columns(input, chunk_.read_from, x.asking);
-            gather_columns(stream_, chunk_.read_from, read_stream_);
+            chunk_.read_tokens.gather(input, x.asking);
+            chunk_.read_tokens.gather(stream_, read_stream_);
         }
         linear(weights.query, last ? x.asking : input, x.projected.queries);
-        linear(weights.key, input, x.projected.keys);
-        linear(weights.value, input, x.projected.values);
         at_queries.scale(x.projected.queries);
         at_queries.rotate(x.projected.queries, Direction::kForward);
-        at_all_.rotate(x.projected.keys, Direction::kForward);
-        attention_.forward(chunk_, asking(layer), x.projected, x.mixed);
+        project(weights.key, input, x.projected.keys, /*rotated=*/true);
+        project(weights.value, input, x.projected.values, /*rotated=*/false);
+        attention_.forward(asking(layer), x.projected, x.weights, x.mixed);
         linear(weights.output, x.mixed, stream, Write::kAdd);
 
         layer_norm(weights.mlp_norm, stream, x.mlp_input);
@@ -85,7 +87,7 @@ class Transformer {
         const BlockGradients d = gradients(layer);
         const bool last = is_last(layer);
         const Matrix dstream = last ? read_stream_ : stream_, input = x.attention_input.output;
-        const ColumnEffects& at_queries = last ? at_read_ : at_all_;
+        const ColumnEffects& at_queries = last ? at_read_ : at_distinct_;
 
         linear_backward(weights.mlp_out, x.hidden, dstream, d.hidden);
         gelu_backward(x.gelu_slopes, d.hidden);
@@ -93,17 +95,18 @@ class Transformer {
         layer_norm_backward(weights.mlp_norm, x.mlp_input, d.of_queries, dstream);
 
         linear_backward(weights.output, x.mixed, dstream, d.of_queries);
-        attention_.backward(chunk_, asking(layer), x.projected, d.of_queries, d.projected);
-        at_all_.rotate(d.projected.keys, Direction::kBackward);
+        attention_.backward(asking(layer), x.projected, x.weights, d.of_queries, d.projected);
+        linear_backward(weights.value, input, of_distinct(d.projected.values), d.attention_input);
+        const Matrix dkeys = of_distinct(d.projected.keys);
+        at_distinct_.rotate(dkeys, Direction::kBackward);
+        linear_backward(weights.key, input, dkeys, d.attention_input, Write::kAdd);
         at_queries.rotate(d.projected.queries, Direction::kBackward);
         at_queries.scale(d.projected.queries);
-        linear_backward(weights.value, input, d.projected.values, d.attention_input);
-        linear_backward(weights.key, input, d.projected.keys, d.attention_input, Write::kAdd);
         if (last) {
             linear_backward(weights.query, x.asking, d.projected.queries, d.of_queries);
-            add_to_columns(d.of_queries, chunk_.read_from, d.attention_input);
+            chunk_.read_tokens.add_back(d.of_queries, d.attention_input);
             stream_.clear_from(0);
-            add_to_columns(read_stream_, chunk_.read_from, stream_);
+            chunk_.read_tokens.add_back(read_stream_, stream_);
         } else {
             linear_backward(weights.query, input, d.projected.queries, d.attention_input,
                             Write::kAdd);
@@ -111,29 +114,49 @@ class Transformer {
         layer_norm_backward(weights.attention_norm, x.attention_input, d.attention_input, stream_);
     }
 
+    // Keys or values: computed for the distinct tokens, and laid out in whole rows.
+    void project(const Affine& layer, Matrix input, Matrix whole_rows, bool rotated) const {
+        const Matrix projected = chunk_.shares_tokens() ? unshared_ : whole_rows;
+        linear(layer, input, projected);
+        if (rotated) at_distinct_.rotate(projected, Direction::kForward);
+        if (chunk_.shares_tokens()) chunk_.whole_rows.gather(projected, whole_rows);
+    }
+
+    // Their gradient, added up over the rows that share a token.
+    Matrix of_distinct(Matrix dwhole_rows) const {
+        if (!chunk_.shares_tokens()) return dwhole_rows;
+        unshared_.clear_from(0);
+        chunk_.whole_rows.add_back(dwhole_rows, unshared_);
+        return unshared_;
+    }
+
     bool is_last(Index layer) const { return layer == model_.layers - 1; }
-    const Places& asking(Index layer) const { return is_last(layer) ? chunk_.read : chunk_.all; }
+    const Places& asking(Index layer) const {
+        return is_last(layer) ? chunk_.read : chunk_.distinct;
+    }
     Affine readout() const { return {model_.embedding, {}}; }
 
     // Without a backward pass, each block takes over the memory of the one before.
     BlockActivations activations(Index layer) const {
         Arena arena = blocks_;
         arena.skip(training_ ? layer * block_bytes_ : 0);
-        return {arena, model_, chunk_.all.count, asking(layer).count, training_};
+        return {arena, model_, chunk_, asking(layer).count, training_};
     }
 
     BlockGradients gradients(Index layer) const {
         Arena arena = blocks_;
         arena.skip(model_.layers * block_bytes_);
-        return {arena, model_, chunk_.all.count, asking(layer).count};
+        return {arena, model_, chunk_, asking(layer).count};
     }
 
     const Model& model_;
     const Chunk& chunk_;
     bool training_;
     Attention attention_;
-    ColumnEffects at_all_, at_read_;
-    Matrix stream_, read_stream_;
+    ColumnEffects at_distinct_, at_read_;
+    Matrix by_token_, stream_;
+    Matrix unshared_;  // keys or values, before they are copied to each row that has them
+    Matrix read_stream_;
     Normed final_;
     Matrix logits_;
     Arena blocks_;

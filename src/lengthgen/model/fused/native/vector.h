@@ -12,6 +12,7 @@ constexpr int kLanes = LANES;
 using Vector = float __attribute__((vector_size(4 * kLanes)));
 using IntVector = std::int32_t __attribute__((vector_size(4 * kLanes)));
 using BitVector = std::uint32_t __attribute__((vector_size(4 * kLanes)));
+using Quad = float __attribute__((vector_size(16)));
 
 constexpr float kInfinity = __builtin_inff();
 
@@ -21,6 +22,12 @@ constexpr Index round_up(Index number, Index multiple) {
 
 inline Vector splat(float value) {
     return value - Vector{};
+}
+
+inline IntVector lane_numbers() {
+    IntVector numbers{};
+    for (int i = 0; i < kLanes; ++i) numbers[i] = i;
+    return numbers;
 }
 
 inline Vector load(const float* from) {
@@ -49,57 +56,62 @@ inline Vector exponential(Vector x) {
     return two_to_the_f * Vector(BitVector(rounded) << 23);
 }
 
-// Cuts a and b into runs of Run lanes, and interleaves their even (Odd = 0) or odd runs.
-template <int Run, int Odd, int... Lane>
-inline Vector interleave(Vector a, Vector b, std::integer_sequence<int, Lane...>) {
+// Lane i of the result is lane Pattern::source(i) of a and b, end to end.
+template <class Pattern, int... Lane>
+inline Vector shuffle(Vector a, Vector b, std::integer_sequence<int, Lane...>) {
 #ifdef __clang__
-    return __builtin_shufflevector(a, b, ((Lane & Run ? kLanes - Run : 0) + Lane + Odd * Run)...);
+    return __builtin_shufflevector(a, b, Pattern::source(Lane)...);
 #else
-    return __builtin_shuffle(a, b,
-                             IntVector{((Lane & Run ? kLanes - Run : 0) + Lane + Odd * Run)...});
+    return __builtin_shuffle(a, b, IntVector{Pattern::source(Lane)...});
 #endif
 }
 
-template <int Run, int Odd>
-inline Vector interleave(Vector a, Vector b) {
-    return interleave<Run, Odd>(a, b, std::make_integer_sequence<int, kLanes>{});
+template <class Pattern>
+inline Vector shuffle(Vector a, Vector b) {
+    return shuffle<Pattern>(a, b, std::make_integer_sequence<int, kLanes>{});
 }
 
+// Within each four lanes, the even (Odd = 0) or odd ones of a, and then those of b.
+template <int Odd>
+struct EveryOther {
+    static constexpr int source(int i) {
+        return i / 4 * 4 + (i & 2 ? kLanes : 0) + i % 2 * 2 + Odd;
+    }
+};
+
+// Of runs of Run lanes, the even (Odd = 0) or odd ones of a and b in turns.
+template <int Run, int Odd>
+struct Interleaved {
+    static constexpr int source(int i) { return i + (i & Run ? kLanes - Run : 0) + Odd * Run; }
+};
+
+inline Vector add_neighbours(Vector a, Vector b) {
+    return shuffle<EveryOther<0>>(a, b) + shuffle<EveryOther<1>>(a, b);
+}
+
+// The sum of the lanes of each.
+inline Quad sums_of_lanes(Vector a, Vector b, Vector c, Vector d) {
+    const Vector all = add_neighbours(add_neighbours(a, b), add_neighbours(c, d));
+    Quad sums = {all[0], all[1], all[2], all[3]};
+    for (int i = 4; i < kLanes; i += 4) sums += Quad{all[i], all[i + 1], all[i + 2], all[i + 3]};
+    return sums;
+}
+
+inline float sum_of_lanes(Vector a) {
+    return sums_of_lanes(a, a, a, a)[0];
+}
+
+// Swaps ever larger squares across the diagonal.
 template <int Run = 1>
-inline void transpose(Vector (&square)[kLanes]) {
+__attribute__((always_inline)) inline void transpose(Vector (&square)[kLanes]) {
     if constexpr (Run < kLanes) {
 #pragma GCC unroll 16
         for (int i = 0; i < kLanes; ++i) {
             if (i & Run) continue;
             const Vector a = square[i], b = square[i + Run];
-            square[i] = interleave<Run, 0>(a, b);
-            square[i + Run] = interleave<Run, 1>(a, b);
+            square[i] = shuffle<Interleaved<Run, 0>>(a, b);
+            square[i + Run] = shuffle<Interleaved<Run, 1>>(a, b);
         }
         transpose<2 * Run>(square);
     }
-}
-
-// Adds neighbouring runs: those of a go to the even runs of the result, and those of b to the odd.
-template <int Run>
-inline Vector fold(Vector a, Vector b) {
-    return interleave<Run, 0>(a, b) + interleave<Run, 1>(a, b);
-}
-
-// The first Run lanes of the result each add up every Run-th lane.
-template <int Run>
-inline Vector fold_from(Vector a) {
-    if constexpr (Run < kLanes) {
-        return fold_from<2 * Run>(fold<Run>(a, a));
-    } else {
-        return a;
-    }
-}
-
-inline float sum_of_lanes(Vector a) {
-    return fold_from<1>(a)[0];
-}
-
-// Four such sums for little more than the price of one, in the first four lanes.
-inline Vector sums_of_lanes(Vector a, Vector b, Vector c, Vector d) {
-    return fold_from<4>(fold<2>(fold<1>(a, b), fold<1>(c, d)));
 }
