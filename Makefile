@@ -1,19 +1,25 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
-BENCHMARKS := training_speed scaling speed raspl_speed compiler_speed equivalence_speed \
+KERNEL := src/lengthgen/model/fused
+BENCHMARKS := fused_speed training_speed scaling speed raspl_speed compiler_speed equivalence_speed \
 	learning_speed positions_coverage examples_speed falsify_speed
 
-.PHONY: setup demo test test-slurm test-install bench docs
+.PHONY: setup demo test test-slurm test-install test-sanitizers bench docs
 
+# The kernel is compiled only if its sources have changed. Without it, autograd trains.
 setup: .venv/installed-all
+	-$(BIN)/python $(KERNEL)/build.py
 
 demo: .venv/installed-base
+	-$(BIN)/python $(KERNEL)/build.py
 	$(BIN)/lengthgen study
 
 test: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/clang-format --dry-run --Werror $(KERNEL)/native/*
+	$(CXX) -std=c++17 -fsyntax-only -Wall -Wextra -Werror -DLANES=4 $(KERNEL)/native/library.cpp
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
@@ -23,6 +29,13 @@ test-slurm: setup
 
 test-install:
 	PYTHON=$(PYTHON) tests/install/check.sh
+
+# With GCC on Linux. Python and torch do not free everything, so leaks are not looked for.
+test-sanitizers: setup
+	LD_PRELOAD="$$($(CXX) -print-file-name=libasan.so) $$($(CXX) -print-file-name=libstdc++.so)" \
+	ASAN_OPTIONS=detect_leaks=0 OMP_NUM_THREADS=1 CXX="$(CXX)" \
+	KERNEL_TEST_FLAGS="-O1 -g -Werror -fsanitize=address,undefined -fno-sanitize-recover=all -DPOISON_WORKSPACE" \
+	$(BIN)/pytest --capture=sys tests/training/test_fused.py
 
 # A missed target fails the whole, but only after the other benchmarks have run.
 bench: setup
