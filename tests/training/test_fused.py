@@ -57,9 +57,12 @@ class Case(NamedTuple):
         for _ in range(rng.integers(1, 4)):
             shape = rows, length = rng.integers(1, 9), rng.integers(1, longest + 1)
             tokens, targets = rng.integers(vocabulary, size=(2, *shape))
+            if rng.integers(2):  # rows that start alike, or are the same
+                alike = np.arange(length) < rng.integers(length + 3, size=(rows, 1))
+                tokens = np.where(alike, np.arange(length) // 2 % 2, tokens)
             targets[rng.random(shape) >= rng.choice([0.05, 0.5, 1])] = UNSCORED
             targets[0, rng.integers(length)] = 0
-            offsets = rng.integers(CONTEXT - length + 1, size=rows)
+            offsets = rng.integers(rng.choice([2, CONTEXT - length + 1]), size=rows)
             groups.append(ShiftedBatch(Batch(tokens, targets), offsets))
         return groups
 
@@ -127,6 +130,16 @@ def test_gradients_of_rows_longer_than_a_chunk(library, pe):
     case = random_case(pe, 0, layers=2, heads=2, width=10)
     tokens = case.rng.integers(2, size=(2, 2, 390))
     assert_same_gradients(case, library, [ShiftedBatch(Batch(*tokens), np.zeros(2, int))])
+
+
+@pytest.mark.parametrize("pe", ["none", "learned"])
+def test_gradients_of_many_short_rows_with_few_distinct_tokens(library, pe):
+    case = random_case(pe, 0, layers=2, heads=2, width=10)
+    groups = [
+        ShiftedBatch(Batch(*case.rng.integers(2, size=(2, 300, length))), np.zeros(300, int))
+        for length in (1, 3)
+    ]
+    assert_same_gradients(case, library, groups)
 
 
 def test_gradients_of_a_model_wider_than_a_panel(library):

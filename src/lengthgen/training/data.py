@@ -10,8 +10,7 @@ from lengthgen.core.vocabulary import Ints
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
 from lengthgen.task.layout import Batch
-from lengthgen.task.resolve import with_inputs
-from lengthgen.task.windows import context_size, training_windows
+from lengthgen.task.trace import Trace
 from lengthgen.training.contexts import pack_contexts
 
 _EXAMPLES_PER_CHUNK = 6_400
@@ -29,14 +28,14 @@ class TrainingData:
 
     def __init__(self, task: Task, settings: RunSettings) -> None:
         training = settings.training
-        self._task = task = with_inputs(task, training.inputs)
+        self._task = task = task.with_inputs(training.inputs)
         self._settings = settings
-        self._context = context_size(task, settings, settings.test_length)
+        self._context = task.context_size(settings.test_length, training.window)
         self._among = range(1, settings.train_length + 1)
         mixture = task.mixture(self._among)
         self._lengths = np.array(list(mixture))
         weights, examples = np.array(list(mixture.values())), _EXAMPLES_PER_CHUNK
-        if task.newline is not None:
+        if isinstance(task.layout, Trace):
             weights *= self._lengths**2  # as the tokens of a trace, so the places for a window
             trace = task.input_size(settings.train_length)
             examples = min(examples, _TRACE_TOKENS_PER_CHUNK // trace)
@@ -91,11 +90,11 @@ class TrainingData:
 
     def as_fed(self, groups: list[ShiftedBatch], step: int) -> list[ShiftedBatch]:
         """A step's examples as the model gets them: whole, packed into contexts, or in windows."""
-        training = self._settings.training
-        if self._task.newline is not None:
+        training, layout = self._settings.training, self._task.layout
+        if isinstance(layout, Trace):
             rng = generator(Stream.WINDOWS, self._settings.seed, step)
             traces, count = [group.batch for group in groups], len(self._group_sizes)
-            windows = training_windows(traces, self._task, training.window, count, rng)
+            windows = layout.training_windows(traces, training.window, count, rng)
             return [self._shifted(each, rng) for each in windows]
         if not training.packed:
             return groups
