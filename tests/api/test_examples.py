@@ -12,7 +12,7 @@ import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.core.options import RunOptions
 from lengthgen.core.seeds import Stream
-from lengthgen.evaluation.score import evaluate, examples_to_test
+from lengthgen.evaluation.runs import evaluate, examples_to_test
 from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.task.resolve import build, resolve, resolve_all
 from lengthgen.task.sources.examples import coverage, store

@@ -13,7 +13,7 @@ import lengthgen
 from lengthgen import CustomTask, LengthgenError
 from lengthgen.core.errors import LengthgenWarning
 from lengthgen.crasp import parse
-from lengthgen.evaluation.load import open_trained
+from lengthgen.evaluation.stored import open_trained
 from lengthgen.evaluation.subjects import Said, TrainedSubject
 from lengthgen.experiments import error_search as in_studies
 from lengthgen.falsification import examiner

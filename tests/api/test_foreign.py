@@ -17,9 +17,9 @@ from support.samples import ROOT, TINY, words_up_to, written
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.core.errors import LengthgenWarning
-from lengthgen.evaluation.causal_model import CausalModel
 from lengthgen.evaluation.few_shot import FewShot
 from lengthgen.evaluation.foreign import Exam
+from lengthgen.evaluation.huggingface import CausalModel
 from lengthgen.interop.pretrained import Pretrained
 from lengthgen.interop.spelling import Spelling
 from lengthgen.task.resolve import resolve

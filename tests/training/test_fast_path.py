@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from lengthgen import LengthgenError
 from lengthgen.core.options import RunOptions
-from lengthgen.evaluation.answers import answer, likeliest
-from lengthgen.evaluation.score import evaluate
+from lengthgen.evaluation.decoding import answer, likeliest
+from lengthgen.evaluation.runs import evaluate
 from lengthgen.task.lengths import length_bins
 from lengthgen.task.resolve import resolve
 from lengthgen.training.data import TrainingData

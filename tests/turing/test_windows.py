@@ -12,7 +12,7 @@ import lengthgen
 from lengthgen import LengthgenError, turing
 from lengthgen.core.options import RunOptions
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.evaluation import score as evaluation
+from lengthgen.evaluation import runs as evaluation
 from lengthgen.model.store import load_model
 from lengthgen.results.run_directory import SETTINGS
 from lengthgen.task.base import token_codes

@@ -21,8 +21,8 @@ from lengthgen.evaluation.foreign_scores import (
     is_foreign,
     name_of,
 )
-from lengthgen.evaluation.load import compiled_task, open_compiled, open_trained
-from lengthgen.evaluation.score import evaluate
+from lengthgen.evaluation.runs import evaluate
+from lengthgen.evaluation.stored import compiled_task, open_compiled, open_trained
 from lengthgen.experiments.findings import scores
 from lengthgen.interop.pretrained import is_pretrained
 from lengthgen.model.device import repeatable

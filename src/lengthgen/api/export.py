@@ -8,7 +8,7 @@ from lengthgen.api.arguments import command
 from lengthgen.core.errors import require_between, require_choice
 from lengthgen.core.options import Library
 from lengthgen.core.outputs import Outputs, note_input
-from lengthgen.evaluation.load import open_compiled, trained_weights
+from lengthgen.evaluation.stored import open_compiled, trained_weights
 from lengthgen.interop.export import MAX_EXPORTED_LENGTH, export_model
 from lengthgen.model.store import WEIGHTS_FILE
 from lengthgen.results.weights import Exported

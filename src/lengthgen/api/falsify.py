@@ -10,7 +10,7 @@ from lengthgen.core.errors import LengthgenError, located, require_between
 from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.seeds import MAX_SEED
 from lengthgen.evaluation.compiled_scores import require_scorable
-from lengthgen.evaluation.load import compiled_task, open_compiled, open_trained
+from lengthgen.evaluation.stored import compiled_task, open_compiled, open_trained
 from lengthgen.evaluation.subjects import CompiledSubject, Subject, TrainedSubject
 from lengthgen.falsification.examiner import Budget
 from lengthgen.falsification.summary import search_for_error

@@ -12,9 +12,9 @@ from lengthgen.compiler.compiled import Compiled, exact_arithmetic
 from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.outputs import Outputs
 from lengthgen.core.vocabulary import BOS, Ints, Word
-from lengthgen.evaluation.answers import answer
-from lengthgen.evaluation.compiled_runs import tokens_of
-from lengthgen.evaluation.load import open_compiled, open_trained, trained_weights
+from lengthgen.evaluation.compiled import tokens_of
+from lengthgen.evaluation.decoding import answer
+from lengthgen.evaluation.stored import open_compiled, open_trained, trained_weights
 from lengthgen.inspection.activations import Edit, record
 from lengthgen.inspection.gallery import pictures_of
 from lengthgen.inspection.outcome import Inspection

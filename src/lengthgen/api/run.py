@@ -9,14 +9,14 @@ from typing import Any
 from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import MEGABYTE, read_list
-from lengthgen.evaluation.crasp_runs import run_crasp
+from lengthgen.evaluation.crasp import run_crasp
 from lengthgen.evaluation.program_arguments import (
     ProgramLike,
     load,
     text_of,
     traced,
 )
-from lengthgen.evaluation.raspl_runs import run_raspl
+from lengthgen.evaluation.raspl import run_raspl
 from lengthgen.raspl.graph import Graph
 from lengthgen.results.records import WordResult
 from lengthgen.results.rows import Rows

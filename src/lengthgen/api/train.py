@@ -6,7 +6,7 @@ from typing import Unpack
 
 from lengthgen.api.arguments import command
 from lengthgen.core.options import ExperimentOptions, TaskOptions, options_of
-from lengthgen.evaluation.load import trained_weights
+from lengthgen.evaluation.stored import trained_weights
 from lengthgen.experiments.findings import scores
 from lengthgen.results.progress import ProgressCallback, RunProgress
 from lengthgen.results.records import TrainedModel

@@ -10,8 +10,8 @@ from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.evaluation.agreement import disagreements, prefixes_and_targets
-from lengthgen.evaluation.compiled_runs import tokens_of
-from lengthgen.evaluation.score import examples_to_test
+from lengthgen.evaluation.compiled import tokens_of
+from lengthgen.evaluation.runs import examples_to_test
 from lengthgen.results.records import Score
 from lengthgen.task.base import Task, token_codes
 from lengthgen.task.layout import UNSCORED, Examples

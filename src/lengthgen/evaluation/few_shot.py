@@ -12,8 +12,8 @@ from typing import NamedTuple
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.wording import listing
-from lengthgen.evaluation.causal_model import CausalModel, require_context
 from lengthgen.evaluation.foreign import Exam, Question, Reply
+from lengthgen.evaluation.huggingface import CausalModel, require_context
 from lengthgen.interop.pretrained import Pretrained
 from lengthgen.interop.spelling import Spelling
 from lengthgen.results.records import Example

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import BOS, EOS
-from lengthgen.evaluation.score import allocate, examples_to_test
+from lengthgen.evaluation.runs import allocate, examples_to_test
 from lengthgen.results.records import Bin, Example, LengthCount, Mistake
 from lengthgen.task.base import Task
 from lengthgen.task.layout import Labels, NextToken

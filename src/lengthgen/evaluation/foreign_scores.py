@@ -11,7 +11,7 @@ from lengthgen.core.seeds import MAX_SEED
 from lengthgen.core.user_code import is_reference, load_reference, read_reference
 from lengthgen.evaluation.few_shot import MAX_SHOTS, FewShot
 from lengthgen.evaluation.foreign import Exam, ForeignModel, score_foreign
-from lengthgen.evaluation.function_model import Answering, FunctionModel
+from lengthgen.evaluation.function import Answering, FunctionModel
 from lengthgen.evaluation.own_layout import OwnLayout, has_own_layout
 from lengthgen.interop.pretrained import Pretrained, is_pretrained
 from lengthgen.results.evaluation import Evaluation

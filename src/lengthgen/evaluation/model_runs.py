@@ -6,10 +6,10 @@ from pathlib import Path
 from lengthgen.core.errors import LengthgenError, located, require_between
 from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.vocabulary import Word
-from lengthgen.evaluation.answers import answer
-from lengthgen.evaluation.compiled_runs import run_compiled
-from lengthgen.evaluation.load import open_compiled, open_trained
+from lengthgen.evaluation.compiled import run_compiled
+from lengthgen.evaluation.decoding import answer
 from lengthgen.evaluation.scratchpads import whole_trace
+from lengthgen.evaluation.stored import open_compiled, open_trained
 from lengthgen.model.device import repeatable
 from lengthgen.results.records import WordResult
 from lengthgen.task.formats.language import ACCEPT

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from lengthgen.core.vocabulary import EOS
-from lengthgen.evaluation.causal_model import CausalModel, require_context
 from lengthgen.evaluation.foreign import Question, Reply
+from lengthgen.evaluation.huggingface import CausalModel, require_context
 from lengthgen.interop.pretrained import Pretrained
 from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED, Batch, Examples, Labels

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lengthgen.core.vocabulary import EOS, Bools, Ints
-from lengthgen.evaluation.answers import likeliest, scored_columns
+from lengthgen.evaluation.decoding import likeliest, scored_columns
 from lengthgen.model.generation import SlidingWindow, generate
 from lengthgen.model.transformer import Transformer
 from lengthgen.results.settings import RunSettings

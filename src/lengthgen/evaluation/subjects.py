@@ -11,8 +11,8 @@ import torch
 
 from lengthgen.compiler.compiled import Compiled
 from lengthgen.core.vocabulary import EOS, Floats, Ints
-from lengthgen.evaluation.answers import answer, scored_columns
 from lengthgen.evaluation.compiled_scores import marked
+from lengthgen.evaluation.decoding import answer, scored_columns
 from lengthgen.evaluation.scratchpads import unaided, window_cuts
 from lengthgen.model.inference import logits_in_pieces
 from lengthgen.model.transformer import Transformer

@@ -71,6 +71,8 @@ class WordResult(Record):
     output: tuple[Value | str, ...] | None = None
     generated: tuple[int | str, ...] | None = None
     trace: dict[str, tuple[bool | int, ...]] | None = None
+    cut_off: bool | None = None
+    """True if the model ran out of positions, or of its budget of tokens, before it had ended."""
 
 
 class Problem(Record):
@@ -124,6 +126,22 @@ class Score(_WithScratchpadScores):
     """In a sweep, those that differ between the runs of a task and scheme."""
     arch: str = "transformer"
     """`unknown` for somebody else's model."""
+    token_accuracy_counts_eos: bool = True
+    """As in the bin that this row is from."""
+    trained_on: str | None = None
+    """The model's own task, if it was scored on another."""
+
+    @classmethod
+    def of(cls, measured: "Bin", **labels: Any) -> "Score":
+        """`labels` say whose score it is."""
+        shared = cls.model_fields.keys() & {*Bin.model_fields, "examples", "exact_match"}
+        return cls(**{name: getattr(measured, name) for name in shared} | labels)
+
+    @classmethod
+    def of_run(cls, measured: "Bin", run: RunSettings, **labels: Any) -> "Score":
+        own = {"pe": run.pe, "seed": run.seed, "arch": getattr(run, "arch", "transformer")}
+        counts_eos = _counts_eos(measured, run)
+        return cls.of(measured, token_accuracy_counts_eos=counts_eos, **own, **labels)
 
 
 class Mistake(Example):
@@ -153,7 +171,10 @@ class Bin(_WithScratchpadScores):
     step_accuracy: float | None = None
     """For a Turing Program, the share of lines that are right, given the right ones before."""
     final_answer: float | None = None
-    """For a scratchpad, the share of final answers that are right when the model writes unaided."""
+    """For a scratchpad, the share of final answers that are right under greedy decoding."""
+    token_accuracy_counts_eos: bool = True
+    """Whether the `<eos>` after a written answer counted as one of its tokens. It did in results
+    that were stored without this field, and does in no others."""
 
     @property
     def examples(self) -> int:
@@ -162,6 +183,10 @@ class Bin(_WithScratchpadScores):
     @property
     def exact_match(self) -> float:
         return sum(each.correct for each in self.by_length) / self.examples
+
+
+def _counts_eos(measured: Bin, run: RunSettings) -> bool:
+    return measured.token_accuracy_counts_eos and run.task.read_at is None  # labels have no `<eos>`
 
 
 class StressTest(Record):
@@ -194,8 +219,15 @@ class RunResult(Record):
     def fitted(self) -> bool:
         return self.bins[0].exact_match >= FITS_AT_LEAST
 
+    @property
+    def token_accuracy_counts_eos(self) -> bool:
+        return _counts_eos(self.bins[0], self.settings)
+
 
 def medians_by_bin(runs: Sequence[RunResult], measure: str) -> tuple[float, ...]:
+    """Empty if the runs lack the measure, or define it in different ways."""
+    if measure == "token_accuracy" and len({run.token_accuracy_counts_eos for run in runs}) > 1:
+        return ()
     by_seed = ([getattr(each, measure) for each in run.bins] for run in runs)
     return tuple(median(shares) for shares in zip(*by_seed, strict=True) if None not in shares)
 

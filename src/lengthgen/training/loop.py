@@ -13,8 +13,8 @@ from torch.nn import functional
 
 from lengthgen.core.errors import RunFailedError
 from lengthgen.core.seeds import Stream, integer_seed
-from lengthgen.evaluation.answers import scored_columns
-from lengthgen.evaluation.score import evaluate, stress_test
+from lengthgen.evaluation.decoding import scored_columns
+from lengthgen.evaluation.runs import evaluate, stress_test
 from lengthgen.model.config import ModelConfig
 from lengthgen.model.device import pick_device, repeatable
 from lengthgen.model.packing import Group, pack

@@ -8,7 +8,7 @@ import numpy as np
 
 from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.wording import shorten
-from lengthgen.evaluation.raspl_runs import numbers_of
+from lengthgen.evaluation.raspl import numbers_of
 from lengthgen.synthesis.example_files import example_lines
 from lengthgen.synthesis.raspl_search import Context
 

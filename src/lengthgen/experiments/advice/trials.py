@@ -111,7 +111,7 @@ def _final_answers(
     directory: Path, task: Task, settings: RunSettings, bins: list[range]
 ) -> list[float]:
     # These load torch, which advice without training does not need.
-    from lengthgen.evaluation.score import evaluate
+    from lengthgen.evaluation.runs import evaluate
     from lengthgen.model.device import pick_device, repeatable
     from lengthgen.model.store import load_model
 

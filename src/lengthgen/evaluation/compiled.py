@@ -11,8 +11,8 @@ from lengthgen.core.errors import LengthgenError, located, require_between
 from lengthgen.core.vocabulary import Ints, Vocabulary, Word
 from lengthgen.core.wording import listing
 from lengthgen.evaluation.batching import batches
-from lengthgen.evaluation.crasp_runs import MAX_GENERATED
-from lengthgen.evaluation.raspl_runs import number_of, numbers_of
+from lengthgen.evaluation.crasp import MAX_GENERATED
+from lengthgen.evaluation.raspl import number_of, numbers_of
 from lengthgen.results.records import WordResult
 
 

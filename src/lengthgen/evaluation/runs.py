@@ -12,7 +12,7 @@ import numpy as np
 
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Ints
-from lengthgen.evaluation.answers import likeliest, scored_columns
+from lengthgen.evaluation.decoding import likeliest, scored_columns
 from lengthgen.evaluation.scratchpads import (
     choices_through_window,
     final_answers_right,
