@@ -7,15 +7,26 @@ import torch
 from torch import Tensor
 
 from lengthgen.model.fused import interface
-from lengthgen.model.fused.kernel import Kernel
+from lengthgen.model.fused.kernel import Kernel, unsupported
 from lengthgen.model.transformer import Transformer
-from lengthgen.results.settings import TrainingSettings
+from lengthgen.results.settings import RunSettings, TrainingSettings
 from lengthgen.training import optimizer
 from lengthgen.training.data import ShiftedBatch
 
 
 class FusedBackend:
     """It keeps the state of autograd's optimizer, so either backend resumes the other's run."""
+
+    @staticmethod
+    def unsupported(model: torch.nn.Module, settings: RunSettings, ranks: int) -> str | None:
+        """Why this backend cannot train this run, if it cannot."""
+        if settings.model.dropout:
+            return "the kernel has no dropout"
+        if settings.training.positional_penalty:
+            return "the kernel has no positional penalty"
+        if ranks > 1:
+            return "the kernel does not share a step among ranks"
+        return unsupported(model)
 
     def __init__(
         self, model: Transformer, settings: TrainingSettings, library: CDLL | None = None
