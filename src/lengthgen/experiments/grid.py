@@ -220,4 +220,4 @@ def _is_path(folder: Path, key: str, name: str) -> bool:
     if key != "task":
         return ".py:" in name
     stem = name.partition(":")[0]
-    return stem not in catalogue.NAMES and ("." in name or os.path.lexists(folder / stem))
+    return stem not in catalogue.TASKS and ("." in name or os.path.lexists(folder / stem))
