@@ -38,7 +38,7 @@ from .results.records import (
 from .results.reproductions import Reproduction
 from .results.sweeps import Sweep
 from .results.weights import CompiledModel, Exported
-from .task.sources.python import CustomTask
+from .task.sources.custom import CustomTask
 
 __all__ = [
     "Advice",

@@ -20,7 +20,7 @@ from lengthgen.raspl.graph import Graph
 from lengthgen.results.records import Problem, ProgramCheck
 from lengthgen.task.base import token_codes
 from lengthgen.task.resolve import resolve
-from lengthgen.task.sources.python import CustomTask
+from lengthgen.task.sources.custom import CustomTask
 
 _MOST_TOKENS_TRIED = 512
 

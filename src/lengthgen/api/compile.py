@@ -39,7 +39,8 @@ from lengthgen.results.weights import CompiledModel
 from lengthgen.task.base import Task, token_codes
 from lengthgen.task.lengths import planned_lengths
 from lengthgen.task.resolve import resolve
-from lengthgen.task.sources.python import CustomTask, PythonTask
+from lengthgen.task.sources.custom import CustomTask
+from lengthgen.task.sources.python import PythonTask
 from lengthgen.verdicts.verdict import verdict_for
 
 LIMIT_LENGTH, TABLE_LENGTH = 10_000, 128

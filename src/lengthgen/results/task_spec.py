@@ -26,6 +26,9 @@ class TaskSpec(Record):
     """For a task in Python, unless `text` is all that there is to it."""
     data: DataSpec | None = None
     """How a file of examples was read, if not by default."""
+    cr_grouping: bool = False
+    """Set where a `.cr` file means something else by its own grouping than by that of `.crasp`
+    files, which the runs without it were trained on."""
 
     @property
     def is_portable(self) -> bool:

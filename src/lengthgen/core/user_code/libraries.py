@@ -6,6 +6,7 @@ import sysconfig
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from types import CodeType
 
 from lengthgen.core.files import MEGABYTE
 
@@ -26,6 +27,10 @@ def is_installed(path: str | Path) -> bool:
         or path.is_relative_to(_STANDARD_LIBRARY)
         or path.is_relative_to(_LENGTHGEN)
     )
+
+
+def is_in_library(code: CodeType) -> bool:
+    return code.co_filename.startswith("<frozen") or is_installed(code.co_filename)
 
 
 def library_digest(package: str) -> str | None:

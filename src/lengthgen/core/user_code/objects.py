@@ -147,9 +147,17 @@ def _state(value: Any) -> Iterable[object]:
         reduced = value.__reduce_ex__(4)
         if isinstance(reduced, str):
             return [reduced]
-        return [*reduced[:3], *(list(items or ()) for items in reduced[3:5])]
+        maker, arguments, state = (*reduced, None)[:3]
+        if isinstance(state, dict):  # what is cached depends on how the object was used so far
+            kept = (name for name in state if not _is_cached(kind, name))
+            state = {name: state[name] for name in kept}
+        return [maker, arguments, state, *(list(items or ()) for items in reduced[3:5])]
     # It cannot be pickled: a lock or an open file, say.
     return [kind, getattr(value, "__dict__", None), getattr(value, "name", None)]
+
+
+def _is_cached(kind: type, name: object) -> bool:
+    return isinstance(getattr(kind, str(name), None), cached_property)
 
 
 def _code_parts(code: CodeType) -> list[object]:

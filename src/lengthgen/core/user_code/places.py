@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.source import Source, Span
+from lengthgen.core.user_code.libraries import is_in_library
 from lengthgen.core.wording import shorten
 
 
@@ -60,10 +61,33 @@ def blame(
     else:
         cause = shorten(traceback.format_exception_only(error)[-1].strip(), 200)
         message, remedy = f"{cause} ({doing})", None
-    file = getattr(getattr(culprit, "__code__", culprit), "co_filename", None)
-    place, frames = otherwise, error.__traceback__
+    code = _code_of(culprit)
+    places, frames = [], error.__traceback__
     while frames:
-        if frames.tb_frame.f_code.co_filename == file:
-            place = Place(frames.tb_frame.f_code, frames.tb_lasti, frames.tb_lineno)
+        places.append(Place(frames.tb_frame.f_code, frames.tb_lasti, frames.tb_lineno))
         frames = frames.tb_next
-    return place.error(message, remedy) if place else LengthgenError(message, remedy)
+    if code:
+        places = [each for each in places if each.code.co_filename == code.co_filename]
+    else:
+        places = [each for each in places if not is_in_library(each.code)]
+    place = places[-1] if places else otherwise
+    return place.error(message, remedy) if place else error_at(culprit, message, remedy)
+
+
+def error_at(function: object, message: str, remedy: str | None = None) -> LengthgenError:
+    """An error at a user's function, for a fault in what it returns."""
+    code = _code_of(function)
+    if code is None or code.co_name == "<module>" or is_in_library(code):
+        return LengthgenError(message, remedy)
+    lines, number = linecache.getlines(code.co_filename), code.co_firstlineno
+    if number > len(lines):
+        return LengthgenError(message, remedy)
+    before, text = sum(map(len, lines[: number - 1])), lines[number - 1].rstrip()
+    source = Source(code.co_filename, "".join(lines))
+    start = before + len(text) - len(text.lstrip())
+    return LengthgenError(message, remedy, Span(source, start, before + len(text)))
+
+
+def _code_of(culprit: object) -> CodeType | None:
+    code = getattr(culprit, "__code__", culprit)
+    return code if isinstance(code, CodeType) else None

@@ -11,7 +11,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any
 
-from lengthgen.core.user_code.libraries import is_installed
+from lengthgen.core.user_code.libraries import is_in_library, is_installed
 from lengthgen.core.user_code.modules import PREFIX
 
 _SYSTEM_FOLDERS = ("/proc/", "/sys/", "/dev/", "/etc/")
@@ -65,9 +65,7 @@ def _is_pythons_own(frame: FrameType | None) -> bool:
         if code.co_name == "_find_and_load" or frame.f_globals.get("__name__") == "linecache":
             return True
         is_users = frame.f_globals.get("__name__", "").startswith(PREFIX)
-        if is_users or not (
-            code.co_filename.startswith("<frozen") or is_installed(code.co_filename)
-        ):
+        if is_users or not is_in_library(code):
             return False
         frame = frame.f_back
     return False

@@ -1,24 +1,18 @@
 """The inputs of tasks that run a program: a machine, gradient descent or a user's Python."""
 
-from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Bools, Ints
-from lengthgen.task.domain import Case, Numbers, OneByOne
-from lengthgen.task.layout import UNSCORED
+from lengthgen.task.domain import Case, Domain, Numbers, OneByOne
 from lengthgen.task.patterns import patterned
 from lengthgen.task.regression import Sgd
 from lengthgen.task.sources.machines import MachineTask
 from lengthgen.task.sources.python import PythonTask
 from lengthgen.turing import sgd
 from lengthgen.turing.machine import under_head
-
-_LEAST_DRAWS_PER_LENGTH = 8
-_DRAWS_IN_ALL = 2_000
 
 
 class Tapes(OneByOne):
@@ -108,40 +102,5 @@ def _labels(products: Ints) -> Ints:
     return ((products + sgd.UNIT // 2) // sgd.UNIT).clip(-sgd.UNIT, sgd.UNIT - 1)
 
 
-class _PythonPrompts(OneByOne):
-    """Those that have the sampler's tokens and sizes, and for which `answer` gives one."""
-
-    def __init__(self, task: PythonTask, tokens: Ints, lengths: Mapping[int, int]) -> None:
-        super().__init__(len(tokens))
-        self._task = task
-        self._tokens = tokens
-        self._lengths = lengths
-
-    def case(self, word: Ints) -> Case | None:
-        prompt = self._tokens[word].tolist()
-        if len(prompt) in self._lengths:
-            with suppress(LengthgenError):  # `answer` need not cope with what `sample` never draws
-                if (answer := self._task.answer_to(prompt)) is not None:
-                    return Case(self._lengths[len(prompt)], tuple(prompt), tuple(answer))
-        return None
-
-    def word_of(self, prompt: Numbers) -> Ints:
-        """A token too rare to have been met stands in as a neighbour."""
-        return np.searchsorted(self._tokens, prompt).clip(max=len(self._tokens) - 1)
-
-    def sizes(self, length: int) -> Sequence[int]:
-        return [size for size, its_length in self._lengths.items() if its_length == length]
-
-
-def python_prompts(task: PythonTask, longest: int) -> _PythonPrompts | None:
-    """None unless each length has prompts of one size of its own, which then tells the length."""
-    rng, tokens = generator(Stream.CHECK, longest), set()
-    count = max(_LEAST_DRAWS_PER_LENGTH, _DRAWS_IN_ALL // longest)
-    lengths: dict[int, int] = {}
-    for length in range(1, longest + 1):
-        prompts = task.draw(length, count, rng, range(0)).prompts
-        if (prompts == UNSCORED).any() or prompts.shape[1] in (0, *lengths):
-            return None
-        lengths[prompts.shape[1]] = length
-        tokens.update(prompts.ravel().tolist())
-    return _PythonPrompts(task, np.array(sorted(tokens)), lengths)
+def python_prompts(task: PythonTask, longest: int) -> Domain | None:
+    return task.domain(longest)

@@ -1,7 +1,6 @@
 """What ties a run to the Python code of its task, beyond the task's spec."""
 
 import hashlib
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from lengthgen.core.user_code import changed_since_planning
@@ -9,6 +8,7 @@ from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.sources.probing import probe
 from lengthgen.task.sources.python import PythonTask
+from lengthgen.task.sources.python_source import task_of
 from lengthgen.task.sources.stepped import SteppedTask
 
 _digests: WeakKeyDictionary[Task, dict[int, str | None]] = WeakKeyDictionary()
@@ -26,19 +26,21 @@ def digest_at(task: Task, longest: int) -> str | None:
 
 def require_unchanged(task: Task, planned: TaskSpec, longest: int, digest: str | None) -> None:
     """Raise unless the task, as it is on disk now, is the one that a run was planned for."""
-    in_python = isinstance(task, PythonTask | SteppedTask)
-    if task.spec != planned or (in_python and _measured(task, longest) != digest):
+    if task.spec != planned:
+        raise changed_since_planning(planned.name)
+    if isinstance(task, PythonTask | SteppedTask) and _measured(task, longest) != digest:
         raise changed_since_planning(planned.name)
 
 
-def _measured(task: Any, longest: int) -> str | None:
+def _measured(task: PythonTask | SteppedTask, longest: int) -> str | None:
+    fresh: Task = task
+    spec = task.spec
     # In a fresh copy, the files that are read do not depend on what was asked before.
     if (code := task.code.reloaded()) is not task.code:
-        fresh = type(task)(task.spec, code.target, code)
-        if fresh.spec != task.spec:
-            raise changed_since_planning(task.spec.name)
-        task = fresh
-    examples = probe(task, code, longest)
+        fresh = task_of(code, spec.model_copy(update={"inputs": None})).with_inputs(spec.inputs)
+        if fresh.spec != spec:
+            raise changed_since_planning(spec.name)
+    examples = [probe(fresh.with_inputs(name), code, longest) for name in (None, *task.inputs)]
     if code.is_self_contained():
         return None
     return hashlib.sha256(f"{code.identity().digest} {examples}".encode()).hexdigest()[:16]

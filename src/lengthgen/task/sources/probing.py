@@ -9,9 +9,10 @@ import numpy as np
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.core.user_code import UserCode, blame
+from lengthgen.core.user_code import UserCode, blame, error_at
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
+from lengthgen.task.layout import Continuation
 from lengthgen.turing.program import Token
 
 _MOST_LENGTHS_TRIED = 200
@@ -35,10 +36,10 @@ def sampled(
         raise SamplerFailedError(error.message, error.remedy or remedy, error.span) from cause
 
 
-def identified(task: Task, code: UserCode) -> TaskSpec:
+def identified(task: Task, code: UserCode, sample: object) -> TaskSpec:
     """The task's spec, which now changes with any edit, so that old runs are never reused."""
     with code.watching():
-        digest = _digest_of_examples(task)
+        digest = _digest_of_examples(task, sample)
     identity = None if code.is_self_contained() else code.identity()
     return task.spec.model_copy(update={"digest": digest, "code": identity})
 
@@ -54,7 +55,7 @@ def probe(task: Task, code: UserCode, longest: int) -> str:
     return digest.hexdigest()
 
 
-def _digest_of_examples(task: Task) -> str:
+def _digest_of_examples(task: Task, sample: object) -> str:
     def behaviour() -> bytes:
         rng = generator(Stream.CHECK)
         drawn = []
@@ -64,10 +65,14 @@ def _digest_of_examples(task: Task) -> str:
             except SamplerFailedError:
                 if length <= task.train_length:
                     raise
-        return repr([task.alphabet.tokens, task.layout, drawn]).encode()
+        layout = task.layout
+        if isinstance(layout, Continuation):  # stored digests know no other kind of it
+            layout = Continuation(layout.separator)
+        return repr([task.alphabet.tokens, layout, drawn]).encode()
 
     if (first := behaviour()) != behaviour():
-        raise LengthgenError(
+        raise error_at(
+            sample,
             "the task gave different examples for the same seed",
             "draw all randomness from the `rng` that `sample` is given",
         )

@@ -1,127 +1,152 @@
-"""A user's own task, written in Python."""
+"""A user's `CustomTask` as a task."""
 
+import inspect
 import math
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
+from pydantic import ValidationError
 
-from lengthgen import raspl
-from lengthgen.core.errors import LengthgenError, require_between
-from lengthgen.core.options import MAX_MODEL_LENGTH
+from lengthgen import crasp, raspl
+from lengthgen.core.errors import LengthgenError
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.core.user_code import LOADED, UserCode, blaming, load_code
-from lengthgen.core.vocabulary import EOS
+from lengthgen.core.user_code import LOADED, UserCode, blaming, error_at, load_code
+from lengthgen.core.vocabulary import EOS, Ints
 from lengthgen.core.wording import listing, shorten
 from lengthgen.raspl.graph import VALUE_LIMIT
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
-from lengthgen.task.claims import Claim, Open, SolvedInRaspl
-from lengthgen.task.layout import Continuation, Examples, padded
+from lengthgen.task.claims import Claim, Open, Solved, SolvedInRaspl
+from lengthgen.task.domain import Domain
+from lengthgen.task.layout import UNSCORED, Continuation, Examples, Labels, padded
+from lengthgen.task.recipes import Changes, Tuning
+from lengthgen.task.sources.custom import PLAIN, CustomTask, OwnRecipe
+from lengthgen.task.sources.made_up import ValidPrompts, answer_if_valid
 from lengthgen.task.sources.probing import identified, sampled, spaced
-from lengthgen.turing.program import Token, checked_tokens
 
 _MAX_RETURNED = 1_000_000
 _SIZING_EXAMPLES = 3_000
 _SIZING_MARGIN = 1.25
 
 
-@dataclass(frozen=True, kw_only=True)
-class CustomTask:
-    """A task of your own. The model sees `<bos> prompt <sep> answer <eos>`.
-
-    Parameters
-    ----------
-    tokens:
-        Every token of prompts and answers. A program sees them as they are if all are ints, and
-        otherwise by their place in this list.
-    sample:
-        From a length and a NumPy `Generator`, its only source of randomness, to a prompt.
-    answer:
-        From a prompt to its answer, or to None if the prompt is not part of the task.
-    program:
-        A RASP-L function that predicts each token of the answer, and then `EOS`.
-    train_length:
-        The longest training input, unless a command says otherwise.
-    separator:
-        Whether `<sep>` stands between the prompt and the answer.
-    """
-
-    tokens: Iterable[Token]
-    sample: Callable[[int, np.random.Generator], Iterable[Token]]
-    answer: Callable[[list[Any]], Iterable[Token] | None]
-    program: Callable[[Any], Any] | None = None
-    train_length: int = 20
-    separator: bool = True
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "tokens", checked_tokens(self.tokens))
-        require_between("`train_length`", self.train_length, 1, MAX_MODEL_LENGTH - 1)
-        for name in ("sample", "answer", "program")[: 3 if self.program else 2]:
-            if not callable(getattr(self, name)):
-                raise LengthgenError(f"`{name}` must be a function")
-
-
 class PythonTask(Task):
-    usual_pe = "learned"
-
-    def __init__(
-        self, spec: TaskSpec, definition: CustomTask, code: UserCode | None = None
-    ) -> None:
-        self.code = code or LOADED.get(id(definition)) or load_code(definition, name=spec.name)
-        self.definition = definition
+    def __init__(self, spec: TaskSpec, given: CustomTask, code: UserCode | None = None) -> None:
+        self.code = code or LOADED.get(id(given)) or load_code(given, name=spec.name)
+        self.definition = definition = given.in_format(spec.format or PLAIN)
+        self.given, self.formats = given, (PLAIN, *given.formats)
+        self.answerer = definition.answer or definition.labels
+        self.sampler = definition.inputs[spec.inputs] if spec.inputs else definition.sample
+        self.inputs = {name: _summary(name, each) for name, each in definition.inputs.items()}
         self._tokens = list(definition.tokens)
         self._numbers = {token: number for number, token in enumerate(self._tokens)}
         names = [str(token) for token in self._tokens]
+        name, description = given.name or spec.name, "A task defined in Python"
+        if definition.labels:
+            description += ", with a label at each position"
         super().__init__(
             spec,
-            name=spec.name,
-            description=f"A task defined in Python, over the tokens {listing(names)}.",
+            name=name if definition is given else f"{name}:{spec.format}",
+            description=f"{description}, over the tokens {listing(names)}."
+            + self.remark_on(spec.inputs),
             letters=names,
-            answer_tokens=[EOS],
-            layout=Continuation(definition.separator),
+            answer_tokens=[] if definition.labels else [EOS],
+            layout=Labels("last", every_prefix=True)
+            if definition.labels
+            else Continuation(definition.separator),
         )
         self.train_length = definition.train_length
+        self.usual_pe = definition.recipe.get("pe", "learned")
+        self.tuning = _tuning(definition.recipe)
+        self.token_values = dict(zip(names, self._tokens, strict=True))
+        self.oracle = partial(answer_if_valid, self) if definition.valid else None
+        self.scores_final_answer = definition.answer_after is not None
         self.raspl_program = definition.program
+        self.raspl_codes = dict(zip(names, self._raspl_numbers(), strict=True))
+        self.crasp_program = self._crasp_program()
+        self._sizes = cache(self._estimate_sizes)
+        self.spec = identified(self, self.code, self.sampler)
+
+    def _raspl_numbers(self) -> list[int]:
         numbers = [int(token) for token in self._tokens if not isinstance(token, str)]
-        if len(numbers) < len(names):
-            numbers = list(range(len(names)))
+        if len(numbers) < len(self._tokens):
+            return list(range(len(self._tokens)))
         reserved = {raspl.BOS, raspl.EOS, raspl.SEP}
-        if definition.program and any(n in reserved or abs(n) >= VALUE_LIMIT for n in numbers):
+        if self.raspl_program and any(n in reserved or abs(n) >= VALUE_LIMIT for n in numbers):
             raise LengthgenError(
                 "a program's tokens must be below 2^31, and not -1, -2 or -3, which are the markers"
             )
-        self.raspl_codes = dict(zip(names, numbers, strict=True))
-        self._sizes = cache(self._estimate_sizes)
-        self.spec = identified(self, self.code)
+        return numbers
+
+    def _crasp_program(self) -> crasp.Program | None:
+        if (program := self.definition.crasp_program) is None:
+            return None
+        if foreign := [each for each in program.predicted if each not in self.vocabulary]:
+            raise LengthgenError(
+                f"the C-RASP program predicts `{foreign[0]}`, which is not among the tokens"
+            )
+        says_whether = program.kind == "language" and "1" in self.alphabet
+        if not (program.predicted or (says_whether and self.definition.labels)):
+            raise LengthgenError(
+                "the C-RASP program needs a `NEXT` rule for each token that it predicts",
+                "`Out` can only stand for the `labels` 0 and 1",
+            )
+        return program
+
+    def rebuilt(self, spec: TaskSpec) -> Task:
+        return PythonTask(spec, self.given, self.code)
 
     def has_length(self, length: int) -> bool:
         return length > 0
 
     def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
-        sample = self.definition.sample
         prompts, answers = [], []
         for _ in range(count):
-            prompt = sampled(sample, length, rng)
-            with blaming(sample, f"sampling at length {length}"):
-                prompts.append(self._encode(prompt, "`sample`"))
-            answers.append(self.answer_to(prompts[-1]))
-        for prompt, answer in zip(prompts, answers, strict=True):
-            if answer is None:
-                raise LengthgenError(
-                    f"`answer` returned None for `{shorten(self.alphabet.spell(prompt))}`, "
-                    "which `sample` drew"
-                )
-        return Examples(padded(prompts), padded([each or [] for each in answers]))
+            prompts.append(self.draw_prompt(length, rng))
+            answers.append(self._answer_to_drawn(prompts[-1]))
+        if self.definition.labels and len(sizes := set(map(len, prompts))) > 1:
+            raise error_at(
+                self.sampler,
+                f"`sample` drew {min(sizes)} and {max(sizes)} tokens at length {length}",
+                "with `labels`, the prompts of one length must have one size",
+            )
+        return Examples(padded(prompts), padded(answers))
+
+    def draw_prompt(self, length: int, rng: np.random.Generator) -> list[int]:
+        prompt = sampled(self.sampler, length, rng)
+        with blaming(self.sampler, f"sampling at length {length}"):
+            return self._encode(prompt, "`sample`")
+
+    def _answer_to_drawn(self, prompt: Sequence[int]) -> list[int]:
+        if (answer := self.answer_to(prompt)) is None:
+            raise error_at(
+                self.answerer,
+                f"`answer` returned None for `{self.shown(prompt)}`, which `sample` drew",
+            )
+        return answer
 
     def answer_to(self, prompt: Sequence[int]) -> list[int] | None:
-        answer = self.definition.answer
-        with blaming(answer, f"answering `{shorten(self.alphabet.spell(prompt[:60]))}`"):
-            found = answer([self._tokens[number] for number in prompt])
-            return None if found is None else self._encode(found, "`answer`")
+        function, labels = self.answerer, self.definition.labels
+        assert function is not None
+        with blaming(function, f"answering `{self.shown(prompt)}`"):
+            if (found := function(self.as_defined(prompt))) is None:
+                return None
+            answer = self._encode(found, "`labels`" if labels else "`answer`")
+            if labels and not 0 < len(prompt) == len(answer):
+                raise LengthgenError(
+                    f"`labels` returned {len(answer)} labels for the {len(prompt)} tokens of "
+                    f"`{self.shown(prompt)}`",
+                    "a prompt needs at least one token, and each token one label",
+                )
+            return answer
+
+    def as_defined(self, numbers: Sequence[int]) -> list[Any]:
+        return [self._tokens[number] for number in numbers]
+
+    def shown(self, prompt: Sequence[int]) -> str:
+        return shorten(self.alphabet.spell(prompt[:60]))
 
     def _encode(self, tokens: Any, source: str) -> list[int]:
         is_one_token = isinstance(tokens, str) and len(tokens) > 1 and tokens in self._numbers
@@ -140,14 +165,19 @@ class PythonTask(Task):
                 "add it to `tokens`",
             ) from None
 
+    def final_answer(self, written: Ints) -> Ints:
+        if self.definition.answer_after is None:
+            return written
+        marks = np.flatnonzero(written == self._numbers[self.definition.answer_after])
+        return written[marks[-1] + 1 :] if len(marks) else written
+
     def _estimate_sizes(self, length: int) -> tuple[int, int]:
         """The longest prompt and answer. If they vary, an estimate with room to spare."""
         rng = generator(Stream.CHECK, length)
         lengths = spaced(max(1, length))
         drawn = [self.draw(n, _SIZING_EXAMPLES // len(lengths), rng, range(0)) for n in lengths]
         prompt, answer = (
-            math.ceil(max(p.shape[1] * (_SIZING_MARGIN if (p < 0).any() else 1) for p in parts))
-            for parts in zip(*drawn, strict=True)
+            math.ceil(max(map(_room_for, parts))) for parts in zip(*drawn, strict=True)
         )
         return prompt, answer
 
@@ -158,9 +188,44 @@ class PythonTask(Task):
         return self._sizes(length)[0]
 
     def longest_answer(self, length: int) -> int:
-        return self._sizes(length)[1]
+        return 0 if self.definition.labels else self._sizes(length)[1]
+
+    def domain(self, longest: int) -> Domain | None:
+        return ValidPrompts(self, longest) if self.definition.valid else None
+
+    def program_outputs(self) -> Mapping[str | None, frozenset[str]]:
+        if self.crasp_program and not self.crasp_program.predicted:
+            return {None: frozenset(["1"])}
+        return super().program_outputs()
 
     def claim(self, *, positions: bool) -> Claim:
-        if self.raspl_program is None:
-            return Open("The task has no program. Give it one in RASP-L to get a verdict.")
-        return SolvedInRaspl(self.raspl_program)
+        if self.crasp_program:
+            return Solved(self.crasp_program)
+        if self.raspl_program:
+            return SolvedInRaspl(self.raspl_program)
+        return Open("The task has no program. Give it one in C-RASP or RASP-L to get a verdict.")
+
+
+def _tuning(recipe: OwnRecipe) -> Tuning:
+    changes: Changes = {**recipe.get("model", {}), **recipe.get("training", {})}
+    if "steps" in recipe:
+        changes["steps"] = recipe["steps"]
+    tuning = Tuning(fast=changes)
+    try:
+        tuning.recipe("fast", positions=True)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        cause = ": ".join([*map(str, fault["loc"]), fault["msg"].removeprefix("Value error, ")])
+        raise LengthgenError(f"in the task's `recipe`, {cause}") from None
+    return tuning
+
+
+def _room_for(rows: Ints) -> float:
+    return float(rows.shape[1] * (_SIZING_MARGIN if (rows == UNSCORED).any() else 1))
+
+
+def _summary(name: str, sampler: object) -> str:
+    documented = inspect.isfunction(sampler) and inspect.getdoc(sampler)
+    return (
+        documented.splitlines()[0].rstrip(".") if documented else f"as its sampler `{name}` draws"
+    )

@@ -23,14 +23,15 @@ class SteppedTask(LinedTask):
         self, spec: TaskSpec, program: TuringProgram, code: UserCode | None = None
     ) -> None:
         self.code = code or LOADED.get(id(program)) or load_code(program, name=spec.name)
-        self.definition = program
+        self.definition, self.formats = program, tuple(self.FORMATS)
         names = [str(token) for token in program.tokens]
         self._names = dict(zip(program.tokens, names, strict=True))
         summary = f"The last line of a Turing Program in Python, over the tokens {listing(names)}."
         super().__init__(spec, summary, names)
+        self.token_values = {name: token for token, name in self._names.items()}
         self.train_length = program.train_length
         self.scores_final_answer = spec.format == "turing"
-        self.spec = identified(self, self.code)
+        self.spec = identified(self, self.code, program.sample)
 
     def _lines(self, length: int, rng: np.random.Generator) -> Sequence[Sequence[str]]:
         first = sampled(self.definition.sample, length, rng)
@@ -42,7 +43,7 @@ class SteppedTask(LinedTask):
                 "answer would be empty",
                 "let the first line differ from a final one, for instance by a state token",
             )
-        kept = lines if self.newline else [lines[0], lines[-1]]
+        kept = lines if self.spec.format == "turing" else [lines[0], lines[-1]]
         return [[self._names[token] for token in line] for line in kept]
 
     def claim(self, *, positions: bool) -> Claim:
