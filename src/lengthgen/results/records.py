@@ -91,7 +91,7 @@ class ProgramCheck(Record):
 
     ok: bool
     problems: tuple[Problem, ...]
-    kind: ProgramKind | None = None
+    kind: ProgramKind | Literal["task"] | None = None
     rules: int | None = None
     size: int | None = None
     depth: int | None = None
