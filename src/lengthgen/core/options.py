@@ -13,7 +13,7 @@ from lengthgen.core.data_options import DataOptions
 from lengthgen.core.model_options import ModelOptions, TrainingOptions
 
 ReadAt: TypeAlias = Literal["end", "last"]
-ProgramKind: TypeAlias = Literal["language", "next-token", "count", "rasp-l"]
+ProgramKind: TypeAlias = Literal["language", "next-token", "count", "rasp-l", "task"]
 Precision: TypeAlias = Literal["float32", "float64"]
 Architecture: TypeAlias = Literal["limit", "standard", "invariant"]
 Via: TypeAlias = Literal["crasp", "raspl", "temporal"]

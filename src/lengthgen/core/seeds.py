@@ -22,6 +22,9 @@ class Stream(IntEnum):
     MACHINE = 10
     WINDOWS = 11
     FALSIFY = 12
+    WEIGHTINGS = 20
+    REACH = 21
+    FORECAST = 22
 
 
 def generator(stream: Stream, *keys: int) -> np.random.Generator:

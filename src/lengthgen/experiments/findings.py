@@ -29,22 +29,7 @@ _NOT_ASKED = IdealLearner()
 def scores(
     task: str, settings: RunSettings, bins: Sequence[Bin], prediction: Prediction
 ) -> tuple[Score, ...]:
-    return tuple(
-        Score(
-            task=task,
-            pe=settings.pe,
-            seed=settings.seed,
-            length_min=each.length_min,
-            length_max=each.length_max,
-            examples=each.examples,
-            exact_match=each.exact_match,
-            token_accuracy=each.token_accuracy,
-            prediction=prediction,
-            step_accuracy=each.step_accuracy,
-            final_answer=each.final_answer,
-        )
-        for each in bins
-    )
+    return tuple(Score.of_run(each, settings, task=task, prediction=prediction) for each in bins)
 
 
 def finding(

@@ -117,6 +117,8 @@ def by_seed(finding: Finding) -> Table:
         label = f"seed {run.settings.seed}" + ("" if run.fitted else " (did not fit)")
         rows.append([label, *(Share(each.exact_match) for each in run.bins)])
     for measure, label in _MEDIANS.items():
+        if measure == "token_accuracy" and finding.runs[0].token_accuracy_counts_eos:
+            label += ", counting <eos>"
         if medians := finding.medians(measure):
             rows.append([label, *map(Share, medians)])
     return Table(rows, ["lengths", *map(span, finding.runs[0].bins)], left=1)
