@@ -15,8 +15,11 @@ import lengthgen
 from lengthgen import crasp
 from lengthgen.compiler.compiling import compile_crasp
 from lengthgen.crasp.interpreter import outputs
-from lengthgen.task import algorithmic_programs, catalogue
+from lengthgen.task.catalogue import TASKS
+from lengthgen.task.catalogue.copying import induction_program
+from lengthgen.task.catalogue.majority import majority_program
 from lengthgen.task.catalogue.programs.sort import sort
+from lengthgen.task.catalogue.sorting import sort_program
 
 DYCK = Path(__file__).parents[1] / "examples" / "dyck.crasp"
 PHASED = "ALPHABET: a b\nOut = #(a & %3=1) + #<(1,2) b > #(b & %2=0)"
@@ -56,20 +59,20 @@ def programs_of_catalogue() -> list[crasp.Program]:
         "binary_majority_interleave",
         "boolean_and",
         "mode",
-        *catalogue.LANGUAGES,
+        *(name for name, formats in TASKS.built_in.items() if "recognition" in formats),
     )
     formats = {"plain", "recognition", "state", "next"}
     texts = {
         lengthgen.predict(f"{name}:{format}", pe=pe).program
         for name in names
-        for format in formats.intersection(catalogue.formats_of(name))
+        for format in formats.intersection(TASKS.get(name))
         for pe in ("none", "learned")
     }
     return [
         *map(crasp.parse, filter(None, texts)),
-        algorithmic_programs.majority(SIXTEEN),
-        algorithmic_programs.sort(SIXTEEN),
-        *(algorithmic_programs.induction(SIXTEEN, SIXTEEN, stride) for stride in (1, 2, 3)),
+        majority_program(SIXTEEN),
+        sort_program(SIXTEEN),
+        *(induction_program(SIXTEEN, SIXTEEN, stride) for stride in (1, 2, 3)),
     ]
 
 

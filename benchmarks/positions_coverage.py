@@ -14,8 +14,9 @@ from pathlib import Path
 
 from lengthgen.automata.graph import components
 from lengthgen.automata.regex import regex_to_dfa
+from lengthgen.task.catalogue.regular_languages import ENTRIES
 from lengthgen.task.formats.regular import RegularLanguage
-from lengthgen.task.huang_languages import LANGUAGES
+from lengthgen.task.resolve import resolve
 from lengthgen.theory.machine import Machine
 from lengthgen.theory.membership import Inside, Outside, decide
 from lengthgen.theory.padding import find_obstacle
@@ -35,7 +36,7 @@ def starred_unions(alphabet: str, longest: int) -> Iterator[tuple[str, str]]:
 
 def is_as_published(name: str) -> bool:
     """By the procedure itself, and not by the proofs that the catalogue cites."""
-    labelling = LANGUAGES[name]().labelling("recognition")
+    labelling = resolve(name).language.labelling("recognition")
     found = [decide(labelling, reads_last_letter=False, positions=each) for each in (False, True)]
     outside = [name in NEVER | ONLY_WITH_POSITIONS, name in NEVER]
     return list(map(type, found)) == [Outside if each else Inside for each in outside]
@@ -58,9 +59,9 @@ def outcome(pattern: str, alphabet: str) -> tuple[str, float]:
 
 
 def main() -> None:
-    unlike = [name for name in LANGUAGES if not is_as_published(name)]
+    unlike = [name for name in ENTRIES if not is_as_published(name)]
     print(
-        f"Huang et al.: {len(LANGUAGES) - len(unlike)} of {len(LANGUAGES)} languages as published, "
+        f"Huang et al.: {len(ENTRIES) - len(unlike)} of {len(ENTRIES)} languages as published, "
         "with and without positions",
         *unlike,
         sep="\n    unlike: ",

@@ -19,15 +19,18 @@ from lengthgen.inspection.products import Products
 from lengthgen.inspection.regularizer import regularizer
 from lengthgen.model.fixed_precision import in_fixed_precision
 from lengthgen.model.packing import Group, pack
-from lengthgen.task import algorithmic_programs, catalogue
+from lengthgen.task.catalogue import TASKS
+from lengthgen.task.catalogue.copying import induction_program
+from lengthgen.task.catalogue.majority import majority_program
+from lengthgen.task.catalogue.sorting import sort_program
 from lengthgen.task.resolve import resolve
 from lengthgen.verdicts.verdict import verdict_for
 
 SIXTEEN = [str(number) for number in range(16)]
 PER_TOKEN = {
-    "majority": algorithmic_programs.majority(SIXTEEN),
-    "sort": algorithmic_programs.sort(SIXTEEN),
-    **{f"stride{k}": algorithmic_programs.induction(SIXTEEN, SIXTEEN, k) for k in (1, 2, 3)},
+    "majority": majority_program(SIXTEEN),
+    "sort": sort_program(SIXTEEN),
+    **{f"stride{k}": induction_program(SIXTEEN, SIXTEEN, k) for k in (1, 2, 3)},
 }
 PHASED = "ALPHABET: a b\nOut = #(a & %3=1) + #<(1,2) b > #(b & %2=0)"
 
@@ -122,10 +125,10 @@ def test_the_other_catalogue_programs_are_too():
         "binary_majority_interleave",
         "boolean_and",
         "mode",
-        *catalogue.LANGUAGES,
+        *(name for name, formats in TASKS.built_in.items() if "recognition" in formats),
     )
     formats = {"plain", "recognition", "state", "next"}
-    tasks = [resolve(f"{n}:{f}") for n in names for f in formats & {*catalogue.formats_of(n)}]
+    tasks = [resolve(f"{n}:{f}") for n in names for f in formats & {*TASKS.get(n)}]
     verdicts = [(task, verdict_for(task, pe)) for task in tasks for pe in ("none", "learned")]
     by_program = {each.program: task for task, each in verdicts if each.basis == "program"}
     assert len(by_program) > 50

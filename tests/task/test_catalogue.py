@@ -12,11 +12,11 @@ import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.crasp import parse
 from lengthgen.evaluation.agreement import confirm_on_samples
-from lengthgen.task import catalogue
+from lengthgen.task.catalogue import TASKS
 from lengthgen.task.resolve import build, resolve
 from lengthgen.theory.confirmation import confirm
 
-EVERY_FORMAT = [f"{name}:{each}" for name in catalogue.NAMES for each in catalogue.formats_of(name)]
+EVERY_FORMAT = [f"{name}:{each}" for name, formats in TASKS.built_in.items() for each in formats]
 IN_TEST_ZHOU = ("count", "mode", "addition", "boolean_and")
 IN_TESTS_TURING = ("copy_letters", "multiplication_1", "multiplication_3", "sgd", "random_machine")
 HUANG_FORMATS = [

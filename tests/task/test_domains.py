@@ -11,12 +11,11 @@ from support.samples import DYCK, all_words
 from lengthgen import CustomTask, turing
 from lengthgen.crasp import parse
 from lengthgen.falsification.mutation import cuts, mutated
-from lengthgen.task import catalogue
+from lengthgen.task.catalogue import TASKS
 from lengthgen.task.domain import Case
-from lengthgen.task.domains import domain_of
 from lengthgen.task.resolve import resolve
 
-EVERY_FORMAT = [f"{name}:{each}" for name in catalogue.NAMES for each in catalogue.formats_of(name)]
+EVERY_FORMAT = [f"{name}:{each}" for name, formats in TASKS.built_in.items() for each in formats]
 AMONG = range(1, 15)
 
 
@@ -35,7 +34,7 @@ def every_case(domain, length):
 
 def made_up(task, length, count=60):
     """What the search would try."""
-    domain, rng = domain_of(task, AMONG[-1]), np.random.default_rng(0)
+    domain, rng = task.domain(AMONG[-1]), np.random.default_rng(0)
     size = domain.sizes(length)[-1]
     words = domain.structured(size, count, rng)
     batches = [words, *(mutated(words, size + step, domain, rng) for step in (-1, 0, 1))]
@@ -44,7 +43,7 @@ def made_up(task, length, count=60):
 
 
 def require_agreement(task):
-    domain, lengths = domain_of(task, AMONG[-1]), lengths_of(task)
+    domain, lengths = task.domain(AMONG[-1]), lengths_of(task)
     for length in {*lengths[:2], lengths[-1]}:
         for case in drawn(task, length, 4):
             word = domain.word_of(case.prompt)
@@ -102,7 +101,7 @@ def test_so_it_is_for_users_own_tasks():
 )
 def test_exhaustion_lists_each_input_that_can_be_drawn_once_and_no_other(name, length, draws):
     task = resolve(name)
-    listed = every_case(domain_of(task, length), length)
+    listed = every_case(task.domain(length), length)
     assert sorted(listed) == sorted(set(drawn(task, length, draws)))
 
 
@@ -117,14 +116,14 @@ def test_exhaustion_lists_each_input_that_can_be_drawn_once_and_no_other(name, l
     ],
 )
 def test_larger_domains_have_the_size_that_counting_gives(name, length, count):
-    domain = domain_of(resolve(name), length)
+    domain = resolve(name).domain(length)
     assert sum(map(len, domain.every(length))) == count
     assert count / 3 < domain.estimated_count(length, np.random.default_rng(0)) < 3 * count
 
 
 @pytest.mark.parametrize("name", ["binary_addition", "dyck_1:next", "tomita_3:state"])
 def test_pruning_loses_no_input(name):
-    domain = domain_of(resolve(name), 8)
+    domain = resolve(name).domain(8)
     unpruned = (domain.cases(all_words(domain.symbols, size)) for size in domain.sizes(8))
     expected = [case for cases in unpruned for case in cases if case and case.length == 8]
     assert sorted(every_case(domain, 8)) == sorted(expected)
@@ -193,7 +192,7 @@ def test_made_up_inputs_are_valid(name):
 
 
 def test_a_regression_needs_labels_that_some_weights_give():
-    domain = domain_of(resolve("sgd"), 2)
+    domain = resolve("sgd").domain(2)
     same_input_twice = [[[150, 150]], [[100, 100]]]
     (valid,), (invalid,) = (
         domain.cases(domain.joined(np.array([*same_input_twice, [labels]])))
@@ -204,7 +203,7 @@ def test_a_regression_needs_labels_that_some_weights_give():
 
 
 def test_a_regression_has_only_inputs_that_a_point_of_the_disc_rounds_to():
-    domain = domain_of(resolve("sgd"), 1)
+    domain = resolve("sgd").domain(1)
     inside, outside = (
         domain.cases(domain.joined(np.array([[[0]], [[100 + y]], [[100]]])))[0] for y in (10, 11)
     )
@@ -229,5 +228,5 @@ def test_a_task_without_a_test_of_validity_has_no_domain():
     ragged = CustomTask(
         tokens="a", sample=lambda n, rng: ["a"] * rng.integers(1, n + 1), answer=lambda p: p
     )
-    assert domain_of(resolve(ragged), 8) is None
-    assert domain_of(resolve("count", inputs="increment"), 8) is None
+    assert resolve(ragged).domain(8) is None
+    assert resolve("count", inputs="increment").domain(8) is None

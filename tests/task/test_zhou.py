@@ -10,9 +10,9 @@ from lengthgen.core.options import RunOptions
 from lengthgen.raspl import EOS
 from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.tracing import trace
-from lengthgen.task import catalogue
 from lengthgen.task.base import token_codes
-from lengthgen.task.min_degree import min_degree_interpolator
+from lengthgen.task.catalogue import TASKS
+from lengthgen.task.catalogue.boolean_and import min_degree_interpolator
 from lengthgen.task.resolve import resolve
 from lengthgen.training.data import TrainingData
 from lengthgen.training.settings import plan_run
@@ -20,7 +20,8 @@ from lengthgen.verdicts.raspl_agreement import wrong_rows
 
 WITH_PROGRAMS = [
     task.name
-    for name, formats in catalogue.ALGORITHMIC.items()
+    for name, formats in TASKS.built_in.items()
+    if "plain" in formats
     for task in (resolve(f"{name}:{each}") for each in formats)
     if task.raspl_program and not name.startswith("induction")  # these are unique copy again
 ]
@@ -129,8 +130,8 @@ def test_mode_and_its_scratchpads():
             assert counts.count(example.prompt.count(example.answer[0])) == 1
             assert example.prompt.count(example.answer[0]) == counts[-1]
     word = list("qfqtfq" + "z" * 12)
-    assert resolve("mode:scratchpad_sorted").scratchpad(word) == "1t2f3q12zz"
-    assert resolve("mode:scratchpad_appearance").scratchpad(word) == "q3f2t1z12z"
+    assert resolve("mode:scratchpad_sorted")._scratchpad(word) == "1t2f3q12zz"
+    assert resolve("mode:scratchpad_appearance")._scratchpad(word) == "q3f2t1z12z"
 
 
 def test_the_parity_scratchpads():

@@ -13,8 +13,9 @@ import lengthgen
 from lengthgen.automata.graph import components, follow
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.crasp import parse
-from lengthgen.task import huang_languages
+from lengthgen.task.catalogue import regular_languages
 from lengthgen.task.formats.regular import RegularLanguage
+from lengthgen.task.resolve import resolve
 from lengthgen.theory import padding, positions
 from lengthgen.theory.machine import Machine
 from lengthgen.theory.membership import Inside, Outside, decide
@@ -51,9 +52,9 @@ def slow_no_test(table):
 
 
 @pytest.mark.parametrize("format", FORMATS)
-@pytest.mark.parametrize("name", huang_languages.LANGUAGES)
+@pytest.mark.parametrize("name", regular_languages.ENTRIES)
 def test_the_procedure_itself_gives_the_published_verdicts(name, format):
-    labelling = huang_languages.LANGUAGES[name]().labelling(format)
+    labelling = resolve(name).language.labelling(format)
     for last in (False, True):
         without, learned = (
             type(decide(labelling, reads_last_letter=last, positions=each)) for each in (0, 1)

@@ -11,7 +11,7 @@ from support.samples import ROOT, written
 import lengthgen
 from lengthgen import LengthgenError, turing
 from lengthgen.raspl.tracing import trace
-from lengthgen.task.arithmetic import ColumnAddition
+from lengthgen.task.catalogue.addition import ColumnAddition
 from lengthgen.task.resolve import resolve
 from lengthgen.verdicts.ngram_agreement import confirm_without_repeats, largest_edit, survey
 

@@ -195,8 +195,8 @@ def _mean_tokens(task: Task, length: int) -> float:
 
 def _example(task: Task, longest: int) -> Example:
     """From one seed, so that formats which rewrite each other's examples show the same one."""
-    length = next(filter(task.has_length, range(min(_EXAMPLE_LENGTH, longest), longest + 1)))
-    drawn = task.draw(length, 1, generator(Stream.SAMPLE, length), range(length, length + 1))
+    start = min(_EXAMPLE_LENGTH, longest)
+    drawn = task.typical_example(range(start, longest + 1), generator(Stream.SAMPLE, start))
     return task.decode(drawn.prompts[0], drawn.answers[0])
 
 

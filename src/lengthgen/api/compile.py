@@ -36,7 +36,7 @@ from lengthgen.raspl.graph import Graph
 from lengthgen.raspl.tracing import trace
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.results.weights import CompiledModel
-from lengthgen.task.base import Task, token_codes
+from lengthgen.task.base import Task
 from lengthgen.task.lengths import planned_lengths
 from lengthgen.task.resolve import resolve
 from lengthgen.task.sources.custom import CustomTask
@@ -174,7 +174,7 @@ def _from_raspl(
     dtype: Precision | None,
 ) -> Compiled:
     if task and values is None:
-        tokens: range | list[int] = sorted(set(token_codes(task).tolist()))
+        tokens: range | list[int] = sorted(set(task.token_codes.tolist()))
     else:
         tokens = interval(DEFAULT_TOKENS if values is None else values)
     usual = task.input_size(planned_lengths(task, None, None)[1]) if task else TABLE_LENGTH

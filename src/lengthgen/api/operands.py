@@ -86,21 +86,17 @@ def _load(side: SideLike) -> Side:
 
 def _catalogue_language(name: str) -> Side:
     # Deferred, because the catalogue takes longer to load than most comparisons to run.
-    from lengthgen.task import catalogue
-    from lengthgen.task.claims import Solved
-    from lengthgen.task.formats.regular import RegularLanguage
+    from lengthgen.task.catalogue import TASKS
+    from lengthgen.task.resolve import resolve
 
-    if name in catalogue.LANGUAGES:
-        language = catalogue.LANGUAGES[name]()
-        if isinstance(language, RegularLanguage):
-            return language.dfa
-        if isinstance(claim := language.claim("recognition", "last", positions=True), Solved):
-            return claim.program
+    languages = [each for each, formats in TASKS.built_in.items() if "recognition" in formats]
+    if name in languages and (decision := resolve(name, format="recognition").decision()):
+        return decision.language
     if looks_like_regex(name):
         remedy = "for a regular expression, use `--regex`"
     else:
         files = ", ".join(SUFFIXES + dfa_file.SUFFIXES)
         remedy = f"give a file that ends in {files}, a language from `lengthgen tasks` or `--regex`"
-        if name not in catalogue.NAMES:
-            remedy = suggest(name, catalogue.LANGUAGES, remedy)
+        if name not in TASKS.built_in:
+            remedy = suggest(name, languages, remedy)
     raise LengthgenError(f"`{shorten(name)}` is no C-RASP program, DFA file or language", remedy)

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
@@ -12,8 +13,9 @@ import numpy as np
 from lengthgen import raspl
 from lengthgen.automata.dfa import Dfa
 from lengthgen.core.errors import LengthgenError
+from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints, Vocabulary
-from lengthgen.core.wording import shorten
+from lengthgen.core.wording import enumerated, shorten
 from lengthgen.crasp import Program
 from lengthgen.raspl import Seq
 from lengthgen.raspl.tracing import Function
@@ -27,7 +29,6 @@ from lengthgen.task.trace import Trace, require_room_for
 
 DEFAULT_TRAIN_LENGTH = 50
 TEST_TO_TRAIN_RATIO = 3
-_NEARBY = 24
 _EXAMPLES_PER_DRAW = 2_000
 _TRACE_TOKENS_PER_DRAW = 5_000_000
 
@@ -85,6 +86,9 @@ class Task(ABC):
     copies_by_ngrams = False
     """Whether the answer is made by copying, which goes wrong where an n-gram repeats."""
 
+    _lengths_searched: int | None = None
+    """How far an error looks for lengths that have examples, if not all the way."""
+
     def __init__(
         self,
         spec: TaskSpec,
@@ -125,20 +129,14 @@ class Task(ABC):
 
     def domain(self, longest: int) -> Domain | None:
         """The valid inputs up to this length. None if nothing says which prompts are valid."""
-        from lengthgen.task.domains import domain_of
-
-        return domain_of(self, longest)
+        return None
 
     def recipe(self, name: str, *, positions: bool) -> Recipe:
         """The recipe `fast` or `paper`, for a model with a position scheme or without."""
-        from lengthgen.task import recipe_tables, turing_recipes
-
-        default = self.tuning.recipe(name, positions=positions)
-        if turing := turing_recipes.turing_recipe(name, self):
-            return turing._replace(lengths=turing_recipes.paper_lengths(name, self))
-        if self.tuning != Tuning():
-            return default
-        return recipe_tables.RECIPES[name](self.spec, "learned" if positions else "none")
+        recipe = self.tuning.recipe(name, positions=positions)
+        if self.spec.inputs:  # the user's choice outranks the inputs that a recipe trains on
+            return recipe._replace(training=recipe.training.model_copy(update={"inputs": None}))
+        return recipe
 
     def with_inputs(self, inputs: str | None) -> "Task":
         """The same task on another distribution of prompts."""
@@ -175,6 +173,12 @@ class Task(ABC):
         for length, count in sorted(zip(lengths, np.diff(bounds).tolist(), strict=True)):
             for start in range(0, count, at_once):
                 yield length, self.draw(length, min(at_once, count - start), rng, among)
+
+    def any_examples(
+        self, among: range, most: int, rng: np.random.Generator
+    ) -> Iterator[tuple[int, Examples]]:
+        """As `test_examples`, but a list with a test set of its own gives all of its rows."""
+        return self.test_examples(among, most, rng)
 
     def typical_example(self, lengths: range, rng: np.random.Generator) -> Examples:
         """One well-formed example to show, of the first of these lengths that has any."""
@@ -289,14 +293,22 @@ class Task(ABC):
         self.require_lengths(lengths)
 
     def _no_examples(self, lengths: range) -> LengthgenError:
-        below = range(lengths.start - 1, max(-1, lengths.start - 1 - _NEARBY), -1)
-        above = range(lengths.stop, lengths.stop + _NEARBY)
-        nearest = [next(filter(self.has_length, side), None) for side in (below, above)]
-        found = " and ".join(str(length) for length in nearest if length is not None)
-        return LengthgenError(
-            self._absence(describe_lengths(lengths)),
-            f"the nearest lengths that have some: {found}" if found else "try other lengths",
-        )
+        top = MAX_MODEL_LENGTH if self.longest is None else self.longest
+        start = lengths.start - 1 if self.longest is None else min(lengths.start - 1, top)
+        below = self._first_length(range(start, -1, -1))
+        above = self._first_length(range(lengths.stop, top + 1))
+        if below is not None and self.longest is not None and lengths.start > top:
+            remedy = f"its longest examples have length {below}"
+        elif nearest := [str(length) for length in (below, above) if length is not None]:
+            remedy = f"the nearest lengths that have some: {enumerated(nearest)}"
+        else:
+            remedy = "try other lengths"
+        return LengthgenError(self._absence(describe_lengths(lengths)), remedy)
+
+    def _first_length(self, lengths: range) -> int | None:
+        with suppress(LengthgenError):  # a sampler's limit on lengths ends the search
+            return next(filter(self.has_length, lengths[: self._lengths_searched]), None)
+        return None
 
     def _absence(self, lengths: str) -> str:
         return f"`{self.name}` has no examples of {lengths}"

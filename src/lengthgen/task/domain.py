@@ -6,7 +6,7 @@ of a sum, a letter and its hint. Cutting or changing such a word rarely spoils t
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -86,7 +86,8 @@ class Domain(ABC):
                 if prefixes.shape[1] == size:
                     yield prefixes
                     continue
-                pending += [prefixes[step:]] * (len(prefixes) > step)
+                if len(prefixes) > step:
+                    pending.append(prefixes[step:])
                 if len(longer := self._extended(prefixes[:step], size, length)):
                     pending.append(longer)
 
@@ -129,3 +130,37 @@ class OneByOne(Domain):
 
     def cases(self, words: Ints) -> list[Case | None]:
         return [self.case(word) for word in words]
+
+
+class Strings(Domain):
+    """The word is the prompt, and many are checked and answered at once."""
+
+    def __init__(
+        self,
+        letters: int,
+        answers: Callable[[Ints], Ints],
+        valid: Callable[[Ints], Bools] | None = None,
+    ) -> None:
+        super().__init__(letters)
+        self._answers, self._valid = answers, valid
+
+    def cases(self, words: Ints) -> list[Case | None]:
+        found: list[Case | None] = [None] * len(words)
+        rows = np.flatnonzero(self._valid(words)) if self._valid else np.arange(len(words))
+        if len(rows):
+            answers = self._answers(words[rows]).tolist()
+            for row, word, answer in zip(rows, words[rows].tolist(), answers, strict=True):
+                size = answer.index(UNSCORED) if UNSCORED in answer else len(answer)
+                found[row] = Case(len(word), tuple(word), tuple(answer[:size]))
+        return found
+
+
+def in_a_row(prefixes: Ints, size: int, limit: int) -> Bools:
+    """Whether each can grow to `size` consecutive numbers below `limit`."""
+    counts_up = (np.diff(prefixes) == 1).all(axis=1)
+    return np.asarray(counts_up & (prefixes[:, 0] + size <= limit))
+
+
+def put_in_a_row(words: Ints, limit: int) -> Ints:
+    size = words.shape[1]
+    return np.asarray((words[:, :1].clip(max=max(0, limit - size)) + np.arange(size)) % limit)

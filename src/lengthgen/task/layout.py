@@ -53,8 +53,10 @@ class Continuation:
         ending = np.hstack([examples.answers, _column(opening, vocabulary[EOS])])
         tokens = np.hstack([opening, ending])
         targets = np.hstack([np.full_like(opening, UNSCORED), ending])
-        tokens, targets = (left_justified(each, tokens != UNSCORED) for each in (tokens, targets))
-        return Batch(np.where(tokens == UNSCORED, vocabulary[EOS], tokens)[:, :-1], targets[:, 1:])
+        if not (present := tokens != UNSCORED).all():
+            targets = left_justified(targets, present)
+            tokens = left_justified(np.where(present, tokens, vocabulary[EOS]), present)
+        return Batch(tokens[:, :-1], targets[:, 1:])
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from lengthgen.core.errors import require_choice
 from lengthgen.core.model_options import ModelOptions, TrainingOptions
 from lengthgen.results.settings import ModelSettings, TrainingSettings
 
-NAMES = ("fast", "paper")
+RECIPES = ("fast", "paper")
 
 
 class Recipe(NamedTuple):
@@ -70,8 +70,11 @@ class Tuning(NamedTuple):
     paper_without_positions: Changes | None = None
     """In place of `paper`, where the paper chose another model for NoPE."""
 
+    def changed(self, fast: Changes | None = None, paper: Changes | None = None) -> "Tuning":
+        return self._replace(fast=self.fast | (fast or {}), paper=self.paper | (paper or {}))
+
     def recipe(self, name: str, *, positions: bool) -> Recipe:
-        require_choice("recipe", name, NAMES)
+        require_choice("recipe", name, RECIPES)
         published = self.paper if positions else self.paper_without_positions or self.paper
         settings: dict[str, Any] = {**(_FAST | self.fast if name == "fast" else _PAPER | published)}
         examples, lengths = settings.pop("examples"), settings.pop("lengths", None)
@@ -93,9 +96,3 @@ def zhou(model: Changes, steps: int = 10_000) -> Changes:
     """Zhou et al. (2024) train on packed contexts, and never stop early. Their models are given
     approximately: they were not checked against the paper's text."""
     return model | Changes(steps=steps, packed=True, check_fit_every=0)
-
-
-def __getattr__(name: str) -> Any:  # until training/settings.py calls `Task.recipe`
-    from lengthgen.task import recipe_tables
-
-    return getattr(recipe_tables, name) if name == "RECIPES" else object().__getattribute__(name)

@@ -9,9 +9,7 @@ from lengthgen.results.storage import validated
 from lengthgen.task.base import Task
 from lengthgen.task.layout import NextToken
 from lengthgen.task.lengths import bins_for, planned_lengths
-from lengthgen.task.recipes import RECIPES
 from lengthgen.task.resolve import with_inputs
-from lengthgen.task.turing_recipes import paper_lengths, turing_recipe
 from lengthgen.task.windows import require_room
 
 DEFAULT_RECIPE = "fast"
@@ -21,14 +19,16 @@ def plan_run(task: Task, pe: str, seed: int, options: RunOptions) -> RunSettings
     given: dict[str, Any] = {**options_of(RunOptions, options)}
     recipe_name = given.get("recipe", DEFAULT_RECIPE)
     require_choice("position scheme", pe, POSITION_SCHEMES)
-    require_choice("recipe", recipe_name, RECIPES)
+    recipe = task.recipe(recipe_name, positions=pe != "none")
     _require_trainable(task)
     train_length, test_length = given.get("train_length"), given.get("test_length")
-    if train_length is None and (published := paper_lengths(recipe_name, task)):
+    if train_length is None and (published := recipe.lengths):
         train_length = published[0]
         test_length = published[1] if test_length is None else test_length
     train_length, test_length = planned_lengths(task, train_length, test_length)
-    recipe = turing_recipe(recipe_name, task) or RECIPES[recipe_name](task.spec, pe)
+    if pe == "hard_alibi":
+        heads = max(4, recipe.model.heads)
+        recipe = recipe._replace(model=recipe.model.model_copy(update={"heads": heads}))
     training = {**recipe.training.model_dump(), **given.get("training", {})}
     if training["inputs"] == "usual":
         training["inputs"] = None

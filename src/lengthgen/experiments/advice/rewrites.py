@@ -1,15 +1,13 @@
 """The other ways to pose a task: its formats, position schemes and places of reading."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from lengthgen.core.options import TaskOptions
-from lengthgen.task import catalogue
 from lengthgen.task.base import Task
-from lengthgen.task.formats.labels import PrefixLabelling, Recognition
-from lengthgen.task.formats.state_scratchpad import StateScratchpad
+from lengthgen.task.layout import Labels
 from lengthgen.task.resolve import TaskLike, resolve
 
 _OTHER_QUESTIONS = frozenset(["state", "next", "step"])
@@ -53,23 +51,16 @@ def rewrites(given: Variant) -> Iterator[list[Variant]]:
     for pe in dict.fromkeys(["none", "learned", given.task.usual_pe]):
         if pe != given.pe:
             yield [replace(given, pe=pe)]
-    if given.options["read_at"] == "end" and isinstance(given.task, Recognition | PrefixLabelling):
+    if given.options["read_at"] == "end" and isinstance(given.task.layout, Labels):
         # With positions, a marker can look back at the last letter anyway.
         yield [replace(given, options=given.options | {"read_at": "last"}, pe="none")]
-    for format in _formats(given.task) if given.format != "step" else ():
+    if given.format == "step":
+        return
+    for format in given.task.formats:
         asks_less = format == "recognition" and given.format in _OTHER_QUESTIONS
         if format != given.format and format not in _OTHER_QUESTIONS and not asks_less:
             usual_pe = given.in_format(format, given.pe).task.usual_pe
             yield [given.in_format(format, pe) for pe in dict.fromkeys([usual_pe, "learned"])]
-
-
-def _formats(task: Task) -> Sequence[str]:
-    if task.spec.kind == "catalogue":
-        return catalogue.formats_of(task.spec.name)
-    language_task = task.plain if isinstance(task, StateScratchpad) else task
-    if isinstance(language_task, Recognition | PrefixLabelling):
-        return language_task.language.formats
-    return list(getattr(task, "FORMATS", ()))
 
 
 def control_for(suggested: Variant, given: Variant) -> Variant:

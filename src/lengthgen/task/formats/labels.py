@@ -1,26 +1,34 @@
 """The tasks that a language offers: recognition, a label for each prefix, and a scratchpad."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.vocabulary import Ints
+from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.core.wording import listing
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Decision, Task, describe_lengths
+from lengthgen.task.catalogue import Entry
 from lengthgen.task.claims import Claim, Solved
+from lengthgen.task.domain import Domain
 from lengthgen.task.edits import edited, first_that_passes, resized
 from lengthgen.task.formats.language import ACCEPT, RECOGNITION_OUTPUTS, REJECT, Language
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.formats.state_scratchpad import StateScratchpad
+from lengthgen.task.formats.words import Words
 from lengthgen.task.layout import Examples, Labels
+from lengthgen.task.recipes import Changes, Tuning
 from lengthgen.task.sources.base import chosen_format
 
+_UNTUNED = Tuning()
 _NEAR_MISS_SHARE = 0.75
 _NEAR_MISS_TRIES = 6
 _NEAR_LENGTHS = (0, -1, 1, -2, 2, -3, 3)
+_LENGTHS_SEARCHED = 24
+"""For an error's advice, where each length costs a search for members."""
 _QUESTIONS = {
     "recognition": "Whether a word is in the language",
     "state": "The state of the minimal DFA after each prefix of a member",
@@ -52,6 +60,16 @@ class _LanguageTask(Task):
             layout=Labels(spec.read_at, every_prefix=spec.format != "recognition"),
         )
         self.summary = f"{language.description[0].upper()}{language.description[1:]}."
+        self.inputs, self.stress_tests = language.inputs, tuple(language.inputs)
+        self.description += self.remark_on(spec.inputs)
+        if not language.exact:
+            self._lengths_searched = _LENGTHS_SEARCHED
+
+    @abstractmethod
+    def answers(self, words: Ints) -> Ints: ...
+
+    def domain(self, longest: int) -> Domain:
+        return Words(self.language, self.answers, members_only=self.members_only)
 
     def has_length(self, length: int) -> bool:
         return self.language.has_words(length, members=True)
@@ -79,6 +97,12 @@ class Recognition(_LanguageTask):
     def program_outputs(self) -> Mapping[str | None, frozenset[str]]:
         return RECOGNITION_OUTPUTS
 
+    def answers(self, words: Ints) -> Ints:
+        return self._labelled(self.language.accepts(words))
+
+    def _labelled(self, accepted: Bools) -> Ints:
+        return np.where(accepted, self.vocabulary[ACCEPT], self.vocabulary[REJECT])[:, None]
+
     def decision(self) -> Decision | None:
         if isinstance(self.language, RegularLanguage):
             return Decision(self.language.dfa)
@@ -89,7 +113,7 @@ class Recognition(_LanguageTask):
         """A member: where the language is a file format, a non-member is a malformed input."""
         self.require_lengths(lengths)
         word = self.language.draw(next(filter(self.has_length, lengths)), 1, rng, members=True)
-        return Examples(word, self.vocabulary.encode([ACCEPT])[None])
+        return Examples(word, self.answers(word))
 
     def _find_lengths_with(self, members: bool, among: range) -> frozenset[int]:
         return frozenset(n for n in among if self.language.has_words(n, members=members))
@@ -123,9 +147,8 @@ class Recognition(_LanguageTask):
             parts.append(self.language.draw(length, accepted, rng, members=True))
         if accepted < count:
             parts.append(self._non_members(length, count - accepted, rng))
-        labels = self.vocabulary.encode([ACCEPT, REJECT]).repeat([accepted, count - accepted])
         order = rng.permutation(count)
-        return Examples(np.vstack(parts)[order], labels[order, None])
+        return Examples(np.vstack(parts)[order], self._labelled(order < accepted))
 
     def _non_members(self, length: int, count: int, rng: np.random.Generator) -> Ints:
         """Mostly members spoilt by one edit, because random words are too easy to reject."""
@@ -163,27 +186,39 @@ class PrefixLabelling(_LanguageTask):
 
     def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
         words = self.language.draw(length, count, rng, members=True)
-        return Examples(words, self.labels_of(words))
+        return Examples(words, self.answers(words))
 
-    def labels_of(self, members: Ints) -> Ints:
-        return self._tokens[self._labels.of(members)[:, self.layout.labelled_prefixes]]
+    def answers(self, words: Ints) -> Ints:
+        return self._tokens[self._labels.of(words)[:, self.layout.labelled_prefixes]]
 
 
-def in_format(spec: TaskSpec, language: Language, formats: Sequence[str] = ()) -> Task:
-    """The task that the spec asks of this language. The first of `formats` is the default."""
+def in_format(
+    spec: TaskSpec, language: Language, formats: Sequence[str] = (), tuning: Tuning = _UNTUNED
+) -> Task:
+    """The task that the spec asks of this language.
+
+    The first of `formats` is the default, and the one that `tuning.fast` is for.
+    """
     formats = tuple(formats or language.formats)
     format = chosen_format(spec, formats)
     usual_place = "last" if format == "next" else "end"
     spec = spec.model_copy(update={"format": format, "read_at": spec.read_at or usual_place})
     name = spec.name if format == formats[0] else f"{spec.name}:{format}"
     task: Task
-    if format == "scratchpad":
-        assert isinstance(language, RegularLanguage)
-        plain = Recognition(spec.model_copy(update={"format": "recognition"}), spec.name, language)
-        task = StateScratchpad(spec, plain, language)
-    elif format == "recognition":
-        task = Recognition(spec, name, language)
+    if format in ("recognition", "scratchpad"):
+        task = Recognition(spec.model_copy(update={"format": "recognition"}), name, language)
     else:
         task = PrefixLabelling(spec, name, language)
+    task.tuning = tuning if format == formats[0] else tuning._replace(fast=Changes())
+    if format == "scratchpad":
+        assert isinstance(language, RegularLanguage)
+        task = StateScratchpad(spec, task, language)
     task.formats = formats
     return task
+
+
+def language_entry(
+    make: Callable[[], Language], formats: Sequence[str], tuning: Tuning = _UNTUNED
+) -> Entry:
+    """A language for the catalogue, which is made only when a task needs it."""
+    return dict.fromkeys(formats, lambda spec: in_format(spec, make(), formats, tuning))

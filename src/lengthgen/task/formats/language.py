@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import TypeAlias
 
 import numpy as np
@@ -33,6 +34,8 @@ class Language(ABC):
     description: str
     exact = True
     """Whether `has_words` is certain when it says no."""
+    inputs: Mapping[str, str] = MappingProxyType({})
+    """Other distributions of members, with their descriptions."""
 
     @abstractmethod
     def accepts(self, words: Ints) -> Bools: ...
@@ -50,6 +53,10 @@ class Language(ABC):
 
     @abstractmethod
     def claim(self, format: str, read_at: ReadAt, *, positions: bool) -> Claim: ...
+
+    def automaton(self, length: int) -> tuple[Ints, Bools] | None:
+        """Transitions and accepting states that are right for the words of this length."""
+        return None
 
 
 def next_symbol_labels(symbols: Iterable[str], sets: list[list[str]], of: Labeller) -> PrefixLabels:

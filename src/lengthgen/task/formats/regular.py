@@ -23,7 +23,11 @@ class RegularLanguage(Language):
     formats = ("recognition", "state", "next", "scratchpad")
 
     def __init__(
-        self, dfa: Dfa, description: str, with_positions: Impossible | None = None
+        self,
+        dfa: Dfa,
+        description: str,
+        with_positions: Impossible | None = None,
+        inputs: str | None = None,
     ) -> None:
         self.dfa = dfa
         self.alphabet = dfa.alphabet
@@ -33,6 +37,12 @@ class RegularLanguage(Language):
             members: WordSampler(dfa.transitions, dfa.accepting == members)
             for members in (True, False)
         }
+        self.inputs = {name: each.description for name, each in dfa.inputs.items()}
+        if inputs is not None:
+            self._samplers[True] = dfa.inputs[inputs].sampler
+
+    def automaton(self, length: int) -> tuple[Ints, Bools]:
+        return self.dfa.transitions, self.dfa.accepting
 
     def accepts(self, words: Ints) -> Bools:
         return self.dfa.accepts(words)
@@ -55,9 +65,10 @@ class RegularLanguage(Language):
             return PrefixLabels(names, {name: frozenset([name]) for name in live}, dfa.states)
         sets = [
             [letter for letter, to in zip(self.alphabet.tokens, row, strict=True) if to in dfa.live]
-            + [EOS] * bool(accepting)
-            for row, accepting in zip(dfa.table, dfa.accepting, strict=True)
+            for row in dfa.table
         ]
+        for state in np.flatnonzero(dfa.accepting):
+            sets[state].append(EOS)
         return next_symbol_labels([*self.alphabet.tokens, EOS], sets, dfa.states)
 
     def claim(self, format: str, read_at: ReadAt, *, positions: bool) -> Claim:

@@ -10,11 +10,19 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import EOS, Ints
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
+from lengthgen.task.domain import Case, Domain
+from lengthgen.task.formats.hinted_words import HintedWords
 from lengthgen.task.formats.hints import HINTS, rising_numbers
 from lengthgen.task.layout import Continuation, Examples
+from lengthgen.task.recipes import Changes
 
 HintSource: TypeAlias = Callable[[int, int], Ints]
 """From a number of places and one of examples, to rising hints for each example."""
+
+HINTED = Changes(width=64, steps=6_000, muon_rate=0.01, curriculum=0.3, learning_rate=6e-3)
+"""The recipe `fast` for formats with hints."""
+LOOK_UP = HINTED | Changes(heads=4, steps=4_000)
+"""The same where each step of the answer is one look-up."""
 
 
 class HintedRewrite(Task):
@@ -24,6 +32,8 @@ class HintedRewrite(Task):
     scores_final_answer = True
     train_length = 16
     longest: int = len(HINTS)
+    padding = 0
+    """Places that get a hint, before those of the plain prompt."""
     assumptions = (
         f"The format has {len(HINTS)} index hints, so it exists only for inputs with at most that "
         "many places, and the verdict goes no further.",
@@ -44,6 +54,9 @@ class HintedRewrite(Task):
             layout=Continuation(),
         )
         self.summary = plain.summary
+        self.inputs, self.stress_tests = plain.inputs, plain.stress_tests
+        self.description += self.remark_on(spec.inputs)
+        self.tuning = plain.tuning._replace(fast=LOOK_UP)
 
     @abstractmethod
     def rewrite(self, examples: Examples, hints_for: HintSource) -> Examples: ...
@@ -72,9 +85,20 @@ class HintedRewrite(Task):
         self.require_lengths(lengths)
         return self._with_hints(self.plain.typical_example(self._hinted(lengths), rng), rng)
 
+    def domain(self, longest: int) -> Domain | None:
+        def with_hints(case: Case, word: Ints, hints: Ints) -> Examples:
+            return self.rewrite(case.as_examples(), lambda *_: hints)
+
+        plain, first = self.plain.domain(longest), self.vocabulary[self.hints[0]]
+        return plain and HintedWords(plain, first, with_hints, padding=self.padding)
+
     def _with_hints(self, examples: Examples, rng: np.random.Generator) -> Examples:
         first = self.vocabulary[self.hints[0]]
         return self.rewrite(examples, lambda size, rows: first + rising_numbers(size, rows, rng))
+
+
+def plain_spec(spec: TaskSpec) -> TaskSpec:
+    return spec.model_copy(update={"format": "plain"})
 
 
 def unused(names: Sequence[str], taken: Sequence[str]) -> Sequence[str]:

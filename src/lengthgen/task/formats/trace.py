@@ -16,6 +16,7 @@ from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.algorithmic import COMMUNICATION_BOUND, AlgorithmicTask
 from lengthgen.task.claims import Impossible
 from lengthgen.task.layout import Examples, padded
+from lengthgen.task.recipes import Changes, Tuning, sized
 from lengthgen.task.trace import Trace
 from lengthgen.turing.lines import MAX_TRACE_TOKENS, NEWLINE
 
@@ -33,6 +34,34 @@ MUST_COPY = Impossible(
 
 REPEATS = {"repeats": "in most prompts, short stretches occur twice or repeat one token"}
 
+# All formats of a task and all position schemes get the same model and steps, so that they can be
+# compared. Windows and layers both lengthen the n-grams that a model can look up; on addition, more
+# layers did better than more heads.
+NGRAMS_FAST = Changes(
+    layers=4,
+    heads=4,
+    windowed_heads=3,
+    width=64,
+    steps=9_000,
+    batch_size=24,
+    lengths_per_batch=2,
+    muon_rate=0.01,
+    curriculum=0.2,
+    examples=300,
+)
+# Never run, as it needs a GPU. About the settings of Hou et al., not checked against their text.
+NGRAMS_PAPER = sized(12, 16, 1_024, 7e-5) | Changes(
+    windowed_heads=6,
+    steps=200_000,
+    batch_size=16,
+    lengths_per_batch=16,
+    weight_decay=0.1,
+    warmup_steps=100,
+    check_fit_every=0,
+    examples=288,
+)
+_PAPER_WINDOW = 500
+
 _SIZING_LENGTHS, _SIZING_EXAMPLES = 8, 16
 _SIZING_MARGIN = 1.25
 _REPEATED_SIZES = (2, 4)
@@ -47,6 +76,7 @@ class LinedTask(AlgorithmicTask):
     usual_pe = "hard_alibi"
     train_length = 12
     scores_final_answer = True
+    tuning = Tuning(NGRAMS_FAST, NGRAMS_PAPER)
 
     def __init__(
         self, spec: TaskSpec, summary: str, letters: Sequence[str], extra: Sequence[str] = ()
@@ -62,8 +92,10 @@ class LinedTask(AlgorithmicTask):
             newline=self.vocabulary[NEWLINE],
             longest_line=self.longest_line,
         )
-        if spec.format == "turing":
+        self.writes_every_line = spec.format == "turing"
+        if self.writes_every_line:
             self.layout = self._trace
+            self.tuning = self.tuning.changed(paper=Changes(window=_PAPER_WINDOW))
             self.newline = self.vocabulary[NEWLINE]
         if spec.format in ("turing", "step"):
             self.copies_by_ngrams = True

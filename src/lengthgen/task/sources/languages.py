@@ -20,7 +20,7 @@ from lengthgen.task.formats.labels import in_format
 from lengthgen.task.formats.language import Language
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.sources.base import TaskSource
-from lengthgen.task.sources.crasp import language_of
+from lengthgen.task.sources.crasp import language_of, needs_cr_grouping, program_of
 
 _TRAIN_LENGTH = 20
 """At 50, a small model rarely fits a language outside C-RASP, and so cannot show that it fails."""
@@ -73,7 +73,8 @@ class DfaSource(_LanguageSource):
 
     def _language(self, spec: TaskSpec) -> Language:
         dfa = dfa_file.parse_dfa(Source(spec.name, spec.text or ""))
-        return RegularLanguage(dfa, f"that of the file's DFA ({len(dfa)} states when minimal)")
+        description = f"that of the file's DFA ({len(dfa)} states when minimal)"
+        return RegularLanguage(dfa, description, inputs=spec.inputs)
 
 
 class CraspSource(_LanguageSource):
@@ -87,7 +88,8 @@ class CraspSource(_LanguageSource):
     def spec(self, given: object, options: TaskOptions) -> TaskSpec:
         if not isinstance(given, crasp.Program):
             text = read_source(str(given), max_bytes=crasp.MAX_PROGRAM_BYTES).text
-            return TaskSpec(kind=self.kind, name=str(given), text=text)
+            grouping = needs_cr_grouping(str(given), text)
+            return TaskSpec(kind=self.kind, name=str(given), text=text, cr_grouping=grouping)
         name, text = given.source.name if given.source else "<program>", str(given)
         if given.outputs != parse(text, name=name).outputs:
             raise LengthgenError("as a task, a program answers with `Out`", "rename the rule")
@@ -98,4 +100,4 @@ class CraspSource(_LanguageSource):
         return super().build(spec.model_copy(update={"read_at": spec.read_at or "last"}))
 
     def _language(self, spec: TaskSpec) -> Language:
-        return language_of(parse(spec.text or "", name=spec.name), spec.alphabet)
+        return language_of(program_of(spec), spec.alphabet)

@@ -1,6 +1,7 @@
 """A Turing machine as a task."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -11,16 +12,19 @@ import numpy as np
 from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.files import read_source
 from lengthgen.core.options import TaskOptions
+from lengthgen.core.vocabulary import Bools, Ints
+from lengthgen.core.wording import counted
 from lengthgen.raspl import Seq
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Open
+from lengthgen.task.domain import Case, Domain, Numbers, OneByOne
 from lengthgen.task.formats.trace import MUST_COPY, LinedTask
 from lengthgen.task.sources.base import TaskSource, written_answer
 from lengthgen.turing import machine_file
 from lengthgen.turing.copying import run_machine
 from lengthgen.turing.lines import NEWLINE, Line, halting
-from lengthgen.turing.machine import MOVES, Machine, random_machine
+from lengthgen.turing.machine import MOVES, Machine, under_head
 from lengthgen.turing.simulation import tables_of
 
 _MOST_REDRAWS = 1_000
@@ -39,11 +43,11 @@ class MachineTask(LinedTask):
         self.machine = machine
         working = len(machine.states) - len(machine.halt)
         summary = (
-            f"The last tape of a {called} with {working} working state{'s' * (working > 1)} and "
-            f"{len(machine.input)} input letter{'s' * (len(machine.input) > 1)}."
+            f"The last tape of a {called} with {counted(working, 'working state')} and "
+            f"{counted(len(machine.input), 'input letter')}."
         )
         super().__init__(spec, summary, machine.tokens[:-1])
-        self.scores_final_answer = spec.format == "turing"
+        self.scores_final_answer = self.writes_every_line
         self.raspl_codes = {NEWLINE: machine.tokens.index(NEWLINE)}
         self._cases = [case for case in machine.rules if case[1] in machine.input]
 
@@ -66,7 +70,7 @@ class MachineTask(LinedTask):
         lines = halting(run, "the machine") if limit is None else list(islice(run, limit + 2))
         if limit is not None and len(lines) > limit + 1:
             return None
-        return lines if self.newline else [lines[0], lines[-1]]
+        return lines if self.writes_every_line else [lines[0], lines[-1]]
 
     def _letters(self, length: int, rng: np.random.Generator) -> list[str]:
         letters = self.machine.input
@@ -96,7 +100,7 @@ class MachineTask(LinedTask):
         )
 
     def longest_answer(self, length: int) -> int:
-        if self.newline and (limit := self.machine.redraw_after):
+        if self.writes_every_line and (limit := self.machine.redraw_after):
             return limit * (self.longest_line(length) + 1) - 1
         return super().longest_answer(length)
 
@@ -107,6 +111,9 @@ class MachineTask(LinedTask):
             tables = tables._replace(halted=frozenset(heads))
         return partial(run_machine, n=n, machine=tables)
 
+    def domain(self, longest: int) -> Domain:
+        return _Tapes(self)
+
     def claim(self, *, positions: bool) -> Claim:
         self.require_testable(range(1, self.train_length + 1))  # raises if its runs go wrong
         if self.copies_by_ngrams and len(self.machine.input) > 1:
@@ -114,8 +121,51 @@ class MachineTask(LinedTask):
         return Open("No program is known for all inputs, and no proof against one.")
 
 
-def of_random_machine(spec: TaskSpec) -> MachineTask:
-    return MachineTask(spec, random_machine(0), "random Turing machine")
+class _Tapes(OneByOne):
+    """A symbol is an input letter and, unless the head always starts alike, the state of the head
+    that is on it: 0 for none, and then the states in order."""
+
+    def __init__(self, task: MachineTask) -> None:
+        self._task, self._machine = task, task.machine
+        is_step = task.spec.format == "step"
+        working = [each for each in task.machine.states if each not in task.machine.halt]
+        self._states = working if is_step else [task.machine.start]
+        self._is_marked = is_step or task.machine.head == "random"
+        super().__init__(len(task.machine.input), 1 + len(self._states) * self._is_marked)
+
+    def case(self, word: Ints) -> Case | None:
+        (letters, marks), machine = self.split(word), self._machine
+        head, state = len(word) - 1 if machine.head == "last" else 0, machine.start
+        if self._is_marked:
+            if np.count_nonzero(marks) != 1:
+                return None
+            head, state = int(marks.argmax()), self._states[marks.max() - 1]
+        with suppress(LengthgenError):  # a machine that loops, or leaves its tape, has no answer
+            if lines := self._task.worked([machine.input[n] for n in letters], head, state):
+                return Case.of(len(word), *self._task.encoded(lines, len(word)))
+        return None
+
+    def word_of(self, prompt: Numbers) -> Ints:
+        machine = self._machine
+        symbols = {}
+        for number, letter in enumerate(machine.input):
+            symbols[letter] = number * self.tracks[1]
+            for mark, state in enumerate(self._states, start=1):
+                symbols[under_head(state, letter)] = symbols[letter] + mark * self._is_marked
+        cells = prompt[len(machine.left) : len(prompt) - len(machine.right)]
+        return np.array([symbols[token] for token in self._task.alphabet.decode(cells)])
+
+    def viable(self, prefixes: Ints, size: int, length: int) -> Bools:
+        return np.asarray(np.count_nonzero(self.split(prefixes)[1], axis=1) <= 1)
+
+    def repaired(self, words: Ints, rng: np.random.Generator) -> Ints:
+        """Keeps one of the heads, or adds one."""
+        if not self._is_marked:
+            return words
+        letters, marks = self.split(words)
+        heads = ((marks > 0) + rng.random(marks.shape)).argmax(axis=1)[:, None]
+        marks = np.where(marks, marks, rng.integers(1, self.tracks[1], size=marks.shape))
+        return self.joined([letters, marks * (np.arange(words.shape[1]) == heads)])
 
 
 class MachineSource(TaskSource):

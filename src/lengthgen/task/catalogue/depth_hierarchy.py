@@ -3,14 +3,14 @@
 Recognizing L_k takes C-RASP depth exactly k, and predicting its next tokens depth exactly k - 2.
 """
 
-from collections.abc import Callable
 from functools import partial
 
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.core.options import ReadAt
 from lengthgen.crasp import parse
+from lengthgen.task.catalogue import Entries
 from lengthgen.task.claims import Claim, Solved
-from lengthgen.task.formats.language import Language
+from lengthgen.task.formats.labels import language_entry
 from lengthgen.task.formats.regular import RegularLanguage
 
 MOST_BLOCKS = 12
@@ -45,8 +45,11 @@ class AlternatingBlocks(RegularLanguage):
             counted, tests = self._letters[1:-1], [last]
         else:
             counted, tests = self._letters[1:] or "a", []
-        tests += [f"Has_{counted}"] * bool(counted)
-        b_may_follow = ["#a > 0"] * (read_at == "end") + ["!InLastBlock"] * (last == "a")
+        if counted:
+            tests.append(f"Has_{counted}")
+        b_may_follow = ["#a > 0"] if read_at == "end" else []
+        if last == "a":
+            b_may_follow.append("!InLastBlock")
         return [
             *_subsequence(counted),
             f"InLastBlock = {' & '.join(tests)}",
@@ -65,6 +68,7 @@ def _subsequence(letters: str) -> list[str]:
     return rules
 
 
-LANGUAGES: dict[str, Callable[[], Language]] = {
-    f"l_{blocks}": partial(AlternatingBlocks, blocks) for blocks in range(1, MOST_BLOCKS + 1)
+ENTRIES: Entries = {
+    f"l_{blocks}": language_entry(partial(AlternatingBlocks, blocks), AlternatingBlocks.formats)
+    for blocks in range(1, MOST_BLOCKS + 1)
 }

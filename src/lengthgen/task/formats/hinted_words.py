@@ -1,35 +1,38 @@
-"""The inputs of formats with index hints. A symbol is one of the plain task, and a hint."""
+"""The valid inputs of a format with index hints."""
 
-from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from lengthgen.core.vocabulary import Bools, Ints
-from lengthgen.task.addition import Addition
-from lengthgen.task.domain import Case, Domain, Numbers
-from lengthgen.task.domains.strings import AnyString, in_a_row, put_in_a_row
-from lengthgen.task.domains.sums import PaddedSums, Sums
+from lengthgen.task.domain import Case, Domain, Numbers, in_a_row, put_in_a_row
 from lengthgen.task.formats.hints import HINTS, rising_numbers
-from lengthgen.task.formats.rewritten import HintedRewrite
 from lengthgen.task.layout import Examples
 from lengthgen.task.patterns import places
-from lengthgen.task.zhou import ParityScratchpad
 
 
-class _Hinted(Domain):
-    """Hints rise along the word. A sum's word starts with a column of zeros, which has one too."""
+class HintedWords(Domain):
+    """A symbol is one of the plain task together with a hint. Hints rise along the word.
 
-    def __init__(self, plain: Domain, first_hint: int, *, gaps: bool) -> None:
+    `with_hints` poses a plain input, given its word and one row of hint tokens. The word starts
+    with `padding` zeros that the plain one lacks: a sum has a column for its last carry.
+    """
+
+    def __init__(
+        self,
+        plain: Domain,
+        first_hint: int,
+        with_hints: Callable[[Case, Ints, Ints], Examples],
+        *,
+        gaps: bool = True,
+        padding: int = 0,
+    ) -> None:
         super().__init__(*plain.tracks, len(HINTS))
         self._plain = plain
         self._first_hint = first_hint
+        self._with_hints = with_hints
         self._gaps = gaps
-        self._padding = int(isinstance(plain, Sums))
-
-    @abstractmethod
-    def _with_hints(self, case: Case, word: Ints, hints: Ints) -> Examples:
-        """From a plain input, its word and one row of hint tokens."""
+        self._padding = padding
 
     def cases(self, words: Ints) -> list[Case | None]:
         found: list[Case | None] = [None] * len(words)
@@ -92,30 +95,3 @@ class _Hinted(Domain):
         else:
             hints = put_in_a_row(hints, len(HINTS))
         return np.pad(plain, ((0, 0), (self._padding, 0))) * len(HINTS) + hints
-
-
-class Rewritten(_Hinted):
-    def __init__(self, task: HintedRewrite, plain: Domain) -> None:
-        super().__init__(plain, task.vocabulary[task.hints[0]], gaps=True)
-        self._task = task
-
-    def _with_hints(self, case: Case, word: Ints, hints: Ints) -> Examples:
-        return self._task.rewrite(case.as_examples(), lambda *_: hints)
-
-
-class HintedBits(_Hinted):
-    def __init__(self, task: ParityScratchpad) -> None:
-        super().__init__(AnyString(2, lambda _: ()), task.vocabulary[HINTS[0]], gaps=True)
-        self._task = task
-
-    def _with_hints(self, case: Case, word: Ints, hints: Ints) -> Examples:
-        return self._task.worked(word[None], hints)
-
-
-class HintedSums(_Hinted):
-    def __init__(self, task: Addition) -> None:
-        super().__init__(PaddedSums(task), task.vocabulary[HINTS[0]], gaps=False)
-        self._task = task
-
-    def _with_hints(self, case: Case, word: Ints, hints: Ints) -> Examples:
-        return self._task.worked(self._plain.split(word[None]), hints)

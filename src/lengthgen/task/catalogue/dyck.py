@@ -8,8 +8,11 @@ import numpy as np
 from lengthgen.core.options import ReadAt
 from lengthgen.core.vocabulary import EOS, Bools, Ints, Vocabulary
 from lengthgen.crasp import parse
+from lengthgen.task.catalogue import Entries
 from lengthgen.task.claims import Claim, Solved
+from lengthgen.task.formats.labels import language_entry
 from lengthgen.task.formats.language import Language, PrefixLabels, next_symbol_labels
+from lengthgen.task.recipes import Changes, Tuning
 
 
 class _CountingLanguage(Language):
@@ -69,6 +72,13 @@ class Dyck1(_CountingLanguage):
             [*self.alphabet.tokens, EOS], sets, lambda words: np.sign(self._depths(words))
         )
 
+    def automaton(self, length: int) -> tuple[Ints, Bools]:
+        """A state for each depth, and the last for a dead end."""
+        depths = np.arange(length + 2)
+        transitions = np.stack([depths + 1, depths - 1], axis=1) % len(depths)
+        transitions[-1] = depths[-1]
+        return transitions, depths == 0
+
 
 class AnBnCn(_CountingLanguage):
     alphabet = Vocabulary("abc")
@@ -104,3 +114,17 @@ class AnBnCn(_CountingLanguage):
 
         sets = [["a", EOS], ["a", "b"], ["b"], ["c"], [EOS]]
         return next_symbol_labels([*self.alphabet.tokens, EOS], sets, label)
+
+    def automaton(self, length: int) -> tuple[Ints, Bools] | None:
+        """A state for each prefix of the one member."""
+        if length % 3:
+            return None
+        transitions = np.full((length + 2, 3), length + 1)
+        transitions[np.arange(length), np.arange(3).repeat(length // 3)] = np.arange(length) + 1
+        return transitions, np.arange(length + 2) == length
+
+
+ENTRIES: Entries = {
+    "dyck_1": language_entry(Dyck1, Dyck1.formats),
+    "anbncn": language_entry(AnBnCn, AnBnCn.formats, Tuning(fast=Changes(log_scaling=False))),
+}

@@ -8,8 +8,12 @@ import numpy as np
 from lengthgen.automata.dfa import Dfa
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.core.vocabulary import Ints, Vocabulary
+from lengthgen.task.catalogue import Entries, Entry
 from lengthgen.task.claims import Impossible
+from lengthgen.task.formats.labels import language_entry
+from lengthgen.task.formats.language import Language
 from lengthgen.task.formats.regular import RegularLanguage
+from lengthgen.task.recipes import Changes, Tuning, sized
 
 
 def _regex(pattern: str, alphabet: str, description: str | None = None) -> RegularLanguage:
@@ -84,19 +88,42 @@ class _LastNonTwoIsZero(RegularLanguage):
         return np.where(np.arange(length) > deciding[:, None], 2, words)
 
 
-LANGUAGES: dict[str, Callable[[], RegularLanguage]] = {
-    "tomita_1": partial(_regex, "1*", "01"),
-    "tomita_2": partial(_regex, "(10)*", "01"),
-    "tomita_3": _tomita_3,
-    "tomita_4": partial(_regex, "(1|01|001)*0{0,2}", "01", "bit strings without `000`"),
-    "tomita_5": _tomita_5,
-    "tomita_6": _tomita_6,
-    "tomita_7": partial(_regex, "0*1*0*1*", "01"),
-    **{f"d_{depth}": partial(_bounded_dyck, depth) for depth in (2, 3, 4, 12)},
-    "aa_star": partial(_regex, "(aa)*", "a"),
-    "aaaa_star": partial(_regex, "(aaaa)*", "a"),
-    "abab_star": partial(_regex, "(abab)*", "ab"),
-    "abcde_plus": partial(_regex, "a+b+c+d+e+", "abcde"),
-    "ab_star_d_bc_star": partial(_regex, "[ab]*d[bc]*", "abcd"),
-    "012_star_0_2_star": _LastNonTwoIsZero,
+def _entry(make: Callable[[], Language], tuning: Tuning) -> Entry:
+    """The default format is the one that the paper trains."""
+    return language_entry(make, ("next", "recognition", "state", "scratchpad"), tuning)
+
+
+def _published(learned: Changes, nope: Changes | None = None) -> Tuning:
+    return Tuning(paper=learned, paper_without_positions=nope)
+
+
+_SHALLOW = Changes(layers=1, heads=4, width=64, steps=2_000)
+_GENTLE = _SHALLOW | Changes(muon_rate=0, curriculum=0, learning_rate=1e-3, log_scaling=False)
+
+_LARGEST = sized(6, 4, 256, 1e-4) | Changes(steps=60_000)
+_LOCAL = _published(sized(1, 1, 16, 1e-3))
+_OUTSIDE_CRASP = _published(sized(6, 4, 128, 1e-3), _LARGEST)
+_RUNS = _published(sized(4, 2, 128, 1e-3), sized(4, 2, 64, 1e-3))
+_BRACKETS = _published(sized(1, 4, 128, 1e-4)).changed(fast=_GENTLE)
+_PERIODIC = _published(sized(4, 4, 128, 1e-4) | Changes(steps=40_000), _LARGEST)
+_BLOCKS = _published(sized(4, 4, 64, 1e-4), sized(6, 4, 64, 1e-4))
+
+ENTRIES: Entries = {
+    "tomita_1": _entry(partial(_regex, "1*", "01"), _LOCAL),
+    "tomita_2": _entry(partial(_regex, "(10)*", "01"), _LOCAL),
+    "tomita_3": _entry(_tomita_3, _OUTSIDE_CRASP),
+    "tomita_4": _entry(
+        partial(_regex, "(1|01|001)*0{0,2}", "01", "bit strings without `000`"),
+        _RUNS.changed(fast=_GENTLE),
+    ),
+    "tomita_5": _entry(_tomita_5, _OUTSIDE_CRASP),
+    "tomita_6": _entry(_tomita_6, _OUTSIDE_CRASP),
+    "tomita_7": _entry(partial(_regex, "0*1*0*1*", "01"), _RUNS),
+    **{f"d_{depth}": _entry(partial(_bounded_dyck, depth), _BRACKETS) for depth in (2, 3, 4, 12)},
+    "aa_star": _entry(partial(_regex, "(aa)*", "a"), _PERIODIC),
+    "aaaa_star": _entry(partial(_regex, "(aaaa)*", "a"), _PERIODIC),
+    "abab_star": _entry(partial(_regex, "(abab)*", "ab"), _PERIODIC.changed(fast=_SHALLOW)),
+    "abcde_plus": _entry(partial(_regex, "a+b+c+d+e+", "abcde"), _BLOCKS),
+    "ab_star_d_bc_star": _entry(partial(_regex, "[ab]*d[bc]*", "abcd"), _BLOCKS),
+    "012_star_0_2_star": _entry(_LastNonTwoIsZero, _OUTSIDE_CRASP),
 }

@@ -1,48 +1,35 @@
-"""The inputs of a language's tasks: all words for recognition, and members for the others."""
+"""The valid inputs of a language's tasks: all words, or only its members."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
 from lengthgen.automata.dfa import run_table
 from lengthgen.core.vocabulary import Bools, Floats, Ints
-from lengthgen.task.counting import AnBnCn, Dyck1
-from lengthgen.task.domain import Case, Domain
+from lengthgen.task.domain import Strings
 from lengthgen.task.edits import edited
-from lengthgen.task.formats.labels import PrefixLabelling, Recognition
-from lengthgen.task.formats.language import ACCEPT, REJECT, Language
-from lengthgen.task.formats.regular import RegularLanguage
+from lengthgen.task.formats.language import Language
 from lengthgen.task.patterns import places
 
-_TASTE_SPREADS = (1.0, 3.0, 10.0)
+_BIAS_SPREADS = (1.0, 3.0, 10.0)
 """In log-odds. At the largest, a walk makes the same choice at a state nearly every time."""
-_STATES_TOLD_APART = 16
+_BIASED_STATES = 16
 _SIZES_KEPT = 8
 
 
-class Words(Domain):
-    def __init__(self, task: Recognition | PrefixLabelling) -> None:
-        super().__init__(len(task.alphabet))
-        self._task = task
-        self._walks = lru_cache(_SIZES_KEPT)(lambda size: _walks_to_members(task.language, size))
-
-    def cases(self, words: Ints) -> list[Case | None]:
-        task, length = self._task, words.shape[1]
-        accepted = task.language.accepts(words)
-        if isinstance(task, Recognition):
-            rows = np.arange(len(words))
-            answers = task.vocabulary.encode([REJECT, ACCEPT])[accepted.astype(int), None]
-        else:
-            rows = np.flatnonzero(accepted)
-            answers = task.labels_of(words[rows]) if len(rows) else words[rows]
-        found: list[Case | None] = [None] * len(words)
-        for row, word, answer in zip(rows, words[rows].tolist(), answers.tolist(), strict=True):
-            found[row] = Case(length, tuple(word), tuple(answer))
-        return found
+class Words(Strings):
+    def __init__(
+        self, language: Language, answers: Callable[[Ints], Ints], *, members_only: bool
+    ) -> None:
+        super().__init__(
+            len(language.alphabet), answers, language.accepts if members_only else None
+        )
+        self._members_only = members_only
+        self._walks = lru_cache(_SIZES_KEPT)(partial(_walks_to_members, language))
 
     def viable(self, prefixes: Ints, size: int, length: int) -> Bools:
-        if self._task.members_only and (walks := self._walks(size)):
+        if self._members_only and (walks := self._walks(size)):
             return walks.can_finish(prefixes)
         return super().viable(prefixes, size, length)
 
@@ -50,14 +37,14 @@ class Words(Domain):
         """Nearly all words are far from the language, so even in recognition half are led back."""
         if not (walks := self._walks(words.shape[1])):
             return words
-        wanted = self._task.members_only | (rng.random((len(words), 1)) < 0.5)
+        wanted = self._members_only | (rng.random((len(words), 1)) < 0.5)
         return np.where(wanted, walks.nearest(words, rng), words)
 
     def structured(self, size: int, count: int, rng: np.random.Generator) -> Ints:
         if not (walks := self._walks(size)):
             return super().structured(size, count, rng)
-        members = walks.lopsided(count // 2, rng)
-        if not self._task.members_only:
+        members = walks.biased(count // 2, rng)
+        if not self._members_only:
             members[::2] = edited(members[::2], self.symbols, rng)
         return np.vstack([members, super().structured(size, count - len(members), rng)])
 
@@ -87,15 +74,15 @@ class _Walks:
             len(words), lambda place, _: 1e6 * (letters == words[:, place, None]), rng
         )
 
-    def lopsided(self, count: int, rng: np.random.Generator) -> Ints:
-        """Members whose walks each have tastes of their own, which change once. So they stay for
+    def biased(self, count: int, rng: np.random.Generator) -> Ints:
+        """Members from walks with random transition biases, drawn again once. So they stay for
         long on transitions that uniform members rarely take, and then leave them."""
-        shape = (2, count, _STATES_TOLD_APART, self._transitions.shape[1])
-        tastes = rng.normal(size=shape) * rng.choice(_TASTE_SPREADS, (2, count, 1, 1))
+        shape = (2, count, _BIASED_STATES, self._transitions.shape[1])
+        biases = rng.normal(size=shape) * rng.choice(_BIAS_SPREADS, (2, count, 1, 1))
         changes, rows = places(self._size, count, rng), np.arange(count)
-        kinds = rng.choice([1, _STATES_TOLD_APART], count, p=[0.25, 0.75])
+        kinds = rng.choice([1, _BIASED_STATES], count, p=[0.25, 0.75])
         return self._walk(
-            count, lambda place, states: tastes[1 * (place >= changes), rows, states % kinds], rng
+            count, lambda place, states: biases[1 * (place >= changes), rows, states % kinds], rng
         )
 
     def _walk(
@@ -112,18 +99,7 @@ class _Walks:
 
 def _walks_to_members(language: Language, size: int) -> _Walks | None:
     """None if the language is known only by its program, or has no member of this size."""
-    match language:
-        case RegularLanguage():
-            transitions, accepting = language.dfa.transitions, language.dfa.accepting
-        case Dyck1():  # a state for each depth, and the last for a dead end
-            depths = np.arange(size + 2)
-            transitions = np.stack([depths + 1, depths - 1], axis=1) % len(depths)
-            transitions[-1], accepting = depths[-1], depths == 0
-        case AnBnCn() if size % 3 == 0:  # a state for each prefix of the one member
-            transitions = np.full((size + 2, 3), size + 1)
-            transitions[np.arange(size), np.arange(3).repeat(size // 3)] = np.arange(size) + 1
-            accepting = np.arange(size + 2) == size
-        case _:
-            return None
-    walks = _Walks(transitions, accepting, size)
+    if (automaton := language.automaton(size)) is None:
+        return None
+    walks = _Walks(*automaton, size)
     return walks if walks.exist else None
