@@ -14,9 +14,9 @@ import lengthgen
 from lengthgen import LengthgenError, crasp
 from lengthgen.api.learn.of_examples import _best_fit
 from lengthgen.constructions import diophantine
+from lengthgen.core.budget import Budget
 from lengthgen.core.options import RunOptions
 from lengthgen.core.vocabulary import Vocabulary
-from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.raspl_lines import next_lines
 from lengthgen.synthesis.raspl_search import _run, _source, shortest_program

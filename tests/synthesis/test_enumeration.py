@@ -11,10 +11,10 @@ from support.slow_crasp import programs
 
 import lengthgen
 from lengthgen import crasp
+from lengthgen.core.budget import Budget, OutOfBudgetError
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.crasp.interpreter import evaluate
 from lengthgen.crasp.operators import Sort
-from lengthgen.synthesis.budget import Budget, OutOfBudgetError
 from lengthgen.synthesis.enumeration import _Bank, fitting
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.ladder import Ladder

@@ -7,9 +7,9 @@ import pytest
 
 import lengthgen
 from lengthgen import crasp
+from lengthgen.core.budget import Budget
 from lengthgen.core.vocabulary import Vocabulary
 from lengthgen.crasp import operators as op
-from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.linear import Linear, with_sums_gathered
 from lengthgen.synthesis.local_search import LocalSearch

@@ -14,12 +14,12 @@ from support.program_pairs import first_difference, program, random_pair
 from support.slow_crasp import programs
 
 from lengthgen.automata.regex import regex_to_dfa
+from lengthgen.core.budget import Budget
 from lengthgen.crasp.analysis import measure
 from lengthgen.crasp.interpreter import outputs
 from lengthgen.verification import blocks, compare, horn, mining, normal_form, presburger
 from lengthgen.verification.automaton import search_automaton
 from lengthgen.verification.bounds import against_all, against_rival, fragment_of
-from lengthgen.verification.clock import Clock
 from lengthgen.verification.lengths import Length
 from lengthgen.verification.outcome import length_of, merged, spell_out
 from lengthgen.verification.pieces import final_values
@@ -55,7 +55,7 @@ PAIRS = int(os.environ.get("LENGTHGEN_RANDOM_PAIRS", "28"))
 
 
 def alone(method, left, right, relation="equal", effort=1, letters="ab"):
-    search = Search((left, right), relation, letters, Clock(AMPLE), shorten=True)
+    search = Search((left, right), relation, letters, Budget(AMPLE), shorten=True)
     search.effort = effort
     list(islice(method(search), 1))
     return search.outcome()
@@ -176,12 +176,12 @@ def test_letter_counts_settle_windows_over_letters():
 )
 def test_an_invariant_is_checked(claim, proves):
     sides = program("#a > #b"), program("2 * #a > #true")
-    system = System(Search(sides, "equal", "ab", Clock(AMPLE), shorten=True))
+    system = System(Search(sides, "equal", "ab", Budget(AMPLE), shorten=True))
     assert system.is_proved_by(lambda state: claim(*system.constants(state))) is proves
 
 
 def test_a_false_witness_is_never_passed_on():
-    search = Search((program("#a > 1"), program("#a > 2")), "equal", "ab", Clock(9), shorten=True)
+    search = Search((program("#a > 1"), program("#a > 2")), "equal", "ab", Budget(9), shorten=True)
     with pytest.raises(AssertionError, match="replay"):
         search.found((("a", 1),), "blocks")
 
@@ -191,14 +191,14 @@ def test_a_false_witness_is_never_passed_on():
 def test_replay_on_runs_agrees_with_the_interpreter(source, runs):
     word = source.alphabet.encode(spell_out(runs))[None]
     for each in (source, source.answering_with("Last")):
-        assert final_values(each, merged(runs), Clock(AMPLE)) == [outputs(each, word)[0, -1, 0]]
+        assert final_values(each, merged(runs), Budget(AMPLE)) == [outputs(each, word)[0, -1, 0]]
 
 
 def test_replay_on_runs_handles_rare_periods_and_nested_crossings():
     source = program("#(#(a & %1009=3) * 50 > #(#b > 2 * #<(7,900) a) | %2=1)")
     runs = (("a", 2500), ("b", 1900), ("a", 3000), ("b", 7))
     word = source.alphabet.encode(spell_out(runs))[None]
-    assert final_values(source, runs, Clock(AMPLE)) == [outputs(source, word)[0, -1, 0]]
+    assert final_values(source, runs, Budget(AMPLE)) == [outputs(source, word)[0, -1, 0]]
 
 
 def test_automata_are_replayed_on_runs():
@@ -206,8 +206,8 @@ def test_automata_are_replayed_on_runs():
     for _ in range(200):
         runs = merged((letter, rng.randint(0, 9)) for letter in "abab")
         word = np.array([dfa.alphabet.encode(spell_out(runs))])
-        assert answer(dfa, runs, Clock(AMPLE)) == dfa.accepts(word)[0]
-    assert answer(dfa, (("a", 3 * 10**17 + 2), ("b", 10**17 + 1)), Clock(AMPLE))
+        assert answer(dfa, runs, Budget(AMPLE)) == dfa.accepts(word)[0]
+    assert answer(dfa, (("a", 3 * 10**17 + 2), ("b", 10**17 + 1)), Budget(AMPLE))
 
 
 def test_the_portfolio_is_never_wrong():

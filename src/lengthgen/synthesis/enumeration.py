@@ -14,11 +14,11 @@ from typing import TypeAlias
 
 import numpy as np
 
+from lengthgen.core.budget import Budget, OutOfBudgetError
 from lengthgen.core.vocabulary import Bools, Ints, Vocabulary
 from lengthgen.crasp import operators as op
 from lengthgen.crasp.interpreter import Values
 from lengthgen.crasp.operators import Sort
-from lengthgen.synthesis.budget import Budget, OutOfBudgetError
 from lengthgen.synthesis.grammar import Grammar, Kind, Production, productions
 from lengthgen.synthesis.sample import CountType, Letters, Sample, pointwise
 from lengthgen.synthesis.trees import Tree

@@ -8,7 +8,7 @@ one, of the length of their shortest mistake.
 
 from dataclasses import dataclass
 
-from lengthgen.synthesis.budget import Budget, OutOfBudgetError
+from lengthgen.core.budget import Budget, OutOfBudgetError
 from lengthgen.synthesis.sample import Letters
 from lengthgen.synthesis.search import Search
 from lengthgen.synthesis.teachers import Target

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from lengthgen.core.budget import Budget
 from lengthgen.core.vocabulary import Vocabulary
-from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.enumeration import fitting
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.sample import Labelled, Letters, Sample

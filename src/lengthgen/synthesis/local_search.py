@@ -9,9 +9,9 @@ from itertools import count
 
 import numpy as np
 
+from lengthgen.core.budget import Budget
 from lengthgen.core.vocabulary import Bools, Floats
 from lengthgen.crasp import operators as op
-from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.moves import Moves, small_changes
 from lengthgen.synthesis.plausibility import Plausibility

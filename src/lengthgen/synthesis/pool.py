@@ -5,10 +5,10 @@ from itertools import combinations, islice, permutations, product
 
 import numpy as np
 
+from lengthgen.core.budget import Budget
 from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.crasp import operators as op
 from lengthgen.crasp.interpreter import Values
-from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.linear import Linear, Terms
 from lengthgen.synthesis.sample import Sample, pointwise

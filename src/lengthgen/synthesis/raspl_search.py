@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from lengthgen import raspl
+from lengthgen.core.budget import Budget, OutOfBudgetError
 from lengthgen.core.vocabulary import Ints
 from lengthgen.raspl.engine import evaluate
 from lengthgen.raspl.tracing import trace
-from lengthgen.synthesis.budget import Budget, OutOfBudgetError
 from lengthgen.synthesis.raspl_lines import next_lines
 
 Context: TypeAlias = tuple[int, ...]

@@ -7,8 +7,8 @@ from itertools import chain
 
 import numpy as np
 
+from lengthgen.core.budget import Budget, OutOfBudgetError
 from lengthgen.core.vocabulary import Vocabulary
-from lengthgen.synthesis.budget import Budget, OutOfBudgetError
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.ladder import Ladder
 from lengthgen.synthesis.linear import with_sums_gathered

@@ -7,11 +7,11 @@ from typing import Protocol
 import numpy as np
 
 from lengthgen.automata.dfa import Dfa
+from lengthgen.core.budget import Budget, OutOfBudgetError
 from lengthgen.core.vocabulary import Bools, Ints, Vocabulary
 from lengthgen.crasp import Program
 from lengthgen.crasp import operators as op
 from lengthgen.crasp.interpreter import accepts
-from lengthgen.synthesis.budget import Budget, OutOfBudgetError
 from lengthgen.synthesis.sample import Labelled, Letters, Sample
 from lengthgen.synthesis.trees import TRUE, Tree, joined
 from lengthgen.synthesis.writing import program_of

@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lengthgen.core.budget import Budget
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Ints
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import Program
 from lengthgen.crasp.interpreter import accepts
-from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.example_files import MAX_LETTERS, words_in
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.sample import Labelled

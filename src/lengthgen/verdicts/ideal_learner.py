@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from lengthgen.automata.dfa import Dfa
+from lengthgen.core.budget import Budget
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import Program, parse
 from lengthgen.results.records import Verdict
 from lengthgen.results.settings import RunSettings
-from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.example_files import MAX_LETTERS
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.ideal import IdealLength, ideal_length

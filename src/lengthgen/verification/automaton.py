@@ -32,7 +32,7 @@ def search_automaton(search: Search) -> Turns:
         if search.settled or len(way_to) > most_states:
             return
         for letter in letters:
-            search.clock.seconds_left()
+            search.budget.spend()
             holds, following = stepper.step(state, letter)
             if holds:
                 search.found(_word(way_to, state, letter, question.letters), "short-words")

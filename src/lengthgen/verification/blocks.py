@@ -135,7 +135,7 @@ class BlockWord:
         self._last = self._letter(None)
         state = symbolic.start_of(self._question)
         for block in self._blocks:
-            search.clock.seconds_left()
+            search.budget.spend()
             state = self._after(block, state)
         _, values = symbolic.step(script, self._question, state, self._last)
         length = script.variable()

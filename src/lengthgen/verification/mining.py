@@ -74,7 +74,7 @@ class _Miner:
         """Step from one fresh state, and say how much work that was."""
         state, question = self.fresh.popleft(), self._question
         for letter in range(len(question.letters)):
-            self._search.clock.seconds_left()
+            self._search.budget.spend()
             holds, following = self._stepper.step(state, letter)
             if holds or following is None:
                 raise _TooCoarseError

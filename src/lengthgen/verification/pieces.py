@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from itertools import accumulate, combinations, pairwise
 from typing import assert_never
 
+from lengthgen.core.budget import Budget
 from lengthgen.crasp import Program
 from lengthgen.crasp import operators as op
 from lengthgen.results.programs import Runs
-from lengthgen.verification.clock import Clock
 
 _LONGEST_STRIDE = 1000
 
@@ -34,7 +34,7 @@ class _Track:
         return first + laps * (self.samples[piece][offset + self.stride] - first) if laps else first
 
 
-def final_values(program: Program, word: Runs, clock: Clock) -> list[int]:
+def final_values(program: Program, word: Runs, budget: Budget) -> list[int]:
     """Each output at the end of the word, in exact arithmetic."""
     order = program.steps_needed(program.outputs)
     counted: set[int] = set()
@@ -43,7 +43,7 @@ def final_values(program: Program, word: Runs, clock: Clock) -> list[int]:
         if index in counted or isinstance(step.operator, op.Count | op.Window):
             counted.update(step.operands)
     tests = (program.steps[index].operator for index in counted)
-    run = _Run(word, _stride(t.modulus for t in tests if isinstance(t, op.Periodic)), clock)
+    run = _Run(word, _stride(t.modulus for t in tests if isinstance(t, op.Periodic)), budget)
     tracks: dict[int, _Track] = {}
     for index in order:
         step = program.steps[index]
@@ -61,11 +61,11 @@ def _stride(moduli: Iterable[int]) -> int:
 
 
 class _Run:
-    def __init__(self, word: Runs, stride: int, clock: Clock) -> None:
+    def __init__(self, word: Runs, stride: int, budget: Budget) -> None:
         self._letters = [None, *(letter for letter, _ in word)]
         self._ends = list(accumulate((count for _, count in word), initial=0))
         self._stride = stride
-        self._clock = clock
+        self._budget = budget
         self.length = self._ends[-1]
 
     def apply(self, operator: op.Operator, operands: list[_Track], *, everywhere: bool) -> _Track:
@@ -81,14 +81,14 @@ class _Run:
     def _sorted(self, cuts: Iterable[int]) -> list[int]:
         kept = {0, min(1, self.length)}
         for cut in cuts:
-            self._clock.seconds_left()
+            self._budget.spend()
             if cut <= self.length:
                 kept.add(cut)
         return sorted(kept)
 
     def _pieces(self, starts: Sequence[int]) -> Iterator[range]:
         for start, stop in pairwise([*starts, self.length + 1]):
-            self._clock.seconds_left()
+            self._budget.spend()
             yield range(start, stop)
 
     def _running_total(self, holds: _Track) -> _Track:

@@ -1,11 +1,12 @@
 """Takes turns among the methods, with growing effort, until one settles the question."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
+from lengthgen.core.budget import Budget, OutOfBudgetError
 from lengthgen.verification.alphabets import letters_of, reconcile
 from lengthgen.verification.automaton import search_automaton
-from lengthgen.verification.clock import Clock, OutOfTimeError
 from lengthgen.verification.normal_form import FALSE
 from lengthgen.verification.outcome import Outcome
 from lengthgen.verification.question import Relation, Side, kind_of
@@ -29,22 +30,38 @@ def compare(
 
     `empty_word=False` leaves that word out. With `shorten=False`, any witness will do.
     """
-    clock = Clock(seconds)
+    budget = Budget(seconds)
     letters = reconcile([letters_of(left), letters_of(right)], letters)
     try:
-        search = Search((left, right), relation, letters, clock, shorten=shorten)
+        search = Search((left, right), relation, letters, budget, shorten=shorten)
         # A count has a value at each position, and so none on the empty word.
         if empty_word and kind_of(left) != "count" and search.consider((), "short-words"):
             return search.outcome()
-    except OutOfTimeError:
+    except OutOfBudgetError:
         return Outcome("unknown", "none")
     if search.question.goal == FALSE:
         return Outcome("equivalent", "normal-form")
-    with suppress(OutOfTimeError):
+    _settle_interruptibly(search)
+    return search.outcome()
+
+
+def _settle_interruptibly(search: Search) -> None:
+    """In another thread, so that Ctrl-C comes to this one. Python holds it back during a query to
+    z3, and drops it if it arrives in one of z3's many destructors."""
+    with ThreadPoolExecutor(max_workers=1) as pool:
+        try:
+            pool.submit(_settle, search).result()
+        except BaseException:
+            search.budget.cancel()
+            search.interrupt_solver()
+            raise
+
+
+def _settle(search: Search) -> None:
+    with suppress(OutOfBudgetError):
         for _ in _turns(search):
             if search.settled:
                 break
-    return search.outcome()
 
 
 def _turns(search: Search) -> Turns:

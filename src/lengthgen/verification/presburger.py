@@ -177,7 +177,7 @@ def _require_first_times(script: smt.Script, search: Search, cells: _Cells, word
     events = list(product(word.of_formula, (True, False)))[:_MOST_FIRST_TIMES]
     firsts = {}
     for event in events:
-        search.clock.seconds_left()
+        search.budget.spend()
         firsts[event] = _Prefix(script, search.question, cells)
     for (formula, holds), first in firsts.items():
         here = first.values[formula] if holds else smt.negation(first.values[formula])

@@ -44,7 +44,7 @@ def _draw(letters: int, length: int, rng: np.random.Generator) -> Ints:
 
 def _shortest_prefix(search: Search, words: Ints) -> Ints | None:
     """The shortest non-empty prefix of any of the words that is a witness."""
-    search.clock.seconds_left()
+    search.budget.spend()
     left, right = (_answers(side, search.question.letters, words) for side in search.sides)
     fails: Bools = np.zeros((len(words), words.shape[1] + 1), bool)
     for key in left | right:

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeAlias
 
+from lengthgen.core.budget import Budget
 from lengthgen.results.programs import Answer, Method, Runs
-from lengthgen.verification.clock import Clock
 from lengthgen.verification.outcome import Outcome, length_of
 from lengthgen.verification.question import Question, Relation, Side
 from lengthgen.verification.replay import answer, refutes
@@ -20,19 +20,21 @@ class Search:
         sides: tuple[Side, Side],
         relation: Relation,
         letters: Sequence[str],
-        clock: Clock,
+        budget: Budget,
         *,
         shorten: bool,
     ) -> None:
         self.sides = sides
         self.relation = relation
         self.question = Question(*sides, relation, letters)
-        self.clock = clock
+        self.budget = budget
         self.shorten = shorten
         self.effort = 1
         """How hard each method should try in its turn. One unit is some tens of ms."""
         self.floor = 1
         """No non-empty witness is shorter."""
+        self.interrupt_solver: Callable[[], None] = lambda: None
+        """Stops the solver's current query, from another thread."""
         self.searched: dict[str, str] = {}
         self._method: Method = "none"
         self._proved = False
@@ -52,13 +54,13 @@ class Search:
 
     def consider(self, word: Runs, method: Method) -> bool:
         """Replay a word, and keep it if it is the best witness yet. Says if it is one at all."""
-        left, right = (answer(side, word, self.clock) for side in self.sides)
+        left, right = (answer(side, word, self.budget) for side in self.sides)
         if not refutes(self.relation, left, right):
             return False
         assert not word or length_of(word) >= self.floor, "a witness where none can be"
         if self.ceiling is None or length_of(word) < self.ceiling:
             self._witness, self._answers, self._method = word, (left, right), method
-            self.clock.end_within(self.clock.limit * _SHARE_FOR_SHORTENING)
+            self.budget.end_within(self.budget.seconds * _SHARE_FOR_SHORTENING)
         return True
 
     def found(self, witness: Runs, method: Method) -> None:

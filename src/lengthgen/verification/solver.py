@@ -1,4 +1,4 @@
-"""z3, in this process and under the clock, so that nothing is left running after a time-out."""
+"""z3, in this process and within the budget, so that nothing is left running after a time-out."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -23,19 +23,19 @@ def check(solver: z3.Solver, search: Search, *, share: float = 1) -> bool | None
     Effort is counted in z3's own steps, so that a busy machine gives the same answers. As these
     can be slow, no call may take more than half of the time that is left.
     """
-    milliseconds = search.clock.seconds_left() * 500 + 10
+    search.interrupt_solver = solver.ctx.interrupt
+    search.budget.spend()
+    milliseconds = max(0, search.budget.seconds_left) * 500 + 10
     steps = search.effort * _STEPS_PER_EFFORT * share
     solver.set(timeout=int(min(milliseconds, _LARGEST_SETTING)))
     solver.set(rlimit=int(min(steps, _LARGEST_SETTING)))
+    # z3 would catch Ctrl-C itself, and often report it just as it reports a limit.
+    solver.set(ctrl_c=False)
     try:
         result = solver.check()
     except z3.Z3Exception:  # how some of its engines report a limit
         return None
-    if result != z3.unknown:
-        return bool(result == z3.sat)
-    if "keyboard" in solver.reason_unknown():
-        raise KeyboardInterrupt
-    return None
+    return None if result == z3.unknown else bool(result == z3.sat)
 
 
 class Query:

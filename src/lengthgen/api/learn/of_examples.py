@@ -11,13 +11,13 @@ import numpy as np
 from lengthgen.api.learn.next_token_examples import next_tokens
 from lengthgen.api.learn.outcome import learned_from, with_rival
 from lengthgen.api.run import run
+from lengthgen.core.budget import Budget, OutOfBudgetError
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import parse
 from lengthgen.crasp.program import SUFFIXES
 from lengthgen.results.programs import Learned
-from lengthgen.synthesis.budget import Budget, OutOfBudgetError
 from lengthgen.synthesis.example_files import labelled_words
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.raspl_search import shortest_program

@@ -6,6 +6,7 @@ import numpy as np
 
 from lengthgen.api.learn.outcome import learned_from, with_rival
 from lengthgen.api.predict import predict
+from lengthgen.core.budget import Budget
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Word
 from lengthgen.core.wording import listing, shorten
@@ -13,7 +14,6 @@ from lengthgen.crasp import Program, parse
 from lengthgen.crasp.analysis import measure
 from lengthgen.crasp.program import is_cr
 from lengthgen.results.programs import Learned
-from lengthgen.synthesis.budget import Budget
 from lengthgen.synthesis.example_files import MAX_LETTERS
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.ideal import ideal_length

@@ -1,16 +1,20 @@
 """The tasks that a user's C-RASP program defines."""
 
+import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import compress, product
 
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import given_source
-from lengthgen.core.options import ReadAt
+from lengthgen.core.options import MAX_MODEL_LENGTH, ReadAt
 from lengthgen.core.vocabulary import Bools, Ints, Vocabulary
 from lengthgen.core.wording import listing
 from lengthgen.crasp import Program
+from lengthgen.crasp import operators as op
+from lengthgen.crasp.expression import Expression, Rule, as_expression, count
 from lengthgen.crasp.interpreter import accepts, outputs
 from lengthgen.crasp.printer import format_program
 from lengthgen.crasp.program import MAX_PROGRAM_BYTES, is_cr
@@ -19,8 +23,10 @@ from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim, Solved
 from lengthgen.task.formats.language import Language, PrefixLabels, next_symbol_labels
 from lengthgen.task.sources.word_search import WordSearch
+from lengthgen.verification.outcome import length_of, spell_out
 
 MAX_NEXT_RULES = 10
+_SOLVER_SECONDS = 10
 
 
 class _ProgramDefined(Language):
@@ -49,10 +55,31 @@ class ProgramLanguage(_ProgramDefined):
 
     def __init__(self, program: Program, alphabet: Sequence[str] | None) -> None:
         super().__init__(program, alphabet)
-        self._searches = {
-            True: WordSearch(len(self.alphabet), self.accepts),
-            False: WordSearch(len(self.alphabet), lambda words: ~self.accepts(words)),
-        }
+        self._searches = {members: self._search_for(members) for members in (True, False)}
+
+    def _search_for(self, members: bool) -> WordSearch:
+        return WordSearch(
+            len(self.alphabet),
+            lambda words: self.accepts(words) == members,
+            partial(self._shortest_word, members),
+            _horizon(self._program),
+        )
+
+    def _shortest_word(self, members: bool, at_least: int) -> Ints | None:
+        from lengthgen.verification.portfolio import compare  # few languages need the solver
+
+        out = Expression(op.Name(self._program.outputs[0]))
+        wanted = (out if members else ~out) & (count(True) >= at_least)
+        rules = [*self._program.rules.values(), Rule("@wanted", wanted)]
+        declared = self._program.alphabet if self._program.declares_alphabet else None
+        sides = (
+            Program(declared, rules, output="@wanted"),
+            Program(declared, [Rule("Out", as_expression(False))]),
+        )
+        runs = compare(*sides, seconds=_SOLVER_SECONDS, letters=self.alphabet.tokens).witness
+        if runs is None or length_of(runs) > MAX_MODEL_LENGTH:
+            return None
+        return self.alphabet.encode(spell_out(runs))
 
     def accepts(self, words: Ints) -> Bools:
         return accepts(self._program, self._renumbered[words])
@@ -96,6 +123,19 @@ class ProgramPredictions(_ProgramDefined):
             return np.asarray(outputs(self._program, self._renumbered[words]) @ weights)
 
         return next_symbol_labels(tokens, sets, label)
+
+
+def _horizon(program: Program) -> int:
+    """A length by which the program's thresholds and periods should all have come into play."""
+    numbers = set()
+    for index in program.steps_needed(program.outputs):
+        match program.steps[index].operator:
+            case op.Constant(number) | op.Periodic(modulus=number) | op.Window(far=number):
+                numbers.add(abs(number))
+            case op.Sum(weights):
+                numbers.update(map(abs, weights))
+    numbers.discard(0)
+    return len(program.steps) + min(24 + 4 * math.prod(numbers), 200 + 2 * sum(numbers))
 
 
 def program_of(spec: TaskSpec) -> Program:

@@ -58,11 +58,9 @@ def solved(claim: claims.Solved, question: Question) -> Evidence:
 
 @rule(claims.Impossible, covered)
 def impossible(claim: claims.Impossible, question: Question) -> Evidence:
-    if claim.basis == "theorem":
-        opening = "No Limit Transformer computes it"
-    else:
-        opening = no_program(question.model)
-    return fails(question, claim.basis, f"{opening}: {claim.source}.", claim.argument)
+    none = "No Limit Transformer" if claim.basis == "theorem" else no_program(question.model)
+    reason = f"{none} computes {claim.about}: {claim.source}."
+    return fails(question, claim.basis, reason, claim.argument)
 
 
 @rule(claims.Open, covered)
@@ -97,7 +95,7 @@ def fails(question: Question, basis: Basis, reason: str, witness: str, *assumed:
 
 def no_program(model: ModelClass) -> str:
     fragment = "C-RASP[periodic, local]" if model.has_absolute_positions else "C-RASP"
-    return f"No {fragment} program computes it"
+    return f"No {fragment} program"
 
 
 def _explain(mismatch: Mismatch, question: Question) -> str:

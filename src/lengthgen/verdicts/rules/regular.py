@@ -28,10 +28,11 @@ def decidable(claim: claims.Decidable, question: Question) -> Evidence:
             )
             return generalizes(question, program, reason, looks_back=not valid_at_marker)
         case Outside(witness) if positions:
-            reason = f"{no_program(model)}, by an unrefereed argument of our own."
+            reason = f"{no_program(model)} computes it, by an unrefereed argument of our own."
             return fails(question, "outside-crasp", reason, witness.explain(labelling), _UNREFEREED)
         case Outside(witness):
-            reason = f"{no_program(model)}, by the decision procedure of Yang et al. (2026)."
+            method = "the decision procedure of Yang et al. (2026)"
+            reason = f"{no_program(model)} computes it, by {method}."
             return fails(question, "outside-crasp", reason, witness.explain(labelling))
         case Undecided(searched):
             return unknown(f"Not decided: {searched}.")

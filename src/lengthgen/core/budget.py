@@ -15,7 +15,8 @@ class Budget:
     def __init__(
         self, seconds: float = math.inf, work: float = math.inf, steps: float = math.inf
     ) -> None:
-        self._deadline = time.monotonic() + seconds
+        self.seconds = seconds
+        self._deadline = self._latest = time.monotonic() + seconds
         self._work, self._steps = work, steps
 
     @property
@@ -33,11 +34,19 @@ class Budget:
     def cut_to(self, fraction: float) -> None:
         self._deadline -= (1 - fraction) * max(0, self.seconds_left)
 
+    def end_within(self, seconds: float) -> None:
+        """A later call may put the deadline off again, but never past the first one."""
+        self._deadline = min(self._latest, time.monotonic() + seconds)
+
+    def cancel(self) -> None:
+        self._deadline = self._latest = -math.inf
+
     def step(self) -> None:
         self._steps -= 1
         self.spend()
 
     def spend(self, work: int = 0) -> None:
+        """Raises `OutOfBudgetError` if anything has run out."""
         self._work -= work
         if min(self._work, self._steps, self.seconds_left) < 0:
             raise OutOfBudgetError
