@@ -4,19 +4,25 @@ import resource
 import statistics
 import sys
 import time
-from collections.abc import Callable
+import timeit
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 import lengthgen
 from lengthgen import raspl
+from lengthgen.raspl import library
 from lengthgen.task.catalogue.programs.sort import sort as packed_sort
+from lengthgen.task.resolve import resolve
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import slow_raspl
+
+SHORT_LENGTHS = (10, 12, 15, 20, 30, 50, 70, 100)
 
 
 def sort(language: ModuleType) -> Callable[[Any], Any]:
@@ -30,6 +36,21 @@ def induction(language: ModuleType) -> Callable[[Any], Any]:
         return language.kqv(before, x, x, raspl.equals, 0, "max")
 
     return program
+
+
+def recall(language: ModuleType) -> Callable[[Any], Any]:
+    def program(x: Any) -> Any:
+        seen = language.has_seen(language.shift_right(x, 1), x)
+        return language.where(seen, language.induct(x, x, 1), language.maximum(x))
+
+    return program
+
+
+def opaque(language: ModuleType) -> Callable[[Any], Any]:
+    """Its predicate is no comparison, so it has to be called."""
+    return lambda x: language.kqv(
+        language.tok_map(x, lambda t: t * t), x, x, lambda k, q: (k + q) % 3 == 0
+    )
 
 
 def timed(call: Callable[[], Any], repeats: int) -> tuple[float, list[int]]:
@@ -57,6 +78,60 @@ def compare(
     return ratio >= target
 
 
+def on_the_definition(module: ModuleType, language: dict[str, Any]) -> dict[str, Any]:
+    """A module's names, with its functions calling those of `language` instead of ours."""
+    names = vars(module) | language
+    for name, value in vars(module).items():
+        if isinstance(value, FunctionType) and value.__module__ == module.__name__:
+            names[name] = FunctionType(value.__code__, names, name, value.__defaults__)
+            names[name].__kwdefaults__ = value.__kwdefaults__
+    return names
+
+
+def short_programs() -> Iterator[tuple[str, Callable[[Any], Any], Callable[[Any], Any]]]:
+    """Each with its twin, in which only the core operations differ."""
+    core = {name: value for name, value in vars(slow_raspl).items() if name in raspl.__all__}
+    core["kqv"] = lambda k, q, v, *rest, **options: slow_raspl.kqv(
+        k, q, v if np.ndim(v) else slow_raspl.full(k, v), *rest, **options
+    )
+    names = on_the_definition(library, core)
+    language = core | {name: names[name] for name in raspl.__all__ if name in names}
+    slow = ModuleType("slow")
+    vars(slow).update(language)
+    for each in (sort, induction, recall, opaque):
+        yield each.__name__, each(raspl), each(slow)
+    functions = (resolve(task.name, format=f).raspl_program for task, f in catalogue_formats())
+    distinct = {each.__code__: each for each in functions if isinstance(each, FunctionType)}
+    for function in distinct.values():
+        names = on_the_definition(sys.modules[function.__module__], language)
+        twin = FunctionType(function.__code__, names, closure=function.__closure__)
+        yield f"the catalogue's {function.__name__}", function, twin
+
+
+def catalogue_formats() -> Iterator[tuple[Any, str]]:
+    return ((task, format) for task in lengthgen.tasks() for format in task.formats)
+
+
+def short_passes() -> bool:
+    """CPU time, and the best of several turns, since a pass takes microseconds."""
+    met, rng = True, np.random.default_rng(0)
+    print(f"{'one pass, times faster at length':<42}" + "".join(f"{n:7}" for n in SHORT_LENGTHS))
+    for name, *both in short_programs():
+        ratios = []
+        for length in SHORT_LENGTHS:
+            x = np.append(raspl.BOS, rng.integers(10, size=length - 1))
+            if both[0](x).tolist() != both[1](x).tolist():
+                raise SystemExit(f"{name}: the two results differ")
+            timers = [timeit.Timer(partial(each, x), timer=time.process_time) for each in both]
+            turns = [[each.timeit(max(1, 100 // length)) for each in timers] for _ in range(3)]
+            ours, theirs = np.min(turns, axis=0)
+            ratios.append(theirs / ours)
+        met &= min(ratios) >= 1
+        row = "".join(f"{ratio:7.1f}" for ratio in ratios)
+        print(f"{name:<42}{row}   target 1x   {verdict(min(ratios) >= 1)}")
+    return met
+
+
 def verdict(met: bool) -> str:
     return "ok" if met else "MISSED"
 
@@ -75,6 +150,7 @@ def main() -> int:
         )
         for each in (sort, induction)
     ]
+    met.append(short_passes())
     met.append(
         compare(
             "generating a sort of total length 1,000",

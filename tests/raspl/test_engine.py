@@ -1,5 +1,6 @@
 import tracemalloc
 from collections import deque
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,7 +11,7 @@ from support.random_raspl import FAST, GENERAL, programs
 
 import lengthgen
 from lengthgen import raspl
-from lengthgen.raspl import attention
+from lengthgen.raspl import attention, dense
 from lengthgen.raspl.graph import Attend
 from lengthgen.raspl.stepper import Stepper
 from lengthgen.raspl.tracing import trace
@@ -28,6 +29,8 @@ tokens = st.integers(-4, 4) | st.sampled_from([-1_000, 999])
 def test_arrays_batches_and_steps_equal_the_definition(program, words):
     expected = [program(slow_raspl, np.array(word)).tolist() for word in words]
     assert [program(raspl, np.array(word)).tolist() for word in words] == expected
+    with mock.patch.object(dense, "LONGEST", 0):  # as on long arrays
+        assert [program(raspl, np.array(word)).tolist() for word in words] == expected
     results = lengthgen.run(lambda x: program(raspl, x), words)
     assert [list(result.output) for result in results] == expected
     graph = trace(lambda x: program(raspl, x))
@@ -50,6 +53,8 @@ def test_long_inputs_with_values_near_the_limit(pred, reduction, monkeypatch):
     x = rng.choice(rng.integers(-(2**31) + 1, 2**31, size=90), 150)
     expected = slow_raspl.kqv(x, x, x, pred, 7, reduction).tolist()
     assert raspl.kqv(x, x, x, pred, 7, reduction).tolist() == expected
+    short = x[: dense.LONGEST]
+    assert raspl.kqv(short, short, short, pred, 7, reduction).tolist() == expected[: len(short)]
     stepper = Stepper(trace(lambda x: raspl.kqv(x, x, x, pred, 7, reduction)))
     assert list(map(stepper.feed, x.tolist())) == expected
 
@@ -88,3 +93,12 @@ def test_generating_calls_a_function_once_for_each_new_token():
     stepper = Stepper(graph)
     assert [stepper.feed(token) for token in range(50)] == list(range(1, 51))
     assert len(calls) == 50
+
+
+def test_a_predicate_is_read_again_when_its_variables_change():
+    x, table = np.arange(6), [0]
+    for step in range(3):
+        table[0] = step
+        expected = [0] * step + [1] * (6 - step)
+        for pred in (lambda k, q: k + step == q, lambda k, q: k + table[0] == q):  # noqa: B023
+            assert raspl.sel_width(raspl.select(x, x, pred)).tolist() == expected

@@ -18,7 +18,6 @@ from lengthgen.evaluation.program_arguments import (
 from lengthgen.raspl.checker import examine
 from lengthgen.raspl.graph import Graph
 from lengthgen.results.records import Problem, ProgramCheck
-from lengthgen.task.base import token_codes
 from lengthgen.task.resolve import resolve
 from lengthgen.task.sources.custom import CustomTask
 
@@ -48,7 +47,7 @@ def check(
         return ProgramCheck(ok=False, problems=(_problem("error", error),))
     if isinstance(loaded, Graph):
         if isinstance(found, CustomTask) and inputs is None:
-            return _check_raspl(loaded, token_codes(resolve(found)).tolist(), allowed)
+            return _check_raspl(loaded, resolve(found).token_codes.tolist(), allowed)
         return _check_raspl(loaded, inputs, allowed)
     if inputs or allowed:
         raise LengthgenError("`--tokens` and `--values` are for RASP-L programs")

@@ -101,7 +101,9 @@ def _keys_selected(
 def _numbered(arrays: Sequence[Ints]) -> Ints:
     """Flat numbers from 0 to a few times the size, ordered and equal as the tuples are."""
     numbers = np.zeros(arrays[0].size, np.int64)
-    for array in arrays if len(numbers) else ():
+    if not len(numbers):
+        return numbers
+    for array in arrays:
         digits = _compact(array.ravel())
         numbers = _compact(numbers * (digits.max() + 1) + digits)
     return numbers

@@ -12,14 +12,14 @@ from numpy.lib.mixins import NDArrayOperatorsMixin
 from lengthgen.core.user_code import blame
 from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.core.wording import shorten
-from lengthgen.raspl import conditions, engine
+from lengthgen.raspl import conditions, dense, engine
 from lengthgen.raspl import graph as g
 from lengthgen.raspl.attention import matrix
 from lengthgen.raspl.conditions import Condition, Opaque, keys_of, queries_of
 from lengthgen.raspl.graph import Node
 from lengthgen.raspl.operators import WHERE
 from lengthgen.raspl.places import caller, misuse
-from lengthgen.raspl.predicates import as_comparisons, bound_to, ignores_query
+from lengthgen.raspl.predicates import as_comparisons, bound_to, flattened, ignores_query
 from lengthgen.raspl.sequences import (
     Array,
     Operands,
@@ -27,6 +27,7 @@ from lengthgen.raspl.sequences import (
     new_node,
     same_length,
     symbolic,
+    truncated,
     whole_number,
     whole_numbers,
 )
@@ -48,16 +49,19 @@ _CONNECTIVES: dict[np.ufunc, Callable[..., Condition[Node]]] = {
 class Selector(NDArrayOperatorsMixin):
     """Which earlier positions each position selects. Combine selectors with `& | ~`.
 
-    It becomes a matrix only when asked, as by `np.asarray`.
+    On a long sequence it becomes a matrix only when asked, as by `np.asarray`.
     """
 
-    condition: Condition[Node]
+    condition: Condition[Node] | Bools
     length: int | None
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if all(isinstance(each, Selector) for each in inputs) and ufunc in _CONNECTIVES:
-            condition = _CONNECTIVES[ufunc](*(each.condition for each in inputs))
-            return Selector(condition, same_length(each.length for each in inputs))
+            length = same_length(each.length for each in inputs)
+            parts = [each.condition for each in inputs]
+            if any(isinstance(part, np.ndarray) for part in parts):
+                return Selector(dense.causal(ufunc(*map(np.asarray, inputs))), length)
+            return Selector(_CONNECTIVES[ufunc](*parts), length)
         options.pop("out", None)  # `A &= B` gives A a new value, and changes nothing in place
         arrays = (np.asarray(each) if isinstance(each, Selector) else each for each in inputs)
         return getattr(ufunc, method)(*arrays, **options)
@@ -68,6 +72,8 @@ class Selector(NDArrayOperatorsMixin):
                 "a selector cannot be used as a matrix in a traced program",
                 "combine selectors with `& | ~`, and pass them to `aggr` or `sel_width`",
             )
+        if isinstance(self.condition, np.ndarray):
+            return self.condition.astype(dtype or bool)
         spelt_out = matrix(
             self.condition, partial(_value, length=self.length), self.length, causal=True
         )
@@ -122,12 +128,6 @@ def _checked(
     return on_numbers
 
 
-def _truncated(result: Any) -> int:
-    if isinstance(result, str | bytes) or result is None:
-        raise TypeError(f"it returned {shorten(repr(result))}, not a number")
-    return int(result)
-
-
 def _require_function(function: object, what: str) -> None:
     if not callable(function):
         raise misuse(f"{what} must be a function, not {shorten(repr(function))}")
@@ -135,11 +135,16 @@ def _require_function(function: object, what: str) -> None:
 
 def full(x: Seq, const: int) -> Seq:
     """`const` at every position."""
-    return _result(g.Constant(whole_number(const, "the constant")), [], Operands([x]).length)
+    value = whole_number(const, "the constant")
+    if dense.column(x) is not None:
+        return dense.constant(value, len(x)).view(Array)
+    return _result(g.Constant(value), [], Operands([x]).length)
 
 
 def indices(x: Seq) -> Seq:
     """0, 1, 2, ..."""
+    if dense.column(x) is not None:
+        return np.arange(len(x)).view(Array)
     return _result(g.Positions(), [], Operands([x]).length)
 
 
@@ -155,17 +160,21 @@ def seq_map(x: Seq, y: Seq, func: Callable[[int, int], Any]) -> Seq:
 
 def _map(function: Callable[..., Any], sequences: list[Seq]) -> Seq:
     _require_function(function, "`func`")
+    if (columns := dense.columns(sequences)) and (found := dense.mapped(function, columns)):
+        return np.array(found).view(Array)
     operands = Operands(sequences)
     if operands.length is None:
         function = snapshot(function)
     operation = g.Map(
-        "your function", _checked(function, function, operands.truth_values, _truncated)
+        "your function", _checked(function, function, operands.truth_values, truncated)
     )
     return _result(operation, operands.nodes, operands.length)
 
 
 def where(condition: Seq, x_if: Seq, y_else: Seq) -> Seq:
     """`x_if` where the condition is not 0, and `y_else` elsewhere."""
+    if columns := dense.columns([condition, x_if, y_else]):
+        return np.where(*columns).astype(np.int64, copy=False).view(Array)
     operands = Operands([condition, x_if, y_else])
     return _result(WHERE, operands.nodes, operands.length)
 
@@ -176,20 +185,23 @@ def select(k: Seq, q: Seq, pred: Predicate, causal: bool = True) -> Any:
     `k` and `q` may be tuples of sequences, and `pred` then gets tuples.
     """
     _require_function(pred, "the predicate")
-    keys, queries = (list(each) if is_joint(each) else [each] for each in (k, q))
+    joint_key, joint_query = is_joint(k), is_joint(q)
+    keys, queries = list(k) if joint_key else [k], list(q) if joint_query else [q]
+    size = len(keys)
+    if causal and (columns := dense.columns([*keys, *queries])):
+        selected = dense.selection(pred, columns, size, joint_key, joint_query)
+        if selected is not None:
+            return Selector(selected, len(selected))
     operands = Operands([*keys, *queries])
-    key_nodes, query_nodes = operands.nodes[: len(keys)], operands.nodes[len(keys) :]
-    joint_key, joint_query, size = is_joint(k), is_joint(q), len(keys)
+    key_nodes, query_nodes = operands.nodes[:size], operands.nodes[size:]
 
-    def flat(*values: Any) -> object:
-        key = values[:size] if joint_key else values[0]
-        return pred(key, values[size:] if joint_query else values[-1])
-
+    flat = flattened(pred, size, joint_key, joint_query)
     if (comparisons := as_comparisons(flat, size, len(queries))) is not None:
         condition = bound_to(comparisons, key_nodes, query_nodes)
     else:
         pred = snapshot(pred)
         asked = () if ignores_query(pred) else tuple(query_nodes)
+        flat = flattened(pred, size, joint_key, joint_query)
         function = _checked(pred, flat, operands.truth_values, bool)
         condition = Opaque(function, tuple(key_nodes), asked)
     if causal:
@@ -238,12 +250,15 @@ def kqv(k: Seq, q: Seq, v: Seq, pred: Predicate, default: int = 0, reduction: st
 def _aggregate(selector: Any, values: Seq, default: int, reduction: g.Reduction) -> Seq:
     if not isinstance(selector, Selector):
         return _aggregate_matrix(selector, values, default, reduction)
+    condition = selector.condition
+    if isinstance(condition, np.ndarray) and (columns := dense.columns([values], len(condition))):
+        return dense.aggregate(condition, columns[0], reduction, default).view(Array)
     if selector.length is None:
         source = symbolic(values).node
     else:
         same_length([selector.length, None if isinstance(values, Traced) else selector.length])
         (source,) = Operands([values], selector.length).nodes
-    condition = selector.condition
+    assert not isinstance(condition, np.ndarray), "values that fit a short selector are short"
     operands = [*keys_of(condition), *queries_of(condition), source]
     return _result(g.Attend(condition, source, reduction, default), operands, selector.length)
 

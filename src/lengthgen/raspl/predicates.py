@@ -5,10 +5,10 @@ path through it. If it does anything else with them, it stays opaque, and is cal
 """
 
 import dis
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import product
 from random import Random
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
@@ -101,6 +101,34 @@ def _constant(value: object) -> int:
     if not isinstance(value, int | np.integer) or abs(int(value)) >= 2**32:
         raise _NotAComparisonError
     return int(value)
+
+
+def flattened(
+    predicate: Callable[[Any, Any], object], keys: int, joint_key: bool, joint_query: bool
+) -> Callable[..., object]:
+    """The predicate as a function of the keys and then the queries, one argument each."""
+
+    def flat(*values: Any) -> object:
+        key = values[:keys] if joint_key else values[0]
+        return predicate(key, values[keys:] if joint_query else values[-1])
+
+    return flat
+
+
+def fingerprint(predicate: object) -> Hashable | None:
+    """All that its behaviour depends on, if that is only its code and some ints."""
+    if type(predicate) is not FunctionType or predicate.__kwdefaults__:
+        return None
+    code = predicate.__code__
+    values = [predicate.__globals__.get(name) for name in code.co_names]
+    values += predicate.__defaults__ or ()
+    try:
+        values += [cell.cell_contents for cell in predicate.__closure__ or ()]
+    except ValueError:  # a variable has no value yet
+        return None
+    if CodeType in map(type, code.co_consts) or not {int}.issuperset(map(type, values)):
+        return None
+    return code, *values
 
 
 def as_comparisons(function: Callable[..., Any], keys: int, queries: int) -> Condition[int] | None:

@@ -193,6 +193,13 @@ def whole_number(value: Any, what: str = "a value") -> int:
     return int(value)
 
 
+def truncated(result: Any) -> int:
+    """What a user's function returned, cast toward zero."""
+    if isinstance(result, str | bytes) or result is None:
+        raise TypeError(f"it returned {shorten(repr(result))}, not a number")
+    return int(result)
+
+
 def symbolic(value: Any) -> Traced:
     """A traced sequence, or a number as a constant one."""
     if isinstance(value, Traced):
@@ -235,7 +242,8 @@ class Operands:
                 f"expected a sequence, not the number {sequences[0]}", "use `full(x, ...)`"
             )
         arrays = {n: whole_numbers(each) for n, each in enumerate(sequences) if not numbers[n]}
-        self.length = same_length([*map(len, arrays.values()), *[length] * (length is not None)])
+        lengths = [len(array) for array in arrays.values()]
+        self.length = same_length(lengths if length is None else [*lengths, length])
         self.nodes = [
             new_node(g.Given(arrays[n][None]) if n in arrays else g.Constant(whole_number(each)))
             for n, each in enumerate(sequences)

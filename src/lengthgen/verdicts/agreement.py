@@ -14,7 +14,6 @@ from lengthgen.core.vocabulary import Ints
 from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED, Examples, padded
 from lengthgen.task.sources.probing import SamplerFailedError
-from lengthgen.task.sources.python import PythonTask
 
 _EXHAUSTIVE_PROMPTS = 20_000
 _SHORT_LENGTHS = 12
@@ -66,7 +65,7 @@ def _compare_on(
     drawn = list(by_length.values())
     evidence = []
     covered = 0
-    if isinstance(task, PythonTask):
+    if task.oracle:
         for covered, examples in _all_short_prompts(task, drawn):
             if len(wrong := wrong_rows(examples)):
                 return Mismatch(*_row(examples, wrong[0]), is_shortest=True)
@@ -76,7 +75,7 @@ def _compare_on(
     for examples in drawn:
         if len(wrong := wrong_rows(examples)):
             prompt, answer = _row(examples, wrong[0])
-            if isinstance(task, PythonTask):
+            if task.oracle:
                 prompt, answer = _shrunk(wrong_rows, task, prompt, answer)
             return Mismatch(prompt, answer, covered > 0 and len(prompt) == covered + 1)
     count = sum(len(examples.prompts) for examples in drawn)
@@ -102,9 +101,7 @@ def _random_examples(
             return
 
 
-def _all_short_prompts(
-    task: PythonTask, drawn: Sequence[Examples]
-) -> Iterator[tuple[int, Examples]]:
+def _all_short_prompts(task: Task, drawn: Sequence[Examples]) -> Iterator[tuple[int, Examples]]:
     """Over the tokens, and at the sizes, that the sampler's prompts have."""
     tokens = sorted(
         {int(token) for each in drawn for token in np.unique(each.prompts)} - {UNSCORED}
@@ -119,19 +116,18 @@ def _all_short_prompts(
             yield size, examples
 
 
-def _answered(task: PythonTask, prompts: Iterable[Sequence[int]]) -> Examples | None:
+def _answered(task: Task, prompts: Iterable[Sequence[int]]) -> Examples | None:
     """Made-up prompts need not be well formed, so one on which `answer` raises is left out."""
+    assert task.oracle is not None
     pairs = []
     for prompt in prompts:
         with suppress(LengthgenError):
-            if (answer := task.answer_to(prompt)) is not None:
+            if (answer := task.oracle(prompt)) is not None:
                 pairs.append((prompt, answer))
     return Examples(*map(padded, zip(*pairs, strict=True))) if pairs else None
 
 
-def _shrunk(
-    wrong_rows: WrongRows, task: PythonTask, prompt: Ints, answer: Ints
-) -> tuple[Ints, Ints]:
+def _shrunk(wrong_rows: WrongRows, task: Task, prompt: Ints, answer: Ints) -> tuple[Ints, Ints]:
     """Cut pieces out of the prompt for as long as the program stays wrong."""
     piece, budget = len(prompt) // 2, _SHRINKING_CANDIDATES
     while piece and budget > 0:

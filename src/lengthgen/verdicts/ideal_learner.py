@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from lengthgen.automata.dfa import Dfa
 from lengthgen.core.budget import Budget
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.wording import shorten
-from lengthgen.crasp import Program, parse
 from lengthgen.results.records import Verdict
 from lengthgen.results.settings import RunSettings
 from lengthgen.synthesis.example_files import MAX_LETTERS
@@ -17,8 +15,6 @@ from lengthgen.synthesis.teachers import Target
 from lengthgen.synthesis.trees import Tree, tree_of
 from lengthgen.synthesis.writing import program_of
 from lengthgen.task.base import Task
-from lengthgen.task.formats.labels import Recognition
-from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.verdicts.model_class import model_class
 
 SCHEMES = ("none", "learned")
@@ -32,21 +28,11 @@ class IdealLearner(NamedTuple):
     summary: str | None = None
 
 
-def language_of(task: Task) -> Program | Dfa | None:
-    """The words that the task accepts, if that is all it asks."""
-    if not isinstance(task, Recognition):
-        return None
-    if isinstance(task.language, RegularLanguage):
-        return task.language.dfa
-    return getattr(task.claim(positions=True), "program", None)
-
-
 def _target(task: Task) -> Target | None:
-    if task.spec.kind == "catalogue" and task.spec.name == "binary_majority":
-        majority, no_tie = (parse(f"ALPHABET: 0 1\nOut = #1 {each} #0") for each in (">", "!="))
-        return Target(task.alphabet, majority, tree_of(no_tie))
-    language = language_of(task)
-    return Target(task.alphabet, language) if language else None
+    if (decision := task.decision()) is None:
+        return None
+    promise = None if decision.promise is None else tree_of(decision.promise)
+    return Target(task.alphabet, decision.language, promise)
 
 
 def ideal_learner(task: Task, settings: RunSettings, verdict: Verdict) -> IdealLearner:

@@ -13,12 +13,12 @@ from lengthgen.core.vocabulary import Ints
 from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.graph import Graph
 from lengthgen.raspl.stepper import continuation
-from lengthgen.task.base import Task, token_codes
+from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED, Examples
 
 
 def wrong_rows(graph: Graph, task: Task, examples: Examples) -> Ints:
-    batch, codes = task.layout.batch(examples, task.vocabulary), token_codes(task)
+    batch, codes = task.layout.batch(examples, task.vocabulary), task.token_codes
     sizes = batch.sizes()
     wrong = np.zeros(len(sizes), bool)
     for size in np.unique(sizes):  # no padding, which a user's function might choke on
@@ -30,7 +30,7 @@ def wrong_rows(graph: Graph, task: Task, examples: Examples) -> Ints:
 
 def generated(graph: Graph, task: Task, prompt: Ints, *, most: int) -> list[str]:
     """What the program writes after a prompt, up to `<eos>` or a number that is no token."""
-    codes = token_codes(task)
+    codes = task.token_codes
     opening = codes[task.layout.opening(prompt[None], task.vocabulary)[0]].tolist()
     names = dict(zip(codes.tolist(), task.vocabulary.tokens, strict=True))
     tokens = []

@@ -6,7 +6,6 @@ from lengthgen.results.records import Verdict
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
 from lengthgen.task.lengths import bins_for, planned_lengths
-from lengthgen.task.sources.examples.task import ExampleTask
 from lengthgen.verdicts.diversity import diversity_warnings
 from lengthgen.verdicts.judge import Evidence, Question, judge
 from lengthgen.verdicts.model_class import model_class
@@ -51,9 +50,10 @@ def verdict_on_run(task: Task, run: RunSettings) -> Verdict:
 def _data_warnings(question: Question, evidence: Evidence) -> list[str]:
     """Gaps in the training data. The samplers of formal languages have none."""
     task, _, train_length, test_length = question
-    if isinstance(task, ExampleTask):
-        bins = bins_for(task, train_length, test_length)
-        return [*diversity_warnings(task, train_length, test_length), *task.warnings_on(bins)]
-    if evidence.basis == "raspl" or model_class(task.usual_pe).has_absolute_positions:
-        return diversity_warnings(task, train_length, test_length)
-    return []
+    may_have_gaps = (
+        task.total_examples is not None
+        or evidence.basis == "raspl"
+        or model_class(task.usual_pe).has_absolute_positions
+    )
+    gaps = diversity_warnings(task, train_length, test_length) if may_have_gaps else []
+    return [*gaps, *task.warnings_on(bins_for(task, train_length, test_length))]

@@ -28,6 +28,7 @@ from lengthgen.synthesis.teachers import Examples, Target, UndecidedError
 from lengthgen.synthesis.trees import Tree
 from lengthgen.synthesis.writing import program_of, written_size
 from lengthgen.verdicts.ideal_learner import one_line
+from lengthgen.verdicts.model_class import model_class
 
 _TIES_COMPARED = 50
 _LEAST_SECONDS_FOR_A_RIVAL = 0.2
@@ -43,7 +44,8 @@ def from_examples(
     if isinstance(examples, str | os.PathLike) and Path(examples).suffix.lower() in SUFFIXES:
         raise LengthgenError(f"{examples} is a program", "to minimize it, give it as `--target`")
     letters, labelled = labelled_words(examples, alphabet)
-    search = Search(Grammar(letters.tokens, pe == "learned"), Examples(letters, labelled))
+    positions = model_class(pe).has_absolute_positions
+    search = Search(Grammar(letters.tokens, positions), Examples(letters, labelled))
     budget = Budget(timeout)
     search.run(lambda: some_of(labelled, rng), rng, budget)
     found = _best_fit(search, labelled, budget)
@@ -91,7 +93,7 @@ def in_raspl(examples: str | os.PathLike[str] | Iterable[object], timeout: float
     following = next_tokens(examples)
     source, lines = shortest_program(following, Budget(timeout))
     fits = f"fits all {len(following):,} distinct examples"
-    length = f"{lines} line{'s' * (lines > 1)}"
+    length = f"{lines} lines" if lines > 1 else f"{lines} line"
     return Learned(
         program=source,
         minimal=source is not None,

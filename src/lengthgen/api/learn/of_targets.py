@@ -25,7 +25,8 @@ from lengthgen.synthesis.trees import tree_of
 from lengthgen.synthesis.writing import program_of
 from lengthgen.task.formats.labels import Recognition
 from lengthgen.task.resolve import TaskLike, resolve
-from lengthgen.verdicts.ideal_learner import describe_length, language_of
+from lengthgen.verdicts.ideal_learner import describe_length
+from lengthgen.verdicts.model_class import model_class
 
 _LONGEST_DRAWN, _DRAWN_AT_EACH_LENGTH = 40, 12
 
@@ -42,21 +43,23 @@ def from_target(
     task = resolve(target, **options)
     if task.spec.kind == "examples":
         raise LengthgenError(f"{task.spec.name} holds examples", "leave out `--target`")
-    if hasattr(task, "language") and "recognition" in task.language.formats:
+    if "recognition" in task.formats:
         options |= {"format": "recognition", "read_at": "last"}
         task = resolve(target, **options)
-    if not isinstance(task, Recognition) or (language := language_of(task)) is None:
+    if not isinstance(task, Recognition) or (decision := task.decision()) is None:
         raise LengthgenError(
             f"`{shorten(task.name)}` is not a language", "a target accepts or rejects each word"
         )
     if len(task.alphabet) > MAX_LETTERS:
         raise LengthgenError(f"a target may have up to {MAX_LETTERS} letters")
+    language = decision.language
     known = language if isinstance(language, Program) else _known_program(target, pe, options)
-    if known and pe == "none" and measure(known).needs:
+    positions = model_class(pe).has_absolute_positions
+    if known and not positions and measure(known).needs:
         known = None
 
     teacher = Target(task.alphabet, language)
-    search = Search(Grammar(task.alphabet.tokens, pe == "learned"), teacher)
+    search = Search(Grammar(task.alphabet.tokens, positions), teacher)
     budget = Budget(timeout)
     if known and known is not language and teacher.compare(known, budget).verdict != "equivalent":
         known = None  # a verdict's program need not be right on the empty word
@@ -72,10 +75,11 @@ def from_target(
     if program:  # the text may have been tidied since the proof
         assert teacher.compare(parse(str(program)), Budget(1)).verdict != "different"
     is_open = isinstance(language, Program) and not language.declares_alphabet
+    scope = f" on words over {listing(task.alphabet.tokens)}" if is_open else ""
     found = learned_from(
         program,
         search,
-        "equals the target" + f" on words over {listing(task.alphabet.tokens)}" * is_open,
+        f"equals the target{scope}",
         length=length.at_least if length.exact else None,
         length_at_least=length.at_least,
     )
@@ -85,9 +89,9 @@ def from_target(
 def _known_program(target: TaskLike | None, pe: str, options: dict[str, Any]) -> Program | None:
     verdict = predict(target, pe=pe, **options)
     if verdict.prediction == "fails":
+        kind = "" if model_class(pe).has_absolute_positions else " without positions"
         raise LengthgenError(
-            f"`{shorten(verdict.task)}` has no C-RASP program"
-            + " without positions" * (pe == "none"),
+            f"`{shorten(verdict.task)}` has no C-RASP program{kind}",
             "`lengthgen predict` says why",
         )
     return parse(verdict.program) if verdict.program else None

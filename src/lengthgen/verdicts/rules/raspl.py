@@ -10,8 +10,7 @@ from lengthgen.raspl.checker import examine
 from lengthgen.raspl.graph import Graph
 from lengthgen.raspl.tracing import Function, trace
 from lengthgen.task import claims
-from lengthgen.task.base import Task, token_codes
-from lengthgen.task.sources.python import PythonTask
+from lengthgen.task.base import Task
 from lengthgen.verdicts.agreement import Mismatch, compare
 from lengthgen.verdicts.judge import Evidence, Question, not_covered, rule, unknown
 from lengthgen.verdicts.raspl_agreement import generated, wrong_rows
@@ -62,7 +61,7 @@ def _with_learned_positions(claim: claims.SolvedInRaspl, question: Question) -> 
         reason = "The RASP-L program does not compute the task."
         return unknown(reason, witness=_explain(compared, graph, task))
 
-    faults, without_means = examine(graph, token_codes(task).tolist())
+    faults, without_means = examine(graph, task.token_codes.tolist())
     errors = [str(fault.error) for fault in faults if fault.severity == "error"]
     if without_means and not compared.holds_for(partial(wrong_rows, without_means, task)):
         message = "the answer depends on a mean of positions or widths, which is division"
@@ -82,7 +81,7 @@ def _with_learned_positions(claim: claims.SolvedInRaspl, question: Question) -> 
         "raspl",
         f"A RASP-L program of {graph.size()} operations and depth {graph.depth()} computes it. "
         f"It matched the task on {compared.checked_on}.",
-        program=claim.source or task.spec.text or _source_of(claim.program, task),
+        program=claim.source or task.spec.text or _source_of(claim.program),
         assumptions=(*task.assumptions, _CONJECTURE),
         warnings=bent_rules,
     )
@@ -102,9 +101,10 @@ def _explain(mismatch: Mismatch, graph: Graph, task: Task) -> str:
     )
 
 
-def _source_of(function: Function, task: Task) -> str:
+def _source_of(function: Function) -> str:
     """The catalogue keeps each program in a file of its own, with its helpers."""
-    module = None if isinstance(task, PythonTask) else inspect.getmodule(function)
+    is_ours = getattr(function, "__module__", "").startswith("lengthgen.")
+    module = inspect.getmodule(function) if is_ours else None
     try:
         return inspect.getsource(module or function)
     except (OSError, TypeError):
