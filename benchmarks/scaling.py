@@ -26,7 +26,7 @@ from lengthgen.evaluation.decoding import likeliest, scored_columns
 from lengthgen.model.generation import generate
 from lengthgen.task.resolve import resolve
 from lengthgen.theory.refinement import refine
-from lengthgen.training.loop import new_model
+from lengthgen.training.setup import new_model
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from support import slow_raspl

@@ -14,10 +14,11 @@ from lengthgen.core.options import RunOptions
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
 from lengthgen.task.layout import UNSCORED, padded
+from lengthgen.training.backends.autograd import batch_loss
 from lengthgen.training.data import TrainingData
-from lengthgen.training.loop import batch_loss, new_model
 from lengthgen.training.optimizer import Optimizer
 from lengthgen.training.settings import plan_run
+from lengthgen.training.setup import new_model
 
 Step = Callable[[], object]
 

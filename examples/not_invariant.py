@@ -60,7 +60,9 @@ def accuracy(model, length, rng):
     x, y = rng.permuted(np.tile(np.arange(1, TOKENS - 1), (len(words), 1)), axis=1).T[:2]
     rows, place = np.arange(len(words)), rng.integers(1, length - 2, len(words))
     words[rows, place], words[rows, place + 1], words[:, -1] = x, y, x
-    logits = model(pack([Group(words, np.array([length - 1]), offsets)], model.device))
+    logits = model.packed_logits(
+        pack([Group(words, np.array([length - 1]), offsets)], model.device)
+    )
     return (logits.argmax(-1).numpy() == y).mean()
 
 

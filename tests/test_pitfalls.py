@@ -22,7 +22,8 @@ from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.compiler.store import load_compiled
 from lengthgen.experiments.worker import train_directory
 from lengthgen.model.generation import generate
-from lengthgen.model.positions import alibi_slopes, draw_positions
+from lengthgen.model.schemes.alibi import alibi_slopes
+from lengthgen.model.schemes.randomized import draw_positions
 from lengthgen.raspl import engine
 from lengthgen.raspl.stepper import Stepper
 from lengthgen.raspl.tracing import trace

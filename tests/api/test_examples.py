@@ -17,8 +17,8 @@ from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.task.resolve import build, resolve, resolve_all
 from lengthgen.task.sources.examples import coverage, store
 from lengthgen.training.data import TrainingData
-from lengthgen.training.loop import new_model
 from lengthgen.training.settings import plan_run
+from lengthgen.training.setup import new_model
 from lengthgen.verdicts import fitted
 
 WORDS = ["".join(word) for length in range(10) for word in product("ab", repeat=length)]

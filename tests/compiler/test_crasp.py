@@ -243,7 +243,7 @@ def test_the_callers_reduced_precision_is_not_used():
 
 def logits_at(model, tokens, offset):
     group = Group(tokens, np.arange(tokens.shape[1]), np.full(len(tokens), offset))
-    return model(pack([group], model.device))
+    return model.packed_logits(pack([group], model.device))
 
 
 def test_only_the_full_translation_is_the_same_at_every_offset():

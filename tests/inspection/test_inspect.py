@@ -143,7 +143,9 @@ def test_a_band_counts_the_same_before_and_after_translation():
     program = crasp.parse("ALPHABET: a b\nOut = #<(2,2) a + #<(0,6) b > 2")
     seen = []
     for architecture in ("limit", "standard"):
-        lengthgen.compile(program, architecture=architecture, max_length=20, out="m")
+        lengthgen.compile(
+            program, architecture=architecture, max_length=20, out="m", overwrite=True
+        )
         seen.append(lengthgen.inspect("m"))
     assert seen[0].regularizer.positional == seen[1].regularizer.positional == 8 * 32**2
     for head in seen[0].invariance:

@@ -5,19 +5,19 @@ from support.slow_transformer import slow_logits
 
 import lengthgen
 from lengthgen import LengthgenError
-from lengthgen.core.options import POSITION_SCHEMES
-from lengthgen.model import attention
+from lengthgen.model import transformer
 from lengthgen.model.cache import Cache
 from lengthgen.model.config import ModelConfig
 from lengthgen.model.generation import SlidingWindow, generate
 from lengthgen.model.packing import Group, pack
 from lengthgen.model.penalty import positional_penalty, require_room_for_penalty
+from lengthgen.model.registry import SCHEMES
 from lengthgen.model.store import load_model
 from lengthgen.model.transformer import Transformer
 from lengthgen.results.settings import ModelSettings
 
 CPU = torch.device("cpu")
-every_scheme = pytest.mark.parametrize("pe", POSITION_SCHEMES)
+every_scheme = pytest.mark.parametrize("pe", SCHEMES.built_in)
 
 
 def random_model(pe, context=160):
@@ -34,9 +34,8 @@ def words(rows, length):
     return np.random.default_rng(0).integers(5, size=(rows, length))
 
 
-def logits(model, tokens, **options):
-    group = Group(tokens, np.arange(tokens.shape[1]))
-    return model(pack([group], CPU), **options).view(*tokens.shape, -1)
+def logits(model, tokens, cache=None):
+    return model(torch.from_numpy(tokens), cache)
 
 
 def close(first, second):
@@ -47,7 +46,7 @@ def close(first, second):
 def test_logits_and_gradients_equal_those_of_the_definition(pe):
     model, long, short = random_model(pe), words(1, 150), words(2, 9)
     groups = [Group(long, np.arange(150)), Group(short, np.array([3, 7]), np.array([0, 5]))]
-    fast = model(pack(groups, CPU))
+    fast = model.packed_logits(pack(groups, CPU))
     rows = [slow_logits(model, short[0])[[3, 7]], slow_logits(model, short[1], 5)[[3, 7]]]
     slow = torch.cat([slow_logits(model, long[0]), *rows])
     close(fast, slow)
@@ -62,12 +61,11 @@ def test_every_path_through_attention_agrees(pe, monkeypatch):
 
     cache = Cache(20)
     for start, stop in [(0, 7), (7, 8), (8, 20)]:
-        group = Group(tokens[:, start:stop], np.arange(stop - start))
         with torch.no_grad():
-            part = model(pack([group], CPU, cached=start), cache=cache)
-        close(part.view(2, stop - start, -1), whole[:, start:stop])
+            close(logits(model, tokens[:, start:stop], cache), whole[:, start:stop])
+        cache.length = stop
 
-    monkeypatch.setattr(attention, "_MAX_SCORES", 250)
+    monkeypatch.setattr(transformer, "_MAX_SCORES", 250)
     close(logits(model, tokens), whole)
 
 
@@ -110,7 +108,7 @@ def test_a_sliding_window_writes_past_the_table_of_positions():
         generate(model, words(1, 3), 30)
 
 
-@pytest.mark.parametrize("pe", POSITION_SCHEMES[2:])
+@pytest.mark.parametrize("pe", sorted(set(SCHEMES.built_in) - {"none", "learned"}))
 def test_each_scheme_trains_repeatably_and_opens_again(pe):
     first, second = (
         lengthgen.train("binary_majority", pe=pe, train_length=6, steps=25, examples=40, out=out)

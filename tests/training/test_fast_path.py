@@ -15,10 +15,11 @@ from lengthgen.evaluation.decoding import answer, likeliest
 from lengthgen.evaluation.runs import evaluate
 from lengthgen.task.lengths import length_bins
 from lengthgen.task.resolve import resolve
+from lengthgen.training.backends.autograd import batch_loss
 from lengthgen.training.data import TrainingData
-from lengthgen.training.loop import batch_loss, new_model
 from lengthgen.training.optimizer import Optimizer, rate_scale
 from lengthgen.training.settings import plan_run
+from lengthgen.training.setup import new_model
 
 PUBLISHED_MODELS = ROOT.parent / "shared" / "reference" / "formal-framework-results.csv"
 

@@ -15,13 +15,13 @@ from lengthgen.model.fused import build
 from lengthgen.model.fused.kernel import Kernel, unsupported
 from lengthgen.model.fused.library import open_library, runnable_variants
 from lengthgen.model.packing import Group, pack
-from lengthgen.model.positions import LearnedPositions
+from lengthgen.model.schemes.learned import LearnedPositions
 from lengthgen.model.transformer import Transformer
 from lengthgen.results.settings import ModelSettings, TrainingSettings
 from lengthgen.task.layout import UNSCORED, Batch
+from lengthgen.training.backends.autograd import batch_loss
 from lengthgen.training.backends.fused import FusedBackend
 from lengthgen.training.data import ShiftedBatch
-from lengthgen.training.loop import batch_loss
 from lengthgen.training.optimizer import Optimizer
 
 SCHEMES = ["none", "learned", "sinusoidal", "rope", "alibi", "hard_alibi", "t5"]
@@ -182,7 +182,7 @@ def test_logits_are_those_of_the_module(library, pe):
         found = kernel.logits(tokens, columns)
         assert found.shape == (rows, reads, len(model.config.vocabulary))
         if reads:
-            right = twin(pack([Group(tokens, columns)], twin.device))
+            right = twin.packed_logits(pack([Group(tokens, columns)], twin.device))
             assert_close(found, right.view(found.shape), 2e-5)
 
 

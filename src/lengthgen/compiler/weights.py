@@ -7,8 +7,10 @@ from torch import Tensor
 
 from lengthgen.core.memory import require_memory
 from lengthgen.model.block_weights import weights_of
+from lengthgen.model.build import with_weights
 from lengthgen.model.config import CompiledConfig
-from lengthgen.model.transformer import Transformer, with_weights
+from lengthgen.model.exact import ExactTransformer
+from lengthgen.model.transformer import Transformer
 
 _COPIES_WHILE_SAVING = 3
 
@@ -33,7 +35,7 @@ def blank_model(config: CompiledConfig) -> Transformer:
         "use smaller `--values` or `--max-length`",
     )
     with torch.device("meta"):
-        shapes = Transformer(config).state_dict()
+        shapes = ExactTransformer(config).state_dict()
     zeros = {name: torch.zeros(each.shape, dtype=dtype) for name, each in shapes.items()}
     return with_weights(config, zeros).requires_grad_(False)
 

@@ -1,6 +1,11 @@
 """The options that change a recipe. Light to import, so that `--help` is quick."""
 
+from typing import Any, Literal, TypeAlias
+
 from typing_extensions import TypedDict
+
+BackendName: TypeAlias = Literal["fused", "autograd"]
+OptionValue: TypeAlias = bool | int | float | str
 
 
 class ModelOptions(TypedDict, total=False):
@@ -20,6 +25,8 @@ class ModelOptions(TypedDict, total=False):
         Share of activations dropped in training.
     windowed_heads:
         With `hard_alibi`, the heads that see only the last 1, 2, ... tokens; by default half.
+    options:
+        The own settings of an architecture or a position scheme, as `--model.options.NAME`.
     """
 
     layers: int
@@ -28,6 +35,7 @@ class ModelOptions(TypedDict, total=False):
     log_scaling: bool
     dropout: float
     windowed_heads: int
+    options: dict[str, Any]
 
 
 class TrainingOptions(TypedDict, total=False):

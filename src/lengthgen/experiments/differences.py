@@ -29,5 +29,9 @@ def _flat(settings: RunSettings) -> dict[str, Setting]:
     table["source"] = task.model_copy(update=dict.fromkeys(_OF_THE_TASK)).fingerprint()
     for part in ("model", "training"):
         table |= {f"{part}.{key}": value for key, value in getattr(settings, part)}
+    del table["model.unused"]
+    table |= {f"model.options.{key}": value for key, value in table.pop("model.options").items()}
+    for key in ("arch_code", "pe_code"):
+        table[key] = table[key] and table[key]["digest"]
     table["steps"] = table.pop("training.steps")  # as a sweep's file calls it
     return table

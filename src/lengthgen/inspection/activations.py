@@ -11,7 +11,6 @@ from torch import Tensor
 from lengthgen.core.errors import LengthgenError, require_choice
 from lengthgen.core.memory import require_memory
 from lengthgen.core.vocabulary import Ints
-from lengthgen.model.packing import Group, pack
 from lengthgen.model.transformer import Transformer
 
 Array: TypeAlias = NDArray[np.floating[Any]]
@@ -39,7 +38,7 @@ def record(model: Transformer, tokens: Ints, edits: Mapping[str, Edit]) -> dict[
         return torch.tensor(values).view(activation.shape)
 
     with torch.inference_mode():
-        model.tapped(keep)(pack([Group(tokens[None], np.arange(length))], model.device))
+        model.tapped(keep)(torch.tensor(tokens[None]))
     for name in edits:
         require_choice("activation", name, found)
     return found

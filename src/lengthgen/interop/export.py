@@ -19,8 +19,9 @@ from lengthgen.core.seeds import Stream, generator
 from lengthgen.interop.huggingface import fits_gpt2, huggingface_logits, write_huggingface
 from lengthgen.interop.position_tables import PositionTables, position_tables
 from lengthgen.interop.transformer_lens import transformer_lens_logits, write_transformer_lens
+from lengthgen.model.build import with_weights
 from lengthgen.model.inference import logits_in_pieces
-from lengthgen.model.transformer import Transformer, with_weights
+from lengthgen.model.transformer import Transformer
 from lengthgen.results.weights import Exported
 
 MAX_EXPORTED_LENGTH = 16_384

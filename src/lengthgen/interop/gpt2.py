@@ -9,8 +9,9 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.extras import import_extra
 from lengthgen.interop.position_tables import PositionTables
 from lengthgen.interop.pretrained import Pretrained
+from lengthgen.model.build import with_weights
 from lengthgen.model.config import ModelConfig
-from lengthgen.model.transformer import Transformer, with_weights
+from lengthgen.model.transformer import Transformer
 from lengthgen.results.settings import ModelSettings
 from lengthgen.results.storage import validated
 

@@ -57,6 +57,6 @@ def _rotations(model: Transformer, count: int) -> Tensor | None:
 
 
 def _biases(model: Transformer, count: int) -> Tensor | None:
-    if not model.positions.biases_scores:
+    if (bias := model.positions.bias(torch.arange(count)[None])) is None:
         return None
-    return model.positions.bias(torch.arange(count)[None]).permute(1, 2, 0)
+    return bias.permute(1, 2, 0)

@@ -1,27 +1,28 @@
-"""The keys and values of the tokens that a model has already read."""
+"""What a model keeps of the tokens that it has already read."""
+
+from collections.abc import Hashable
 
 import torch
 from torch import Tensor
 
 
 class Cache:
-    """For rows of one length. Each block's room is allocated once, on first use."""
+    """For rows of one length. Whoever feeds the model adds to `length` after each call."""
 
     def __init__(self, capacity: int) -> None:
         self.capacity = capacity
         self.length = 0
-        self._stored: dict[tuple[int, str], Tensor] = {}
+        self.state: dict[Hashable, Tensor] = {}
+        """A recurrent model's to fill as it likes. The first axis of each tensor is the rows."""
 
-    def extended(self, layer: int, name: str, fresh: Tensor) -> Tensor:
-        """All columns so far, given the new ones as (rows, heads, columns, head width)."""
-        rows, heads, columns, width = fresh.shape
-        if (layer, name) not in self._stored:
-            self._stored[layer, name] = fresh.new_empty(rows, heads, self.capacity, width)
-        stored = self._stored[layer, name][:, :, : self.length + columns]
-        stored[:, :, self.length :] = fresh
+    def extended(self, key: Hashable, fresh: Tensor) -> Tensor:
+        """All columns so far, given the new ones as (rows, ..., columns, width)."""
+        *leading, columns, width = fresh.shape
+        if key not in self.state:
+            self.state[key] = fresh.new_empty(*leading, self.capacity, width)
+        stored = self.state[key][..., : self.length + columns, :]
+        stored[..., self.length :, :] = fresh
         return stored
 
     def keep_rows(self, rows: Tensor) -> None:
-        self._stored = {
-            key: torch.index_select(each, 0, rows) for key, each in self._stored.items()
-        }
+        self.state = {key: torch.index_select(each, 0, rows) for key, each in self.state.items()}

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from lengthgen.core.options import Precision
 from lengthgen.results.record import Record
-from lengthgen.results.settings import ModelSettings
+from lengthgen.results.settings import DEFAULT_ARCH, ModelSettings
 
 _Size: TypeAlias = Annotated[int, Field(ge=0)]
 
@@ -42,7 +42,7 @@ class BlockShape(Record):
 
 
 class ModelConfig(Record):
-    """A model to train: pre-norm, GELU, biases and tied embeddings, as in GPT-2."""
+    """A model to train."""
 
     gelu_approximation: ClassVar[str] = "none"
 
@@ -51,6 +51,7 @@ class ModelConfig(Record):
     context: Annotated[int, Field(ge=1, le=1_000_000)]
     """The number of positions, for schemes that keep a table of them."""
     vocabulary: tuple[str, ...]
+    arch: str = DEFAULT_ARCH
 
     @property
     def width(self) -> int:

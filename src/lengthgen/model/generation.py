@@ -1,4 +1,4 @@
-"""Greedy generation for a batch of prompts, with a key-value cache."""
+"""Greedy generation for a batch of prompts, with a cache if the model keeps one."""
 
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple, TypeAlias
@@ -9,9 +9,9 @@ from torch import Tensor
 
 from lengthgen.core.errors import require_between
 from lengthgen.core.vocabulary import Ints
+from lengthgen.model.base import SequenceModel
 from lengthgen.model.cache import Cache
-from lengthgen.model.packing import Group, pack
-from lengthgen.model.transformer import Transformer
+from lengthgen.model.packing import Group
 
 Chooser: TypeAlias = Callable[[Tensor], Ints]
 """From the logits of each row to its next token."""
@@ -39,7 +39,7 @@ def likeliest_token(logits: Tensor) -> Ints:
 
 
 def generate(
-    model: Transformer,
+    model: SequenceModel,
     prompts: Sequence[Ints] | Ints,
     most: int,
     stops: Collection[int] = (),
@@ -54,7 +54,7 @@ def generate(
         return []
     longest = max(map(len, prompts)) + most
     window = window or SlidingWindow(longest)
-    per_token = sum(b.heads * (b.key_width + b.value_width) for b in model.config.blocks)
+    per_token = model.cached_per_token()
     rows = max(1, _MAX_CACHED_VALUES // (min(window.size, longest) * max(1, per_token)))
     return [
         written
@@ -67,7 +67,7 @@ def generate(
 
 @torch.inference_mode()
 def _continue(
-    model: Transformer,
+    model: SequenceModel,
     prompts: Sequence[Ints] | Ints,
     most: int,
     stops: list[int],
@@ -85,10 +85,12 @@ def _continue(
     cache, start = Cache(min(window.size, tokens.shape[1])), 0
     while most and len(active):
         if window.start(length) != start:
-            start, cache.length = window.start(length), 0
-        fresh = tokens[active, start + cache.length : length]
-        group = Group(fresh, np.array([fresh.shape[1] - 1]))
-        logits = model(pack([group], model.device, cached=cache.length), cache=cache)
+            cache, start = Cache(cache.capacity), window.start(length)
+        earlier, fresh = np.hsplit(tokens[active, start:length], [cache.length])
+        packed = model.pack([Group(fresh, np.array([fresh.shape[1] - 1]), earlier=earlier)])
+        logits = model.packed_logits(packed, cache if model.uses_cache else None)
+        if model.uses_cache:
+            cache.length = length - start
         chosen, writing = choose(logits), sizes[active] <= length
         tokens[active[writing], length] = chosen[writing]
         length += 1

@@ -1,14 +1,17 @@
 """Inputs of several lengths as one flat run of tokens, so that nothing is padded."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from lengthgen.core.vocabulary import Ints
+
+Numbering: TypeAlias = Callable[[Ints], Ints]
+"""From rows of tokens to a position for each, which depends on no later token."""
 
 
 class Group(NamedTuple):
@@ -19,6 +22,8 @@ class Group(NamedTuple):
     """Where logits are wanted, in ascending order."""
     offsets: Ints | None = None
     """The position of each row's first token, if not 0."""
+    earlier: Ints | None = None
+    """The tokens that come before these, and are in a cache."""
 
 
 class GroupShape(NamedTuple):
@@ -33,25 +38,31 @@ class Packed:
     columns: Tensor
     """For each token, how many come before it in its row."""
     positions: Tensor
+    """Its column, or the number that the scheme gives it, plus its row's offset."""
     read: Tensor
     """The indices of the tokens at which logits are wanted."""
     shapes: Sequence[GroupShape]
     positions_needed: int
 
 
-def pack(groups: Sequence[Group], device: torch.device, *, cached: int = 0) -> Packed:
-    """`cached` is the number of tokens that come before each row, in a cache."""
-
+def pack(
+    groups: Sequence[Group], device: torch.device, numbering: Numbering | None = None
+) -> Packed:
     def flat(*arrays: Ints) -> Tensor:
         return torch.from_numpy(np.concatenate(arrays, axis=None)).to(device)
 
     columns, positions, read, shapes = [], [], [], []
     start = 0
-    for tokens, read_columns, offsets in groups:
+    for tokens, read_columns, offsets, earlier in groups:
+        cached = 0 if earlier is None else earlier.shape[1]
         rows, length = tokens.shape
         column = np.broadcast_to(cached + np.arange(length), tokens.shape)
         columns.append(column)
-        positions.append(column if offsets is None else column + offsets[:, None])
+        numbers = column
+        if numbering:
+            whole = tokens if earlier is None else np.hstack([earlier, tokens])
+            numbers = numbering(whole)[:, cached:]
+        positions.append(numbers if offsets is None else numbers + offsets[:, None])
         read.append(start + length * np.arange(rows)[:, None] + read_columns)
         shapes.append(GroupShape(rows, flat(column[0]), flat(cached + read_columns)))
         start += tokens.size
@@ -62,5 +73,5 @@ def pack(groups: Sequence[Group], device: torch.device, *, cached: int = 0) -> P
         positions=flat(*positions),
         read=flat(*read),
         shapes=shapes,
-        positions_needed=1 + max(int(each[:, -1].max()) for each in positions),
+        positions_needed=1 + max(int(each.max()) for each in positions),
     )

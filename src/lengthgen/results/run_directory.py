@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import Context
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -12,10 +13,11 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.outputs import Outputs, make_directory, remove_partial_files, write_atomically
 from lengthgen.core.wording import shorten
 from lengthgen.results.records import RunResult
-from lengthgen.results.settings import RunSettings
+from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 from lengthgen.results.storage import RESTORE, StoredFormat, first_difference, other_run
 from lengthgen.results.storage import SETTINGS as SETTINGS
 from lengthgen.results.task_spec import TaskSpec
+from lengthgen.results.training_curve import CURVE
 
 
 class _ResultFormat(StoredFormat[RunResult]):
@@ -32,7 +34,7 @@ class _ResultFormat(StoredFormat[RunResult]):
         return result
 
 
-RESULT = _ResultFormat("result.json", RunResult, version=2, sealed_from=2)
+RESULT = _ResultFormat("result.json", RunResult, version=3, sealed_from=2)
 
 _LOCK_FILE, _FAILURE_FILE = ".lock", "error.txt"
 RUN_FILES = (
@@ -41,6 +43,7 @@ RUN_FILES = (
     "model.json",
     "model.safetensors",
     "checkpoint.safetensors",
+    CURVE.file_name,
     "falsify.json",
     "job.txt",
     _FAILURE_FILE,
@@ -55,11 +58,18 @@ def slug(task: TaskSpec) -> str:
     name = "regex" if task.kind == "regex" else Path(task.name).stem
     if task.kind == "catalogue" and task.format != "plain":
         name += f"_{task.format}"
-    return re.sub(r"[^A-Za-z0-9_]+", "_", name).strip("_")[:40] or "task"
+    return _safe(name) or "task"
+
+
+def _safe(name: str) -> str:
+    return re.sub(r"[^A-Za-z0-9_]+", "_", name).strip("_")[:40]
 
 
 def run_name(settings: RunSettings) -> str:
-    return f"{slug(settings.task)}-{settings.pe}-seed{settings.seed}-{settings.fingerprint()}"
+    parts = [slug(settings.task), _safe(settings.pe.rpartition(":")[2])]
+    if settings.arch != DEFAULT_ARCH:
+        parts.insert(1, _safe(settings.arch.rpartition(":")[2]))
+    return "-".join([*parts, f"seed{settings.seed}", settings.fingerprint()])
 
 
 def prepare(directory: Path, settings: RunSettings, *, overwrite: bool = False) -> RunResult | None:
@@ -80,7 +90,8 @@ def prepare(directory: Path, settings: RunSettings, *, overwrite: bool = False) 
 
 def _holds(directory: Path, settings: RunSettings) -> bool:
     with suppress(LengthgenError):
-        return SETTINGS.read(directory) == settings
+        # In a context of its own: a run that is to be replaced is no input of the command.
+        return Context().run(SETTINGS.read, directory) == settings
     return False
 
 

@@ -4,11 +4,14 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from lengthgen.core.model_options import BackendName, OptionValue
 from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.seeds import MAX_SEED
+from lengthgen.core.user_code import Identity
 from lengthgen.results.record import Record
 from lengthgen.results.task_spec import TaskSpec
 
+DEFAULT_ARCH = "transformer"
 _MAX_PARAMETERS = 2_000_000_000
 
 
@@ -19,6 +22,13 @@ class ModelSettings(Record):
     log_scaling: bool
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
     windowed_heads: Annotated[int, Field(ge=1)] | None = None
+    options: dict[str, OptionValue] = Field(default_factory=dict)
+    """The own settings of the architecture and the position scheme."""
+    unused: tuple[str, ...] = ()
+    """The settings above that do not reach the architecture, and so say nothing about it."""
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
 
     @property
     def windows(self) -> int:
@@ -64,3 +74,19 @@ class RunSettings(Record):
     examples: Annotated[int, Field(ge=1, le=1_000_000)]
     """Test examples in each bin."""
     threads: Annotated[int, Field(ge=1, le=1_024)]
+    arch: str = DEFAULT_ARCH
+    arch_code: Identity | None = None
+    pe_code: Identity | None = None
+    """These two identify a plug-in."""
+    backend: BackendName | None = None
+    """Only if the user chose one. The result says which was used."""
+    task_digest: str | None = None
+    """For a task in Python: of what it computes and reads at this run's lengths."""
+    after: str | None = None
+    """The fingerprint, with seed 0, of the settings that were tried first and did not fit."""
+
+    @property
+    def is_portable(self) -> bool:
+        """Whether another process can load all the code of this run."""
+        plug_ins = filter(None, (self.arch_code, self.pe_code))
+        return self.task.is_portable and all(code.portable for code in plug_ins)

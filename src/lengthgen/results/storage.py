@@ -95,10 +95,10 @@ def other_run(path: Path, difference: str | None = None) -> LengthgenError:
 def first_difference(stored: Mapping[str, Any], wanted: Mapping[str, Any]) -> str | None:
     pending = [("", stored, wanted)]
     for prefix, old, new in pending:
-        for key in old:
-            if isinstance(old[key], dict) and isinstance(new.get(key), dict):
+        for key in {**old, **new} if prefix else old:
+            if isinstance(old.get(key), dict) and isinstance(new.get(key), dict):
                 pending.append((f"{prefix}{key}.", old[key], new[key]))
-            elif old[key] != new.get(key):
+            elif old.get(key) != new.get(key):
                 was, now = (shorten(repr(each.get(key))) for each in (old, new))
                 return f"its `{prefix}{key}` is {was}, not {now}"
     return None

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
-from lengthgen.task.windows import context_size
 
 _FLOP_PER_SECOND = 4e10
 _SECONDS_PER_LAYER_AND_STEP = 4e-3
@@ -21,7 +20,7 @@ class Cost(NamedTuple):
 def cost_of_run(task: Task, settings: RunSettings) -> Cost:
     model, training = settings.model, settings.training
     lengths = task.mixture(range(1, settings.train_length + 1))
-    sizes = [context_size(task, settings, length) for length in lengths]
+    sizes = [task.context_size(length, training.window) for length in lengths]
     tokens = fmean(sizes, lengths.values())
     per_layer = 24 * model.width**2 + 2 * tokens * model.width
     per_token = model.layers * per_layer + 2 * model.width * len(task.vocabulary)

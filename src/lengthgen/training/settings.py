@@ -2,54 +2,74 @@
 
 from typing import Any
 
-from lengthgen.core.errors import LengthgenError, require_choice
-from lengthgen.core.options import POSITION_SCHEMES, RunOptions, options_of
-from lengthgen.results.settings import RunSettings
+from lengthgen.core.errors import LengthgenError
+from lengthgen.core.options import RunOptions, options_of
+from lengthgen.model.registry import ARCHITECTURES, SCHEMES, Choice, ModelCode
+from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 from lengthgen.results.storage import validated
 from lengthgen.task.base import Task
 from lengthgen.task.layout import NextToken
 from lengthgen.task.lengths import bins_for, planned_lengths
-from lengthgen.task.resolve import with_inputs
-from lengthgen.task.windows import require_room
+from lengthgen.task.recipes import Recipe
+from lengthgen.task.sources.identity import digest_at
+from lengthgen.task.trace import Trace
+from lengthgen.training.model_settings import model_fields, training_fields, unreachable
 
 DEFAULT_RECIPE = "fast"
+NO_POSITIONS = "none"
 
 
-def plan_run(task: Task, pe: str, seed: int, options: RunOptions) -> RunSettings:
+def plan_run(
+    task: Task, pe: Choice | None, seed: int, options: RunOptions, *, arch: Choice | None = None
+) -> RunSettings:
+    """Without `pe`, the task's usual scheme if the architecture takes one.
+
+    A plug-in is loaded, and refused if it breaks the contract. Built-in ones load no torch.
+    """
+    settings, code = plan_unchecked(task, pe, seed, options, arch=arch)
+    if code.has_plug_in or settings.backend:
+        from lengthgen.training.setup import require_trainable_model  # loads torch
+
+        require_trainable_model(task, settings, code)
+    return settings
+
+
+def plan_unchecked(
+    task: Task, pe: Choice | None, seed: int, options: RunOptions, *, arch: Choice | None = None
+) -> tuple[RunSettings, ModelCode]:
+    """As `plan_run`, without building the model."""
     given: dict[str, Any] = {**options_of(RunOptions, options)}
+    code = _code(task, pe, arch)
     recipe_name = given.get("recipe", DEFAULT_RECIPE)
-    require_choice("position scheme", pe, POSITION_SCHEMES)
-    recipe = task.recipe(recipe_name, positions=pe != "none")
+    recipe = task.recipe(recipe_name, positions=code.pe.name != NO_POSITIONS)
     _require_trainable(task)
-    train_length, test_length = given.get("train_length"), given.get("test_length")
-    if train_length is None and (published := recipe.lengths):
-        train_length = published[0]
-        test_length = published[1] if test_length is None else test_length
-    train_length, test_length = planned_lengths(task, train_length, test_length)
-    if pe == "hard_alibi":
-        heads = max(4, recipe.model.heads)
-        recipe = recipe._replace(model=recipe.model.model_copy(update={"heads": heads}))
-    training = {**recipe.training.model_dump(), **given.get("training", {})}
-    if training["inputs"] == "usual":
-        training["inputs"] = None
+    train_length, test_length = _lengths(task, recipe, given)
+    chosen = given.get("training", {})
+    training = training_fields(
+        recipe.training, chosen, code, is_default=recipe_name == DEFAULT_RECIPE
+    )
     settings = validated(
         RunSettings,
         {
             "task": task.spec,
-            "pe": pe,
+            "pe": code.pe.name,
             "seed": seed,
             "train_length": train_length,
             "test_length": test_length,
             "recipe": recipe_name,
-            "model": {**recipe.model.model_dump(), **given.get("model", {})},
+            "model": model_fields(recipe.model, given.get("model", {}), code),
             "training": {**training, "steps": given.get("steps", training["steps"])},
             "examples": given.get("examples", recipe.examples),
             "threads": given.get("threads", 1),
+            "arch": code.arch.name,
+            "arch_code": code.arch.code,
+            "pe_code": code.pe.code,
+            "backend": given.get("backend"),
         },
     )
-    if pe == "hard_alibi" and settings.model.windows == settings.model.heads:
+    if code.pe.traits.windowed and settings.model.windows == settings.model.heads:
         raise LengthgenError(
-            "Hard-ALiBi needs heads with a window and at least one without",
+            f"`{code.pe.name}` needs heads with a window and at least one without",
             "make `--model.heads` larger than `--model.windowed-heads`",
         )
     if test_length == train_length and "test_length" not in given:
@@ -59,14 +79,38 @@ def plan_run(task: Task, pe: str, seed: int, options: RunOptions) -> RunSettings
             "with `--min-length`",
         )
     task.require_bins(bins_for(task, train_length, test_length))
-    _require_trainable(with_inputs(task, settings.training.inputs))
-    require_room(task, settings.training.window, test_length)
-    if settings.training.packed and task.newline is not None:
+    _require_trainable(task.with_inputs(settings.training.inputs))
+    task.require_room(test_length, settings.training.window)
+    if settings.training.packed and isinstance(task.layout, Trace):
         raise LengthgenError(
             "a Turing Program trains on windows cut from one trace, not on packed contexts",
             "leave out `--training.packed`; `--training.window` sets the size of a window",
         )
-    return settings
+    return settings.model_copy(update={"task_digest": digest_at(task, test_length)}), code
+
+
+def _code(task: Task, pe: Choice | None, arch: Choice | None) -> ModelCode:
+    architecture = ARCHITECTURES.resolve(DEFAULT_ARCH if arch is None else arch)
+    takes_positions = architecture.traits.takes_positions
+    if pe is None:
+        pe = task.usual_pe if takes_positions else NO_POSITIONS
+    code = ModelCode(architecture, SCHEMES.resolve(pe))
+    if code.pe.name != NO_POSITIONS and not takes_positions:
+        raise unreachable("pe", code)
+    if code.pe.traits.numbered_by_task and task.position_numbers is None:
+        raise LengthgenError(
+            f"`{code.pe.name}` takes its position numbers from the task, which has none",
+            "choose another `--pe`",
+        )
+    return code
+
+
+def _lengths(task: Task, recipe: Recipe, given: dict[str, Any]) -> tuple[int, int]:
+    train_length, test_length = given.get("train_length"), given.get("test_length")
+    if train_length is None and recipe.lengths:
+        train_length = recipe.lengths[0]
+        test_length = recipe.lengths[1] if test_length is None else test_length
+    return planned_lengths(task, train_length, test_length)
 
 
 def _require_trainable(task: Task) -> None:

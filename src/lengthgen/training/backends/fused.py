@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from ctypes import CDLL
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -12,6 +13,7 @@ from lengthgen.model.transformer import Transformer
 from lengthgen.results.settings import RunSettings, TrainingSettings
 from lengthgen.training import optimizer
 from lengthgen.training.data import ShiftedBatch
+from lengthgen.training.distributed import Ranks
 
 
 class FusedBackend:
@@ -27,6 +29,11 @@ class FusedBackend:
         if ranks > 1:
             return "the kernel does not share a step among ranks"
         return unsupported(model)
+
+    @classmethod
+    def for_run(cls, model: torch.nn.Module, settings: RunSettings, ranks: Ranks) -> Self:
+        assert isinstance(model, Transformer)
+        return cls(model, settings.training)
 
     def __init__(
         self, model: Transformer, settings: TrainingSettings, library: CDLL | None = None
