@@ -12,10 +12,10 @@ import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.core.options import RunOptions
 from lengthgen.core.seeds import Stream
-from lengthgen.evaluation.runs import evaluate, examples_to_test
+from lengthgen.evaluation.runs import evaluate
 from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.task.resolve import build, resolve, resolve_all
-from lengthgen.task.sources.examples import coverage, store
+from lengthgen.task.sources.examples import sequences, store
 from lengthgen.training.data import TrainingData
 from lengthgen.training.settings import plan_run
 from lengthgen.training.setup import new_model
@@ -54,18 +54,18 @@ def test_tests_are_distinct_and_never_trained_on():
         for row in group.batch.tokens
     }
     rng = np.random.default_rng(0)
-    tested = words_of(task, examples_to_test(task, range(1, 8), 1_000, rng, held_out=True))
+    tested = words_of(task, task.test_examples(range(1, 8), 1_000, rng, held_out=True))
     assert len(tested) == 51
     assert sorted([*tested, *trained]) == sorted(w for w in WORDS if 1 <= len(w) <= 7)
-    longer = words_of(task, examples_to_test(task, range(8, 10), 1_000, rng))
+    longer = words_of(task, task.test_examples(range(8, 10), 1_000, rng))
     assert sorted(longer) == sorted(w for w in WORDS if len(w) > 7)
-    assert len(set(words_of(task, examples_to_test(task, range(8, 10), 700, rng)))) == 700
+    assert len(set(words_of(task, task.test_examples(range(8, 10), 700, rng)))) == 700
 
 
 def test_stopping_early_looks_at_no_test_example(monkeypatch):
     task = resolve(labelled(majority))
     settings = plan_run(task, "none", 0, RunOptions(train_length=7, **TINY))
-    monkeypatch.setattr(task, "distinct", None)
+    monkeypatch.setattr(task, "test_examples", None)
     model = new_model(task, settings)
     assert evaluate(model, task, range(1, 8), settings, stream=Stream.VALIDATION).examples == 1_000
 
@@ -87,7 +87,7 @@ def test_the_usual_split_comes_from_the_data(lengths, each, expected):
     ("lengths", "choices", "message"),
     [
         ([12], {}, "too few examples longer than 12"),
-        ([5, 10], {"test_length": 11}, "has 10 tokens, not 11"),
+        ([5, 10], {"test_length": 11}, "is 10, not 11"),
         ([5, 10], {"train_length": 4}, "no examples of lengths 1 to 4"),
         ([1, 2], {}, "too few examples to test on at length 1: 1, where"),
     ],
@@ -120,30 +120,22 @@ def test_a_verdict_says_that_its_program_was_fitted():
 
 
 def test_tokens_that_training_lacks_are_counted(monkeypatch):
-    monkeypatch.setattr(coverage, "_ROWS_AT_ONCE", 7)
+    monkeypatch.setattr(sequences, "_ROWS_AT_ONCE", 7)
     # A count above 6 occurs only beyond the training length, and so does `c`.
     words = [*WORDS[1:], "ccabababa", "cccaaaaaa"]
     rows = "".join(f"{word},{word.count('a')}\n" for word in words)
     Path("counts.csv").write_text(f"prompt,label\n{rows}")
     task = resolve("counts.csv")
-    known = {task.data.answers.spell(row) for n in range(1, 7) for row in task.training_part(n)}
+    known = {task.data.answers.spell(row) for row in np.flatnonzero(task.trained_on(6))}
     lacking = sum("c" in word or str(word.count("a")) not in known for word in words)
     warnings = " ".join(lengthgen.predict("counts.csv", train_length=6).warnings)
     assert f"Of the 923 examples to test on, {lacking} have a token that no" in warnings
-
-
-def test_a_row_of_totals_is_pointed_out():
-    Path("votes.csv").write_text((ROOT / "examples" / "votes.csv").read_text() + "Total,900\n")
-    assert (
-        lengthgen.predict("votes.csv")
-        .warnings[-1]
-        .startswith("Only `Total`, with the answer `900`, has the token `T`.")
-    )
+    assert "`c` at counts.csv:1024" in warnings
 
 
 def test_the_fit_sees_only_the_training_part():
     task = resolve(labelled(majority))
-    held_out = task.data.prompts.spell(task.held_out(5)[0])
+    held_out = task.data.prompts.spell((task.parts.in_distribution & (task.data.lengths == 5)).argmax())
     for spoilt in (held_out, "abababab"):
         name = labelled(lambda word, spoilt=spoilt: majority(word) != (word == spoilt))
         verdict = lengthgen.predict(name, train_length=6)

@@ -135,7 +135,7 @@ READERS = {
         MAX_FILE_BYTES,
     ),
     "e.txt": Reader(
-        "+,é 007\n# note\n-;007\n", _examples, {"é 007": "accept", "007": "reject"}, MAX_FILE_BYTES
+        "+,é 007\n# note\n-,007\n", _examples, {"é 007": "accept", "007": "reject"}, MAX_FILE_BYTES
     ),
     "e.src": Reader("é 007\n007\n", _copies, {"é 007": "é 007", "007": "007"}, MAX_FILE_BYTES),
     "next.txt": Reader(

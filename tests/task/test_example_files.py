@@ -10,7 +10,7 @@ import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.results.records import Example
 from lengthgen.task.resolve import resolve
-from lengthgen.task.sources.examples import rows, store, tokens
+from lengthgen.task.sources.examples import cutting, rows, store
 from lengthgen.task.sources.examples.writing import write_examples
 
 SUMS = {"007+1": "008", "12+30": "42", "9+9": "18", "0+0": "0"}
@@ -96,7 +96,7 @@ def test_paired_files(names):
         (["prompt,answer", "12 + 30,42", "12,12"], "label", {"12 + 30": "42", "12": "12"}),
         (["text,label", "1 20,a", "2 1,a", "30,b"], "label", {"1 20": "a", "2 1": "a", "30": "b"}),
         (["prompt,answer", "ab,ba", "a,a"], "plain", {"a b": "b a", "a": "a"}),
-        (["prompt,answer", "ab,q0 q1", "a,q0"], "plain", {"a b": "q0 q1", "a": "q0"}),
+        (["prompt,answer", "ab,q0 q1", "a,q1"], "plain", {"a b": "q0 q1", "a": "q1"}),
         (["prompt,answer", "'-1,'=1", "'a,''+"], "plain", {"- 1": "= 1", "' a": "' +"}),
     ],
 )
@@ -134,14 +134,10 @@ def test_the_alphabet_settles_where_tokens_end():
         ("a.csv", ["label,word", "odd,1", "From Monday"], "a.csv:3: `From Monday` has no prompt"),
         ("a.csv", ["id,label,text", "1,1,a", "Total,2,"], "a.csv:3: `2` has no prompt"),
         ("a.csv", ["answer,prompt", "ba,ab", "baa;aab"], "a.csv:3: `baa;aab` has no prompt"),
-        ("a.csv", ["text,label", "[1],a", '"[3, 1]",b'], "a.csv:3: .* like a printed list"),
-        ("a.csv", ["prompt,answer", "ab,['b' 'a']"], "a.csv:2: .* like a printed list"),
         ("a.tsv", ["prompt\tanswer", "3, 1, 2\t1"], "like a printed list"),
         ("a.csv", ["text,label", "a,1", "b,0", "c,NaN"], "a.csv:4: `NaN` could be a class"),
         ("a.csv", ["text,label", "a,1", "b,#N/A"], "what a spreadsheet made"),
         ("a.jsonl", ['{"text": "a", "label": ""}'], "a.jsonl:1: the label is missing"),
-        ("a.json", ['{"text": "a", "label": 1}'] * 2, r"examples go in a \.jsonl file"),
-        ("a.json", ['[{"text": "a", "label": 1}]'], r"examples go in a \.jsonl file"),
         ("a.csv", ["prompt,answer", "a,b,c"], "a.csv:2: this row has more cells"),
         ("a.csv", ["prompt,answer,note", "a,b,c,"], "a.csv:2: this row has more cells"),
         ("a.csv", ["prompt,answer", "a;b"], "a.csv:2: this row has fewer cells"),
@@ -163,10 +159,10 @@ def test_the_alphabet_settles_where_tokens_end():
             "`ab` has the answer `ba` at a.csv:2 and `ab` at a.csv:4; 2 prompts in all",
         ),
         ("a.jsonl", ['{"prompt": "a", "answer": "b"}', "{"], "a.jsonl:2: this is not a line of"),
-        ("a.jsonl", ["["], "a JSON array, not JSON Lines"),
+        ("a.jsonl", ["["], "a JSON array, which goes in a .json"),
         ("a.jsonl", ["7"], "is not an object"),
         ("a.jsonl", ['{"a":' * 100_000], "nested too deeply"),
-        ("a.jsonl", ['{"x": "a", "y": "b"}'], "its keys are: 'x' 'y'"),
+        ("a.jsonl", ['{"x": "a", "y": "b"}'], "its fields are: `x` `y`"),
         ("a.jsonl", ['{"prompt": "a", "answer": null}'], "'answer' is null"),
         ("a.jsonl", ['{"prompt": [["a"]], "answer": 1}'], "neither text nor a list"),
         ("a.jsonl", ['{"prompt": ["a b", ""], "answer": 1}'], "'a b' cannot be a token"),
@@ -183,7 +179,7 @@ def test_what_is_wrong_or_ambiguous_is_named(name, lines, message):
 
 @pytest.mark.parametrize(
     ("module", "limit"),
-    [(rows, "MAX_EXAMPLES"), (rows, "MAX_CELL"), (tokens, "MAX_TOKENS_IN_A_COLUMN")],
+    [(rows, "MAX_EXAMPLES"), (rows, "MAX_CELL"), (cutting, "MAX_TOKENS_IN_A_COLUMN")],
 )
 def test_limits(monkeypatch, module, limit):
     monkeypatch.setattr(module, limit, 3)
@@ -194,13 +190,13 @@ def test_limits(monkeypatch, module, limit):
 def test_a_kept_copy_has_a_size_limit():
     with Path("a.examples").open("wb") as file:
         file.truncate(store.MAX_COPY_BYTES + 1)
-    with pytest.raises(LengthgenError, match="limit of 1000 MB"):
+    with pytest.raises(LengthgenError, match="limit of 1200 MB"):
         resolve("a.examples")
 
 
 @pytest.mark.parametrize("letters", ["ab,\"'=", ["x", "10", "push", "-1"]], ids=str)
 def test_reading_agrees_with_a_dictionary(letters, monkeypatch):
-    monkeypatch.setattr(tokens, "_CHARACTERS_AT_ONCE", 50)
+    monkeypatch.setattr(cutting, "_CHARACTERS_AT_ONCE", 50)
     rng = random.Random(0)
     prompts = [tuple(rng.choices(letters, k=rng.randrange(6))) for _ in range(600)]
     examples = [Example(prompt=each, answer=each[::-2]) for each in prompts]
@@ -218,7 +214,8 @@ def test_reading_agrees_with_a_dictionary(letters, monkeypatch):
 def test_what_sample_writes_reads_back(task, name):
     examples = lengthgen.sample(task, min_length=1, length=4, count=40, out=name)
     assert len({len(each.prompt) for each in examples}) > 1
-    assert read(name) == {" ".join(each.prompt): " ".join(each.answer) for each in examples}
+    expected = {" ".join(each.prompt): " ".join(each.answer) for each in examples}
+    assert read(name, format="plain") == expected
 
 
 def test_written_cells_are_no_formulas():
@@ -239,7 +236,7 @@ def test_sample_writes_nothing_that_would_be_misread_or_lost(cli):
         lengthgen.sample("sort", out="a.xlsx")
     assert not list(Path().iterdir())
     assert cli("sample", "sort", "--out", "a.src")[:2] == (0, "Wrote 5 examples to a.src.\n")
-    with pytest.raises(LengthgenError, match="is the input"):
+    with pytest.raises(LengthgenError, match="is an input"):
         lengthgen.sample("a.src", out="a.src")
 
 

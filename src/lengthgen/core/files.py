@@ -48,6 +48,7 @@ def read_bytes(path: str | os.PathLike[str], *, max_bytes: int) -> bytes:
     note_input(path)
     is_compressed = Path(path).suffix.lower() == COMPRESSED
     try:
+        require_within(Path(path).stat().st_size, max_bytes, path)
         with gzip.open(path) if is_compressed else Path(path).open("rb") as file:
             data = file.read(max_bytes + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:

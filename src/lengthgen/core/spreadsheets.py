@@ -2,7 +2,7 @@
 
 import re
 
-_FORMULA = re.compile(r"'*\s*[=+\-@]")
+_FORMULA = re.compile(r"'*[=+\-@]")
 
 
 def escape_formula(text: str) -> str:
@@ -10,7 +10,7 @@ def escape_formula(text: str) -> str:
     >>> [escape_formula(each) for each in ("=a*", "'=a*", "a=b")]
     ["'=a*", "''=a*", 'a=b']
     """
-    return f"'{text}" if _FORMULA.match(text) else text
+    return f"'{text}" if _FORMULA.match(text.lstrip()) else text
 
 
 def unescape_formula(cell: str) -> str:

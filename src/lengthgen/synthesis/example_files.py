@@ -11,9 +11,10 @@ from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.files import MEGABYTE, read_lines
 from lengthgen.core.vocabulary import Ints, Vocabulary, Word, split_alphabet
 from lengthgen.core.wording import shorten
+from lengthgen.results.data_spec import DataSpec
 from lengthgen.synthesis.sample import Labelled
 from lengthgen.task.sources.examples.dataset import Dataset, dataset_of
-from lengthgen.task.sources.examples.files import read_rows
+from lengthgen.task.sources.examples.reading import read_examples
 from lengthgen.task.sources.examples.rows import ACCEPTS, COMMENT_SIGNS, Rows
 
 MAX_EXAMPLES_BYTES = 10 * MEGABYTE
@@ -27,25 +28,39 @@ def example_lines(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
 
 
 def labelled_words(
-    examples: str | os.PathLike[str] | Iterable[Any], alphabet: Word | None
+    examples: str | os.PathLike[str] | Iterable[Any],
+    alphabet: Word | None,
+    options: DataSpec | None = None,
 ) -> tuple[Vocabulary, Labelled]:
     """The alphabet, by default that of the words, and the label of each distinct word."""
-    if isinstance(examples, str | os.PathLike):
-        rows = read_rows(Path(examples), MAX_EXAMPLES_BYTES)
-    else:
-        rows = _from_pairs(examples)
-    for row, label in enumerate(rows.answers.cells):
-        if label.lower() not in ACCEPTS:
-            raise LengthgenError(
-                f"{rows.place(row)}: the answer `{shorten(label)}` neither accepts nor rejects",
-                "`learn` takes labels such as `+` and `-`; for next-token examples, add `--raspl`",
-            )
-    # There are only two classes here, so `0`, `-` and `-1` are one.
-    rows.answers.cells = ["+" if ACCEPTS[label.lower()] else "-" for label in rows.answers.cells]
-    rows.labelled = True
-    data = dataset_of(rows, None if alphabet is None else split_alphabet(alphabet))
+    data = two_classes(examples, alphabet, options)
     letters = Vocabulary(data.prompts.vocabulary.tokens, limit=MAX_LETTERS)
     return letters, words_in(data, np.arange(len(data)))
+
+
+def two_classes(
+    examples: str | os.PathLike[str] | Iterable[Any],
+    alphabet: Word | None,
+    options: DataSpec | None = None,
+) -> Dataset:
+    """All the examples, of whatever split. `Out` stands for their `accepting_class`."""
+    if isinstance(examples, str | os.PathLike):
+        rows = read_examples(Path(examples), options or DataSpec(), MAX_EXAMPLES_BYTES).rows
+    else:
+        rows = _from_pairs(examples)
+    written, labels = rows.answers.cells, dict.fromkeys(rows.answers.cells)
+    if all(label.lower() in ACCEPTS for label in labels):  # then `0`, `-` and `-1` are one class
+        rows.answers.cells = ["+" if ACCEPTS[each.lower()] else "-" for each in rows.answers.cells]
+    rows.labelled = True
+    data = dataset_of(rows, None if alphabet is None else split_alphabet(alphabet), options)
+    if data.accepting_class is None:
+        odd = next(label for label in labels if label.lower() not in ACCEPTS)
+        raise LengthgenError(
+            f"{rows.place(written.index(odd))}: the answer `{shorten(odd)}` neither accepts nor "
+            "rejects, nor is it one of two classes",
+            "`learn` takes labels such as `+` and `-`; for next-token examples, add `--raspl`",
+        )
+    return data
 
 
 def words_in(data: Dataset, rows: Ints) -> Labelled:
@@ -54,7 +69,7 @@ def words_in(data: Dataset, rows: Ints) -> Labelled:
 
 
 def _from_pairs(pairs: Iterable[Any]) -> Rows:
-    rows = Rows("example ")
+    rows = Rows(["example "])
     for number, pair in enumerate(pairs, start=1):
         match pair:
             case (str() | [*_] as word, bool() | np.bool_() | 0 | 1 as label):

@@ -1,19 +1,21 @@
 """Prompts and answers as they were written, whatever kind of file held them."""
 
-import re
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from functools import partial
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.typography import EPSILONS
 from lengthgen.core.vocabulary import Vocabulary, Word
-from lengthgen.core.wording import enumerated, shorten
 
 MAX_EXAMPLES = 5_000_000
 MAX_CELL = 10_000_000
+MAX_CHARACTERS = 1_000_000_000
+"""In a column. Parquet and xlsx store a repeated cell once, so their size does not bound this."""
 COMMENT_SIGNS = ("#", "//")
+NO_LENGTH = -1
+_LINES_A_FILE = 2**32
 
 ACCEPTS = {
     **dict.fromkeys(["+", "1", "+1", "1.0", "true", "accept", "yes"], True),
@@ -23,98 +25,107 @@ ACCEPTS = {
 }
 """What each label of a language means, by its spelling in lower case."""
 
-_PROMPTS = (
-    *("prompt", "input", "source", "src", "question"),
-    *("word", "text", "sentence", "string", "sequence", "tokens"),
-)
-_LABELS = ("label", "class", "sign", "accepted")
-_ANSWERS = ("answer", "output", "target", "tgt", "completion", "response", *_LABELS)
-HEADINGS = frozenset(name + ending for name in (*_PROMPTS, *_ANSWERS) for ending in ("", "s"))
+
+class Listed(str):
+    """The tokens of a list, joined by spaces, since a million lists would not fit in memory."""
+
+    __slots__ = ()
+
+
+def listed(tokens: Sequence[str]) -> Listed:
+    text = " ".join(tokens)
+    if text.split() != list(tokens):
+        Vocabulary(dict.fromkeys(tokens))  # names the token that is empty or has a space
+    return Listed(text)
 
 
 @dataclass
 class Column:
-    """Each cell is one string, because a million lists of tokens would not fit in memory."""
-
     cells: list[str] = field(default_factory=list)
     listed_alone: set[str] = field(default_factory=set)
     """Tokens that were a whole list, and so are known to be tokens although no space shows it."""
     has_lists: bool = False
+    characters: int = 0
 
     def add(self, word: Word) -> None:
-        if isinstance(word, str):
-            text = word.strip()
-        else:
-            text, self.has_lists = _spaced(word), True
+        if not isinstance(word, str):
+            word = listed(word)
+        text = word.strip()
         if len(text) > MAX_CELL:
             raise LengthgenError(f"a prompt or an answer may have up to {MAX_CELL:,} characters")
+        self._count(len(text))
         if text in EPSILONS:
             text = ""
-        elif len(word) == 1 and not isinstance(word, str):
-            self.listed_alone.add(text)
+        if type(word) is Listed:
+            self.has_lists = True
+            if text and " " not in text:
+                self.listed_alone.add(text)
         self.cells.append(text)
 
+    def extend(self, other: "Column") -> None:
+        self._count(other.characters)
+        self.cells += other.cells
+        self.listed_alone |= other.listed_alone
+        self.has_lists |= other.has_lists
 
-def _spaced(tokens: Sequence[str]) -> str:
-    text = " ".join(tokens)
-    if text.split() != list(tokens):
-        Vocabulary(dict.fromkeys(tokens))  # names the token that is empty or has a space
-    return text
+    def _count(self, characters: int) -> None:
+        self.characters += characters
+        if self.characters > MAX_CHARACTERS:
+            raise LengthgenError(f"a column passes the limit of {MAX_CHARACTERS:,} characters")
 
 
 @dataclass
 class Rows:
-    """Examples in the order of their file."""
+    """Examples in the order of their files."""
 
-    place_prefix: str
+    files: list[str]
+    """Each as it goes before the number of a line, as in `a.csv:` or `a.xlsx, row `."""
     labelled: bool = False
-    """Whether the answers were given as labels, so that a cell is never cut into characters."""
+    """Whether the file calls its answers labels."""
+    tagged: bool = False
+    """Whether its layout is that of labels at each position."""
+    columns: str | None = None
+    """Which columns were read, in words."""
     prompts: Column = field(default_factory=Column)
     answers: Column = field(default_factory=Column)
-    _lines: "array[int]" = field(default_factory=lambda: array("q"))
+    splits: list[str] = field(default_factory=list)
+    """For each row, if the file has such a column. So too `lengths`."""
+    lengths: "array[int]" = field(default_factory=partial(array, "q"))
+    length_column: str | None = None
+    origins: "array[int]" = field(default_factory=partial(array, "q"))
+    """For each row, its file and line in one number."""
+
+    def __len__(self) -> int:
+        return len(self.origins)
 
     def add(self, line: int, prompt: Word, answer: Word) -> None:
-        if len(self._lines) == MAX_EXAMPLES:
-            raise LengthgenError(f"there are more than the limit of {MAX_EXAMPLES:,} examples")
+        _require_room(len(self.origins) + 1)
         self.prompts.add(prompt)
         self.answers.add(answer)
-        self._lines.append(line)
+        self.origins.append(line)
+
+    def extend(self, other: "Rows") -> None:
+        _require_room(len(self) + len(other))
+        self.prompts.extend(other.prompts)
+        self.answers.extend(other.answers)
+        self.origins.extend(each + len(self.files) * _LINES_A_FILE for each in other.origins)
+        self.files += other.files
+        self.splits += other.splits
+        self.lengths += other.lengths
+        self.labelled |= other.labelled
+        self.tagged |= other.tagged
+        if other.columns and other.columns not in (self.columns or ""):
+            self.columns = "; ".join(filter(None, [self.columns, other.columns]))
 
     def place(self, row: int) -> str:
-        return f"{self.place_prefix}{self._lines[row]}"
+        return place_of(self.files, self.origins[row])
 
 
-class Headings(NamedTuple):
-    """Which columns hold the prompt and the answer."""
-
-    prompt: int
-    answer: int
-    labelled: bool
+def place_of(files: Sequence[str], origin: int) -> str:
+    file, line = divmod(origin, _LINES_A_FILE)
+    return f"{files[file]}{line}"
 
 
-def headings_among(names: Sequence[str]) -> Headings | None:
-    folded = [name.strip().casefold() for name in names]
-    prompts, answers = (_matches(folded, known) for known in (_PROMPTS, _ANSWERS))
-    is_a_pair = len(names) > 1 and not any(folded[2:])
-    if answers == [0] and not prompts and is_a_pair and _matches(folded[:1], _LABELS):
-        prompts = [1]  # beside a label, the only other column is the prompt, whatever its name
-    if not (prompts and answers):
-        return None
-    for what, found in (("prompt", prompts), ("answer", answers)):
-        if len(found) > 1:
-            rivals = enumerated([f"`{shorten(names[each].strip())}`" for each in found[:5]])
-            raise LengthgenError(
-                f"{rivals} could each be the {what}", f"call the right one `{what}`, and no other"
-            )
-    return Headings(prompts[0], answers[0], bool(_matches([folded[answers[0]]], _LABELS)))
-
-
-def _matches(names: Sequence[str], known: Sequence[str]) -> list[int]:
-    """The first known name is our own, and goes before the others."""
-    found = [n for n, name in enumerate(names) if name in known or name.removesuffix("s") in known]
-    return [n for n in found if names[n] == known[0]] or found
-
-
-def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """One at a time, since a list of them would double the memory that a large file takes."""
-    return enumerate((found[0] for found in re.finditer(r"[^\n]*\n|[^\n]+", text)), start=1)
+def _require_room(count: int) -> None:
+    if count > MAX_EXAMPLES:
+        raise LengthgenError(f"there are more than the limit of {MAX_EXAMPLES:,} examples")

@@ -1,125 +1,171 @@
-"""The task that a file of examples defines, and which of them are for training or for tests."""
+"""The task that a data set defines."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import accumulate, pairwise
+from copy import copy
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import MAX_MODEL_LENGTH
-from lengthgen.core.vocabulary import BOS, EOS, SEP, Ints
-from lengthgen.core.wording import listing, shorten
+from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints
 from lengthgen.results.task_spec import TaskSpec
-from lengthgen.task.base import TEST_TO_TRAIN_RATIO, Task, describe_lengths
+from lengthgen.task.base import Task, describe_lengths
 from lengthgen.task.claims import Claim, Fittable, Open
-from lengthgen.task.layout import UNSCORED, Continuation, Examples, Labels
-from lengthgen.task.sources.examples.coverage import stray_rows, untrained_tokens
+from lengthgen.task.layout import UNSCORED, Batch, Continuation, Examples, Labels
 from lengthgen.task.sources.examples.dataset import Dataset
+from lengthgen.task.sources.examples.parts import parts_of
+from lengthgen.task.sources.examples.splits import LEAST_TESTS
 from lengthgen.task.sources.examples.store import keep
-from lengthgen.task.sources.examples.tokens import Kind
+from lengthgen.task.sources.examples.summary import describe, describe_part, untrained_tokens
+from lengthgen.task.sources.examples.tagging import TAGGING, extra_labels
 
-FORMATS: Mapping[Kind, tuple[str, ...]] = {
-    "language": ("recognition", "plain"),
-    "classes": ("label", "plain"),
-    "sequences": ("plain",),
-}
-LEAST_TESTS = 10
-"""With fewer examples in a bin, its accuracy would say next to nothing."""
 _FEW_TESTS = 100
-_HELD_OUT_ONE_IN = 5
-_ENOUGH_TO_TRAIN_ON = 1_000
 _ROWS_AT_ONCE = 2_000
+_MOST_TAGS_FITTED = 8
 
 
 class ExampleTask(Task):
-    """`draw` gives the training part only. A test takes `distinct` examples instead."""
+    """`draw` gives training examples only, and `test_examples` gives each test once at most."""
 
-    def __init__(self, spec: TaskSpec, data: Dataset) -> None:
-        self.data = data
-        answer_tokens = data.answers.vocabulary.tokens
+    def __init__(self, spec: TaskSpec, data: Dataset, name: str) -> None:
         _require_usable(spec.name, data)
-        lengths, counts = (each.tolist() for each in np.unique_counts(data.prompts.sizes))
-        spans = pairwise(accumulate(counts, initial=0))
-        self._rows = {length: range(*span) for length, span in zip(lengths, spans, strict=True)}
-        self.lengths: list[int] = lengths
-        is_usual = spec.format == FORMATS[data.kind][0]
+        self.data, self.parts = data, parts_of(data)
+        answer_tokens, is_tagging = data.answers.vocabulary.tokens, spec.format == TAGGING
         super().__init__(
             spec.model_copy(update={"digest": data.digest}),
-            name=spec.name if is_usual else f"{spec.name}:{spec.format}",
-            description=_describe(spec, data),
+            name=name,
+            description=describe(spec, data, self.parts),
             letters=data.prompts.vocabulary.tokens,
             answer_tokens=answer_tokens if spec.read_at else [*answer_tokens, EOS],
-            layout=Labels(spec.read_at, every_prefix=False) if spec.read_at else Continuation(),
+            layout=Labels(spec.read_at, is_tagging) if spec.read_at else Continuation(),
         )
         self.usual_pe = "none" if spec.read_at else "learned"
+        self.train_length, self.total_examples = self.parts.train_length, len(data)
+        if split := data.split:
+            self.inputs = {name: describe_part(data, split, name) for name in list(split.roles)[1:]}
+            self.stress_tests = tuple(self.inputs) if len(self.inputs) > 1 else ()
+        order = np.argsort(data.lengths, kind="stable")
+        lengths, counts = np.unique_counts(data.lengths)
+        self._rows = dict(zip(lengths.tolist(), np.split(order, counts.cumsum()[:-1]), strict=True))
+        self._training = {n: rows[self.parts.training[rows]] for n, rows in self._rows.items()}
         self._renumbered = np.append(self.vocabulary.encode(answer_tokens), UNSCORED)
-        self.train_length, self._usual_test_length = _usual_lengths(data.prompts.sizes)
+        self._extra_labels = extra_labels(data) if is_tagging else None
         self._warnings: dict[tuple[range, ...], tuple[str, ...]] = {}
 
+    def rebuilt(self, spec: TaskSpec) -> "ExampleTask":
+        """The same training examples, with one of the user's test sets as the only tests."""
+        assert self.data.split is not None
+        assert spec.inputs is not None
+        task, tests = copy(self), self.data.split.part(spec.inputs)
+        task.spec, task.parts = spec, replace(self.parts, in_distribution=tests, longer=tests)
+        task.description += self.remark_on(spec.inputs)
+        task.stress_tests, task._warnings = (), {}
+        return task
+
     def usual_test_length(self, train_length: int) -> int:
-        return max(self._usual_test_length, train_length)
+        return max(self.parts.test_length, train_length)
 
     def has_length(self, length: int) -> bool:
         return length in self._rows
 
-    def held_out(self, length: int) -> range:
-        """Every fifth row of the file, but never the only one of its length."""
-        rows = self._rows.get(length, range(0))
-        due = rows.stop // _HELD_OUT_ONE_IN - rows.start // _HELD_OUT_ONE_IN
-        return rows[: min(due, len(rows) - 1)]
-
-    def training_part(self, length: int) -> range:
-        return self._rows.get(length, range(0))[len(self.held_out(length)) :]
-
-    def tests(self, length: int, *, held_out: bool) -> range:
-        return self.held_out(length) if held_out else self._rows.get(length, range(0))
-
-    def count_tests(self, among: Sequence[int], *, held_out: bool) -> int:
-        return sum(len(self.tests(length, held_out=held_out)) for length in among)
-
     def mixture(self, lengths: range) -> dict[int, float]:
-        counts = {n: len(self.training_part(n)) for n in lengths if self.has_length(n)}
+        counts = {n: len(rows) for n, rows in self._training.items() if n in lengths and len(rows)}
         total = sum(counts.values())
         return {length: count / total for length, count in counts.items()}
 
     def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
-        rows = self.training_part(length)
-        return self._examples(rng.integers(rows.start, rows.stop, size=count))
+        """At a length that only tests have, those are drawn: no run trains there."""
+        pool = self._training[length] if len(self._training[length]) else self._rows[length]
+        if isinstance(self.layout, Labels) and self.data.length_of != "prompt":
+            sizes = self.data.prompts.sizes[pool]  # labels need prompts of one size
+            pool = pool[sizes == rng.choice(sizes)]
+        return self.examples(pool[rng.integers(len(pool), size=count)])
+
+    def batch(self, length: int, count: int, rng: np.random.Generator, among: range) -> Batch:
+        if isinstance(self.layout, Continuation) or self.data.length_of == "prompt":
+            return super().batch(length, count, rng, among)
+        rows = rng.choice(self._training[length], count)
+        sizes = self.data.prompts.sizes[rows]
+        batches = {
+            size: self.layout.batch(self.examples(rows[sizes == size]), self.vocabulary)
+            for size in np.unique(sizes).tolist()
+        }
+        shape = count, batches[sizes.max()].tokens.shape[1]
+        whole = Batch(np.zeros(shape, np.int64), np.full(shape, UNSCORED))
+        for size, batch in batches.items():
+            for target, part in zip(whole, batch, strict=True):
+                target[sizes == size, : part.shape[1]] = part
+        return whole
+
+    def test_examples(
+        self, among: range, most: int, rng: np.random.Generator, *, held_out: bool = False
+    ) -> Iterator[tuple[int, Examples]]:
+        pool = self._among(among, self.parts.in_distribution if held_out else self.parts.longer)
+        if not len(pool) and self.spec.inputs is None:
+            raise LengthgenError(
+                f"`{self.spec.name}` has only training examples of {describe_lengths(among)}",
+                "use a wider range of lengths",
+            )
+        return self._chosen(pool, most, rng)
 
     def distinct(
         self, among: range, most: int, rng: np.random.Generator, *, held_out: bool
     ) -> Iterator[tuple[int, Examples]]:
-        """Up to `most` examples, none of them twice, in pieces of one length."""
-        spans = (self.tests(length, held_out=held_out) for length in among)
-        pool = np.concatenate([np.arange(span.start, span.stop) for span in spans])
-        if not len(pool):
-            raise LengthgenError(
-                f"the model was trained on every example of {describe_lengths(among)}",
-                "use a wider range of lengths",
-            )
-        rows = np.sort(rng.choice(pool, min(most, len(pool)), replace=False))
-        for same in np.split(rows, np.flatnonzero(np.diff(self.data.prompts.sizes[rows])) + 1):
-            for start in range(0, len(same), _ROWS_AT_ONCE):
-                examples = self._examples(same[start : start + _ROWS_AT_ONCE])
-                yield examples.prompts.shape[1], examples
+        if held_out:
+            return self.test_examples(among, most, rng, held_out=True)
+        return self.any_examples(among, most, rng)
 
-    def _examples(self, rows: Ints) -> Examples:
+    def any_examples(
+        self, among: range, most: int, rng: np.random.Generator
+    ) -> Iterator[tuple[int, Examples]]:
+        part = None if self.spec.inputs is None else self.parts.longer
+        return self._chosen(self._among(among, part), most, rng)
+
+    def _among(self, lengths: Sequence[int], part: Bools | None) -> Ints:
+        found = (self._rows[length] for length in lengths if length in self._rows)
+        rows = np.concatenate([np.zeros(0, np.int64), *found])
+        return rows if part is None else rows[part[rows]]
+
+    def _chosen(
+        self, pool: Ints, most: int, rng: np.random.Generator
+    ) -> Iterator[tuple[int, Examples]]:
+        """In pieces of one length, and of one size of prompt."""
+        rows = rng.choice(pool, min(most, len(pool)), replace=False)
+        rows = rows[np.lexsort((rows, self.data.lengths[rows]))]
+        changes = np.diff(self.data.lengths[rows]) | np.diff(self.data.prompts.sizes[rows])
+        for same in np.split(rows, np.flatnonzero(changes) + 1):
+            for start in range(0, len(same), _ROWS_AT_ONCE):
+                piece = same[start : start + _ROWS_AT_ONCE]
+                yield int(self.data.lengths[piece[0]]), self.examples(piece)
+
+    def examples(self, rows: Ints) -> Examples:
         answers = self._renumbered[self.data.answers.padded(rows)]
+        # Only an end marker gives the empty prefix a place, and the file may have no label for it.
+        if self._extra_labels == 0 and self.spec.read_at == "end":
+            answers = np.pad(answers, [(0, 0), (1, 0)], constant_values=UNSCORED)
+        elif self._extra_labels == 1 and self.spec.read_at == "last":
+            answers = answers[:, 1:]
         return Examples(self.data.prompts.padded(rows), answers)
 
     def keep_data(self, directory: Path) -> Path:
         return keep(self.data, directory)
 
+    def prompt_size(self, length: int) -> int:
+        if self.data.length_of == "prompt":
+            return length
+        return int(self.data.prompts.sizes[self.data.lengths <= length].max(initial=1))
+
     def longest_answer(self, length: int) -> int:
         if isinstance(self.layout, Labels):
             return 0
-        return int(self.data.answers.sizes[self.data.prompts.sizes <= length].max(initial=0))
+        return int(self.data.answers.sizes[self.data.lengths <= length].max(initial=0))
 
     def require_testable(self, lengths: range) -> None:
-        if lengths[-1] > (longest := self.lengths[-1]):
+        if lengths[-1] > (longest := max(self._rows)):
             raise LengthgenError(
-                f"the longest prompt in `{self.spec.name}` has {longest} tokens, not {lengths[-1]}",
+                f"the greatest length in `{self.spec.name}` is {longest}, not {lengths[-1]}",
                 f"use lengths up to {longest}",
             )
         self.require_lengths(lengths)
@@ -128,22 +174,27 @@ class ExampleTask(Task):
         """A bin with too few examples joins a neighbour, and each spans only lengths that occur."""
         groups: list[list[int]] = []
         for lengths in usual[1:]:
-            if not groups or self.count_tests(groups[-1], held_out=False) >= LEAST_TESTS:
+            if not groups or self._count(groups[-1], self.parts.longer) >= LEAST_TESTS:
                 groups.append([])
-            groups[-1] += filter(self.has_length, lengths)
-        if len(groups) > 1 and self.count_tests(groups[-1], held_out=False) < LEAST_TESTS:
+            groups[-1] += [n for n in lengths if self._count([n], self.parts.longer)]
+        if len(groups) > 1 and self._count(groups[-1], self.parts.longer) < LEAST_TESTS:
             groups[-2:] = [groups[-2] + groups[-1]]
-        if not any(groups) or usual[-1][-1] > self.lengths[-1]:
+        if not any(groups) or usual[-1][-1] > max(self._rows):
             return usual  # which `require_bins` refuses
         return [usual[0], *(range(group[0], group[-1] + 1) for group in groups)]
 
     def require_bins(self, bins: Sequence[range]) -> None:
         super().require_bins(bins)
-        for lengths, count in self._tests_in(bins):
-            if count < LEAST_TESTS:
+        if not self.mixture(bins[0]):
+            raise LengthgenError(
+                f"`{self.spec.name}` has no training examples of {describe_lengths(bins[0])}",
+                "raise `--train-length`",
+            )
+        for lengths, rows in self._tests_in(bins):
+            if len(rows) < LEAST_TESTS:
                 raise LengthgenError(
                     f"`{self.spec.name}` has too few examples to test on at "
-                    f"{describe_lengths(lengths)}: {count}, where a bin needs {LEAST_TESTS}",
+                    f"{describe_lengths(lengths)}: {len(rows)}, where a bin needs {LEAST_TESTS}",
                     "add examples, or choose another `--train-length` or `--test-length`",
                 )
 
@@ -154,15 +205,24 @@ class ExampleTask(Task):
         return self._warnings[key]
 
     def _doubts_on(self, bins: Sequence[range]) -> Iterator[str]:
-        few = [f"{n} at {describe_lengths(b)}" for b, n in self._tests_in(bins) if n < _FEW_TESTS]
+        tested, few = np.zeros(len(self.data), bool), []
+        for lengths, rows in self._tests_in(bins):
+            tested[rows] = True
+            if len(rows) < _FEW_TESTS:
+                few.append(f"{len(rows)} at {describe_lengths(lengths)}")
         if few:
             yield f"There are few examples to test on, so accuracies are rough: {'; '.join(few)}."
-        tested = [self.tests(n, held_out=n in bins[0]) for each in bins for n in each]
-        yield from untrained_tokens(self.data, list(map(self.training_part, bins[0])), tested)
-        yield from stray_rows(self.data)
+        yield from untrained_tokens(self.data, self.trained_on(bins[0][-1]), tested)
 
-    def _tests_in(self, bins: Sequence[range]) -> list[tuple[range, int]]:
-        return [(each, self.count_tests(each, held_out=each is bins[0])) for each in bins]
+    def trained_on(self, train_length: int) -> Bools:
+        return self.parts.training & (self.data.lengths > 0) & (self.data.lengths <= train_length)
+
+    def _tests_in(self, bins: Sequence[range]) -> Iterator[tuple[range, Ints]]:
+        yield bins[0], self._among(bins[0], self.parts.in_distribution)
+        yield from ((each, self._among(each, self.parts.longer)) for each in bins[1:])
+
+    def _count(self, lengths: Sequence[int], part: Bools) -> int:
+        return len(self._among(lengths, part))
 
     def program_outputs(self) -> Mapping[str | None, frozenset[str]]:
         if isinstance(self.layout, Labels) and self.data.accepting_class:
@@ -170,11 +230,14 @@ class ExampleTask(Task):
         return super().program_outputs()
 
     def claim(self, *, positions: bool) -> Claim:
+        if self.spec.format == TAGGING and len(self.data.answers.vocabulary) <= _MOST_TAGS_FITTED:
+            return Fittable()
         if isinstance(self.layout, Labels) and self.data.accepting_class:
             return Fittable()
         return Open(
             "Examples alone do not say which function is meant, and a program is fitted to them "
-            "only if each prompt gets one of two labels. For a verdict, give the task as a program."
+            f"only if each prompt gets one of two labels, or each token one of {_MOST_TAGS_FITTED} "
+            "at most. For a verdict, give the task as a program."
         )
 
 
@@ -184,41 +247,13 @@ def _require_usable(name: str, data: Dataset) -> None:
             f"{name}: `{min(reserved)}` marks a place in a model's input, so no answer may have it",
             "leave it out: lengthgen adds the markers itself",
         )
-    if (size := data.answers.sizes.max()) > MAX_MODEL_LENGTH:
-        prompt = data.prompts.spell(int(data.answers.sizes.argmax()))
-        raise LengthgenError(
-            f"{name}: the answer to `{prompt}` has {size:,} tokens, and the limit is "
-            f"{MAX_MODEL_LENGTH:,}"
-        )
-
-
-def _usual_lengths(sizes: Ints) -> tuple[int, int]:
-    """A test length that a few outliers cannot stretch, and about a third of it to train on."""
-    sizes = sizes[(sizes > 0) & (sizes <= MAX_MODEL_LENGTH)]
-    if not len(sizes):
-        return 1, 1
-    test = int(sizes[-LEAST_TESTS if len(sizes) > LEAST_TESTS else -1])
-    shorter = sizes[sizes < test]
-    if not len(shorter):
-        return min(test, MAX_MODEL_LENGTH - 1), test
-    enough = min(_ENOUGH_TO_TRAIN_ON, len(sizes) // TEST_TO_TRAIN_RATIO)
-    count = max(1, enough, int((sizes <= test // TEST_TO_TRAIN_RATIO).sum()))
-    return int(shorter[:count][-1]), test
-
-
-def _describe(spec: TaskSpec, data: Dataset) -> str:
-    sizes = data.prompts.sizes
-    letters, answers = (
-        listing(f"`{shorten(token)}`" for token in side.vocabulary.tokens)
-        for side in (data.prompts, data.answers)
-    )
-    lengths = describe_lengths(range(int(sizes[0]), int(sizes[-1]) + 1))
-    text = f"{len(data):,} distinct examples (digest {data.digest}) of {lengths}, over the tokens "
-    if spec.read_at:
-        place = "an end marker" if spec.read_at == "end" else "the last token"
-        text += f"{letters}. Each has one of the labels {answers}, read at {place}."
-    else:
-        text += f"{letters}. The model writes each answer, in the tokens {answers}."
-    if data.repeats:
-        text += f" Repeated rows count once, which leaves out {data.repeats:,}."
-    return f"{text} A fifth of the examples at training lengths are held out for testing."
+    # A run's lengths bound its prompts only if they count them.
+    sides = {"answer": data.answers}
+    if data.length_of != "prompt":
+        sides["prompt"] = data.prompts
+    for what, side in sides.items():
+        if (size := side.sizes.max()) > MAX_MODEL_LENGTH:
+            raise LengthgenError(
+                f"{name}: the {what}{data.at(int(side.sizes.argmax()))} has {size:,} tokens, and "
+                f"the limit is {MAX_MODEL_LENGTH:,}"
+            )

@@ -10,12 +10,15 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import normalize_text
 from lengthgen.core.outputs import Outputs
 from lengthgen.core.source import Source
+from lengthgen.core.spreadsheets import escape_formula
 from lengthgen.core.vocabulary import EMPTY_WORD
 from lengthgen.core.wording import shorten
+from lengthgen.results.data_spec import DataSpec
 from lengthgen.results.records import Example
 from lengthgen.task.sources.examples import files
+from lengthgen.task.sources.examples.readers.paired import paired_rows
+from lengthgen.task.sources.examples.readers.table import table_rows
 from lengthgen.task.sources.examples.rows import Rows
-from lengthgen.task.sources.examples.tables import as_cell, read_table
 from lengthgen.task.sources.examples.tokens import tokenized
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
@@ -40,10 +43,10 @@ def write_examples(examples: Sequence[Example], out: Path, *, overwrite: bool = 
         rows = [[" ".join(side) or EMPTY_WORD for side in (e.prompt, e.answer)] for e in examples]
         if suffix in files.PAIRED:
             texts = ["".join(f"{cell}\n" for cell in side) for side in zip(*rows, strict=True)]
-            read = files.read_paired(*(Source(str(out), normalize_text(text)) for text in texts))
+            read = paired_rows(*(Source(str(out), normalize_text(text)) for text in texts))
         else:
             texts = [_table(rows, _SEPARATORS[suffix])]
-            read = read_table(Source(str(out), normalize_text(texts[0])))
+            read = table_rows(Source(str(out), normalize_text(texts[0])), DataSpec())
         _require_same(examples, read, out)
     names = (path.name for path in files_to_write(out))
     Outputs(out.parent, overwrite).write(dict(zip(names, texts, strict=True)))
@@ -57,7 +60,7 @@ def _table(rows: list[list[str]], separator: str) -> str:
     )
     for row in [["prompt", "answer"], *rows]:
         # Many spreadsheets also split at a semicolon, and would then run `a ; = b`.
-        (quoted if any(";" in cell for cell in row) else plain).writerow(map(as_cell, row))
+        (quoted if any(";" in cell for cell in row) else plain).writerow(map(escape_formula, row))
     return text.getvalue()
 
 
@@ -65,7 +68,7 @@ def _require_same(examples: Sequence[Example], rows: Rows, out: Path) -> None:
     """Only spaces show where tokens end, so a cell with a single token can be misread."""
     remedy = "write a .jsonl file, which lists the tokens"
     try:
-        _, prompts, answers = tokenized(rows, None)
+        _, prompts, answers = tokenized(rows, None, DataSpec())
     except LengthgenError as error:
         raise LengthgenError(f"{out} could not be read back: {error.message}", remedy) from None
     written = [each.prompt for each in examples], [each.answer for each in examples]
