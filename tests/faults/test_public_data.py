@@ -84,8 +84,8 @@ def test_words_and_labels_in_two_files_with_the_empty_word():
     [
         (
             "scan.txt",
-            ["IN: hop twice OUT: HOP HOP", "IN: hop OUT: HOP"],
-            {"hop twice": "HOP HOP", "hop": "HOP"},
+            ["IN: hop thrice OUT: HOP HOP HOP", "IN: hop OUT: HOP"],
+            {"hop thrice": "HOP HOP HOP", "hop": "HOP"},
         ),
         (
             "words.txt",
@@ -155,7 +155,8 @@ AUTOMATA = {
         <transition><from>1</from><to>0</to><read>d</read></transition>
         </automaton></structure>""",
     "automata_lib.json": """{"states": [1, 2], "input_symbols": ["u", "d"], "initial_state": 1,
-        "transitions": {"1": {"u": 2}, "2": {"d": 1}}, "final_states": [1], "allow_partial": true}""",
+        "transitions": {"1": {"u": 2}, "2": {"d": 1}}, "final_states": [1],
+        "allow_partial": true}""",
     "triples.json": """{"alphabet": ["u", "d"], "states": ["lo", "hi"], "initial_state": "lo",
         "accepting_states": ["lo"], "transitions": [["lo", "u", "hi"], ["hi", "d", "lo"]]}""",
 }
