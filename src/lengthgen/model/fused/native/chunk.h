@@ -7,7 +7,7 @@
 #include "batch.h"
 #include "selection.h"
 
-constexpr Index kChunkTokens = 256;
+constexpr Index kChunkTokens = 448;
 
 // The rows that have something to read, each up to its last read token.
 class RowQueue {

@@ -145,7 +145,7 @@ inline void add_dot_rows(Matrix a, Matrix b, Matrix c) {
 
 // c += a b^T: each row of a with each row of b, through their last vectors. c needs no padding.
 __attribute__((noinline)) inline void add_dot_products(Matrix a, Matrix b, Matrix c) {
-    constexpr Index kCachedRows = 16, kCachedColumns = 320;
+    constexpr Index kCachedRows = 8, kCachedColumns = 576;
     for (Index k = 0; k < a.columns; k += kCachedColumns) {
         const Index depth = std::min(kCachedColumns, a.columns - k);
         for (Index j = 0; j < b.rows; j += kCachedRows) {
