@@ -104,7 +104,9 @@ def short_programs() -> Iterator[tuple[str, Callable[[Any], Any], Callable[[Any]
     distinct = {each.__code__: each for each in functions if isinstance(each, FunctionType)}
     for function in distinct.values():
         names = on_the_definition(sys.modules[function.__module__], language)
-        twin = FunctionType(function.__code__, names, closure=function.__closure__)
+        twin = FunctionType(
+            function.__code__, names, None, function.__defaults__, function.__closure__
+        )
         yield f"the catalogue's {function.__name__}", function, twin
 
 
@@ -123,7 +125,7 @@ def short_passes() -> bool:
             if both[0](x).tolist() != both[1](x).tolist():
                 raise SystemExit(f"{name}: the two results differ")
             timers = [timeit.Timer(partial(each, x), timer=time.process_time) for each in both]
-            turns = [[each.timeit(max(1, 100 // length)) for each in timers] for _ in range(3)]
+            turns = [[each.timeit(max(1, 100 // length)) for each in timers] for _ in range(5)]
             ours, theirs = np.min(turns, axis=0)
             ratios.append(theirs / ours)
         met &= min(ratios) >= 1

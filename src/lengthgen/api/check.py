@@ -1,25 +1,23 @@
 """Checking and measuring a program, in either language."""
 
 from collections.abc import Sequence
-from typing import Literal
 
 from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError
-from lengthgen.crasp import analysis
+from lengthgen.crasp import Program, analysis
 from lengthgen.evaluation.program_arguments import (
     DEFAULT_TOKENS,
     Interval,
     ProgramLike,
     interval,
-    load,
+    open_program,
     text_of,
-    traced,
 )
 from lengthgen.raspl.checker import examine
 from lengthgen.raspl.graph import Graph
-from lengthgen.results.records import Problem, ProgramCheck
-from lengthgen.task.resolve import resolve
-from lengthgen.task.sources.custom import CustomTask
+from lengthgen.results.records import ProgramCheck
+from lengthgen.task.contract import check_task, problem_of
+from lengthgen.verdicts.own_programs import PROGRAM_CHECKS
 
 _MOST_TOKENS_TRIED = 512
 
@@ -32,7 +30,7 @@ def check(
     tokens: Interval | None = None,
     values: Interval | None = None,
 ) -> ProgramCheck:
-    """Check and measure a program. A fault in it is reported in `problems`, not raised.
+    """Check and measure a program, or check a task in Python. A fault is in `problems`, not raised.
 
     For RASP-L, `tokens` is the range of the input and `values` the range that all ordinary values
     must keep to, each as `"0..9"` or `(0, 9)`.
@@ -41,20 +39,31 @@ def check(
     inputs = None if tokens is None else interval(tokens)
     allowed = None if values is None else interval(values)
     try:
-        found = load(program, text, output)
-        loaded = traced(found)
+        opened = open_program(program, text, output)
+        task = opened.task()
+        loaded = None if task and opened.program is None else opened.traced()
     except LengthgenError as error:
-        return ProgramCheck(ok=False, problems=(_problem("error", error),))
+        return ProgramCheck(ok=False, problems=(problem_of("error", error),))
+    problems = tuple(check_task(task, PROGRAM_CHECKS)) if task else ()
+    if any(problem.severity == "error" for problem in problems):
+        return ProgramCheck(ok=False, problems=problems)
+    if loaded is None:
+        return ProgramCheck(ok=True, problems=problems, kind="task")
     if isinstance(loaded, Graph):
-        if isinstance(found, CustomTask) and inputs is None:
-            return _check_raspl(loaded, resolve(found).token_codes.tolist(), allowed)
-        return _check_raspl(loaded, inputs, allowed)
+        own = task.token_codes.tolist() if task and inputs is None else inputs
+        result = _check_raspl(loaded, own, allowed)
+    else:
+        result = _check_crasp(loaded, inputs, allowed)
+    return result.model_copy(update={"problems": problems + result.problems})
+
+
+def _check_crasp(loaded: Program, inputs: range | None, allowed: range | None) -> ProgramCheck:
     if inputs or allowed:
         raise LengthgenError("`--tokens` and `--values` are for RASP-L programs")
     shape = analysis.measure(loaded)
     return ProgramCheck(
         ok=True,
-        problems=tuple(_problem("warning", each) for each in analysis.warnings(loaded)),
+        problems=tuple(problem_of("warning", each) for each in analysis.warnings(loaded)),
         kind=loaded.kind,
         rules=len(loaded.rules),
         size=shape.size,
@@ -71,7 +80,7 @@ def _check_raspl(graph: Graph, inputs: Sequence[int] | None, allowed: range | No
         within = allowed or usual
         inputs = range(max(usual.start, within.start), min(usual.stop, within.stop)) or within
     tried: Sequence[int] = [*inputs[:: -(-len(inputs) // _MOST_TOKENS_TRIED)], inputs[-1]]
-    problems = tuple(_problem(*fault) for fault in examine(graph, tried, allowed).faults)
+    problems = tuple(problem_of(*fault) for fault in examine(graph, tried, allowed).faults)
     return ProgramCheck(
         ok=all(problem.severity != "error" for problem in problems),
         problems=problems,
@@ -79,17 +88,4 @@ def _check_raspl(graph: Graph, inputs: Sequence[int] | None, allowed: range | No
         rules=graph.lines(),
         size=graph.size(),
         depth=graph.depth(),
-    )
-
-
-def _problem(severity: Literal["error", "warning"], error: LengthgenError) -> Problem:
-    span = error.span
-    return Problem(
-        severity=severity,
-        message=error.message,
-        remedy=error.remedy,
-        file=span.source.name if span else None,
-        line=span.line if span else None,
-        column=span.column if span else None,
-        text=str(error),
     )

@@ -60,7 +60,8 @@ class Selector(NDArrayOperatorsMixin):
             length = same_length(each.length for each in inputs)
             parts = [each.condition for each in inputs]
             if any(isinstance(part, np.ndarray) for part in parts):
-                return Selector(dense.causal(ufunc(*map(np.asarray, inputs))), length)
+                assert length is not None
+                return Selector(dense.causal(ufunc(*map(np.asarray, inputs)), length), length)
             return Selector(_CONNECTIVES[ufunc](*parts), length)
         options.pop("out", None)  # `A &= B` gives A a new value, and changes nothing in place
         arrays = (np.asarray(each) if isinstance(each, Selector) else each for each in inputs)
@@ -217,8 +218,8 @@ def select(k: Seq, q: Seq, pred: Predicate, causal: bool = True) -> Any:
 
 def is_joint(sequences: object) -> bool:
     """Whether this is a key made of several sequences."""
-    return isinstance(sequences, tuple | list) and any(
-        isinstance(each, Traced | np.ndarray | list) for each in sequences
+    return isinstance(sequences, (tuple, list)) and any(
+        isinstance(each, (Traced, np.ndarray, list)) for each in sequences
     )
 
 

@@ -3,59 +3,71 @@
 Where anything is amiss these functions return None, and the general path reports it.
 """
 
+import math
+import operator
 from collections.abc import Callable, Hashable, Sequence
+from functools import cache, reduce
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lengthgen.core.vocabulary import Bools, Ints
-from lengthgen.raspl.conditions import Condition, holds
+from lengthgen.core.vocabulary import Bools, Floats, Ints
+from lengthgen.raspl.conditions import COMPARISONS, AllOf, Condition, Relation, holds
 from lengthgen.raspl.graph import VALUE_LIMIT, Reduction
 from lengthgen.raspl.predicates import as_comparisons, fingerprint, flattened
 from lengthgen.raspl.sequences import truncated
 
 LONGEST = 128
 _PREDICATES_KEPT = 1_000
-_EARLIER = np.tri(LONGEST, dtype=bool)
+_INT64 = np.dtype(np.int64)
+_SEQUENCES = (np.ndarray, list, tuple, range)
 _NUMBERS = (int, np.integer, np.bool_)
 _RAISING = np.errstate(divide="raise", over="raise", invalid="raise")
 
 Column: TypeAlias = NDArray[Any]
 """A short sequence of truth values, or of int64 within RASP-L's limit."""
 
-_comparisons: dict[Hashable, Condition[int] | None] = {}
+_Test: TypeAlias = Callable[[Sequence[Column]], Any]
+"""From the keys and then the queries to what can be broadcast to a selection."""
+
+_tests: dict[Hashable, _Test | None] = {}
 
 
 def column(value: Any) -> Column | None:
-    if not isinstance(value, np.ndarray | list | tuple | range):
+    if not isinstance(value, _SEQUENCES):
         return None
     try:
         array = np.asarray(value)
     except ValueError:
         return None
-    if array.ndim != 1 or not 0 < len(array) <= LONGEST or array.dtype.kind not in "biu":
+    if array.ndim != 1 or not 0 < len(array) <= LONGEST:
         return None
-    if array.dtype.kind == "b":
+    kind = array.dtype.kind
+    if kind == "b":
         return array
-    return array.astype(np.int64, copy=False) if _is_in_range(array.tolist()) else None
+    if kind not in "iu" or not _is_in_range(array.tolist()):
+        return None
+    return array if array.dtype is _INT64 else array.astype(np.int64)
 
 
 def columns(values: Sequence[Any], length: int | None = None) -> list[Column] | None:
     """Sequences of one length, among which a number stands for a constant one."""
-    found = []
+    found, has_numbers = [], False
     for value in values:
-        if not isinstance(value, _NUMBERS):
-            value = column(value)
-            if value is None or length not in (None, len(value)):
-                return None
-            length = len(value)
-        elif abs(int(value)) >= VALUE_LIMIT:
+        if (array := column(value)) is not None and length in (None, len(array)):
+            found.append(array)
+            length = len(array)
+        elif isinstance(value, _NUMBERS) and abs(int(value)) < VALUE_LIMIT:
+            found.append(value)
+            has_numbers = True
+        else:
             return None
-        found.append(value)
     if length is None:
         return None
-    return [each if isinstance(each, np.ndarray) else constant(each, length) for each in found]
+    if has_numbers:
+        return [each if isinstance(each, np.ndarray) else constant(each, length) for each in found]
+    return found
 
 
 def constant(value: Any, length: int) -> Column:
@@ -65,23 +77,33 @@ def constant(value: Any, length: int) -> Column:
 
 
 def _is_in_range(numbers: list[int]) -> bool:
-    # On so few numbers, Python's `min` and `max` are quicker than NumPy's.
-    return min(numbers) > -VALUE_LIMIT and max(numbers) < VALUE_LIMIT
+    # One call that is nearly always enough, and quicker than any way to find the extremes.
+    return math.hypot(*numbers) < VALUE_LIMIT - 1 or max(map(abs, numbers)) < VALUE_LIMIT
 
 
 @_RAISING
 def mapped(function: Callable[..., Any], arguments: Sequence[Column]) -> list[int] | None:
     try:
-        results = [truncated(each) for each in map(function, *arguments)]
+        results = list(map(truncated, map(function, *arguments)))
+        # A `StopIteration` from the function ends `map` without a word.
+        return results if len(results) == len(arguments[0]) and _is_in_range(results) else None
     except Exception:
         return None
-    # A `StopIteration` from the function ends `map` without a word.
-    return results if len(results) == len(arguments[0]) and _is_in_range(results) else None
 
 
-def causal(selected: Any) -> Bools:
-    length = len(selected)
-    return np.asarray(selected & _EARLIER[:length, :length])
+def causal(selected: Any, length: int) -> Bools:
+    masked: Bools = selected & _earlier(length)
+    return masked
+
+
+@cache
+def _ones(length: int) -> Floats:
+    return np.ones(length)
+
+
+@cache
+def _earlier(length: int) -> Bools:
+    return np.tri(length, dtype=bool)
 
 
 def selection(
@@ -92,24 +114,38 @@ def selection(
     joint_query: bool,
 ) -> Bools | None:
     """`sides` are the keys and then the queries."""
-    condition = None
+    test = None
     if (known := fingerprint(predicate)) is not None:
         call = (known, keys, len(sides), joint_key, joint_query)
-        if call not in _comparisons:
-            if len(_comparisons) >= _PREDICATES_KEPT:
-                _comparisons.clear()
+        try:
+            test = _tests[call]
+        except KeyError:
+            if len(_tests) >= _PREDICATES_KEPT:
+                _tests.clear()
             flat = flattened(predicate, keys, joint_key, joint_query)
-            _comparisons[call] = as_comparisons(flat, keys, len(sides) - keys)
-        condition = _comparisons[call]
-    if condition is None:
+            condition = as_comparisons(flat, keys, len(sides) - keys)
+            test = _tests[call] = None if condition is None else _as_test(condition, keys)
+    if test is None:
         return _pair_by_pair(
             predicate,
             list(zip(*sides[:keys], strict=True) if joint_key else sides[0]),
             list(zip(*sides[keys:], strict=True) if joint_query else sides[-1]),
         )
-    length = len(sides[0])
-    holding = holds(condition, sides.__getitem__, lambda number: sides[keys + number][:, None])
-    return np.asarray(holding & _EARLIER[:length, :length])
+    return causal(test(sides), len(sides[0]))
+
+
+def _as_test(condition: Condition[int], keys: int) -> _Test:
+    """Taking a condition apart costs more than testing it, so it is done once."""
+    match condition:
+        case Relation(int(key), comparison, int(query), offset):
+            compare, at = COMPARISONS[comparison], keys + query
+            if offset:
+                return lambda sides: compare(sides[key], (sides[at] + offset)[:, None])
+            return lambda sides: compare(sides[key], sides[at][:, None])
+        case AllOf(parts):
+            tests = [_as_test(part, keys) for part in parts] or [lambda sides: True]
+            return lambda sides: reduce(operator.and_, [test(sides) for test in tests])
+    return lambda sides: holds(condition, sides.__getitem__, lambda at: sides[keys + at][:, None])
 
 
 @_RAISING
@@ -124,7 +160,7 @@ def _pair_by_pair(
         return None
     length = len(keys)
     selected = np.zeros((length, length), bool)
-    selected[_EARLIER[:length, :length]] = pairs
+    selected[_earlier(length)] = pairs
     return selected
 
 
@@ -132,14 +168,13 @@ def aggregate(selected: Bools, values: Column, reduction: Reduction, default: in
     if reduction == "width":
         return np.asarray(np.add.reduce(selected, axis=1, dtype=np.int64))
     if reduction == "mean":
-        widths = np.add.reduce(selected, axis=1, dtype=np.int64)
-        totals = selected.dot(values.astype(np.int64, copy=False))
+        matrix = selected.astype(np.float64)
+        widths, totals = matrix.dot(_ones(len(matrix))), matrix.dot(values)
         # Exact: a total has under 40 bits, and a fraction is at least 1/128 from a whole number.
-        means = (totals / np.maximum(widths, 1)).astype(np.int64)
+        means = (totals / np.maximum(widths, 1.0)).astype(np.int64)
         return np.where(widths, means, default) if default else np.asarray(means)
-    extreme, nothing = (
-        (np.maximum, -VALUE_LIMIT) if reduction == "max" else (np.minimum, VALUE_LIMIT)
-    )
+    extreme = np.maximum if reduction == "max" else np.minimum
+    nothing = -VALUE_LIMIT if reduction == "max" else VALUE_LIMIT
     found: Ints = extreme.reduce(np.where(selected, values, nothing), axis=1)
     found[found == nothing] = default
     return found

@@ -120,15 +120,16 @@ def fingerprint(predicate: object) -> Hashable | None:
     if type(predicate) is not FunctionType or predicate.__kwdefaults__:
         return None
     code = predicate.__code__
-    values = [predicate.__globals__.get(name) for name in code.co_names]
-    values += predicate.__defaults__ or ()
+    if CodeType in map(type, code.co_consts):  # an inner function has names of its own
+        return None
+    if not (code.co_names or predicate.__closure__ or predicate.__defaults__):
+        return code
+    values = [*map(predicate.__globals__.get, code.co_names), *(predicate.__defaults__ or ())]
     try:
         values += [cell.cell_contents for cell in predicate.__closure__ or ()]
     except ValueError:  # a variable has no value yet
         return None
-    if CodeType in map(type, code.co_consts) or not {int}.issuperset(map(type, values)):
-        return None
-    return code, *values
+    return (code, *values) if {int}.issuperset(map(type, values)) else None
 
 
 def as_comparisons(function: Callable[..., Any], keys: int, queries: int) -> Condition[int] | None:

@@ -182,6 +182,8 @@ def _floats(cause: str, remedy: str) -> LengthgenError:
 
 
 def whole_number(value: Any, what: str = "a value") -> int:
+    if type(value) is int and abs(value) < VALUE_LIMIT:
+        return value
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value[()]
     if isinstance(value, float | np.floating):
@@ -195,7 +197,7 @@ def whole_number(value: Any, what: str = "a value") -> int:
 
 def truncated(result: Any) -> int:
     """What a user's function returned, cast toward zero."""
-    if isinstance(result, str | bytes) or result is None:
+    if isinstance(result, (str, bytes)) or result is None:
         raise TypeError(f"it returned {shorten(repr(result))}, not a number")
     return int(result)
 

@@ -1,21 +1,17 @@
 """Tests a program against a task's own answers, and finds a short prompt on which they differ."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import TypeAlias
 
-import numpy as np
-
-from lengthgen.core.errors import LengthgenError
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Ints
 from lengthgen.task.base import Task
-from lengthgen.task.layout import UNSCORED, Examples, padded
+from lengthgen.task.layout import UNSCORED, Examples
+from lengthgen.task.sources.made_up import answered, short_examples
 from lengthgen.task.sources.probing import SamplerFailedError
+from lengthgen.task.sources.python import PythonTask
 
-_EXHAUSTIVE_PROMPTS = 20_000
 _SHORT_LENGTHS = 12
 _SHRINKING_CANDIDATES = 20_000
 
@@ -65,17 +61,18 @@ def _compare_on(
     drawn = list(by_length.values())
     evidence = []
     covered = 0
-    if task.oracle:
-        for covered, examples in _all_short_prompts(task, drawn):
+    if isinstance(task, PythonTask):
+        is_exhaustive = task.oracle is not None
+        for size, examples in short_examples(task):
             if len(wrong := wrong_rows(examples)):
-                return Mismatch(*_row(examples, wrong[0]), is_shortest=True)
-            evidence = [
-                f"all prompts of up to {covered} tokens that have the sampler's tokens and sizes"
-            ]
+                return Mismatch(*_row(examples, wrong[0]), is_shortest=is_exhaustive)
+            if is_exhaustive:
+                covered = size
+                evidence = [f"all prompts of up to {size} tokens that are valid"]
     for examples in drawn:
         if len(wrong := wrong_rows(examples)):
             prompt, answer = _row(examples, wrong[0])
-            if task.oracle:
+            if isinstance(task, PythonTask) and task.oracle:
                 prompt, answer = _shrunk(wrong_rows, task, prompt, answer)
             return Mismatch(prompt, answer, covered > 0 and len(prompt) == covered + 1)
     count = sum(len(examples.prompts) for examples in drawn)
@@ -101,33 +98,9 @@ def _random_examples(
             return
 
 
-def _all_short_prompts(task: Task, drawn: Sequence[Examples]) -> Iterator[tuple[int, Examples]]:
-    """Over the tokens, and at the sizes, that the sampler's prompts have."""
-    tokens = sorted(
-        {int(token) for each in drawn for token in np.unique(each.prompts)} - {UNSCORED}
-    )
-    sizes = {int(size) for each in drawn for size in (each.prompts != UNSCORED).sum(axis=1)}
-    budget = _EXHAUSTIVE_PROMPTS
-    for size in sorted(sizes):
-        budget -= len(tokens) ** size
-        if budget < 0:
-            return
-        if examples := _answered(task, product(tokens, repeat=size)):
-            yield size, examples
-
-
-def _answered(task: Task, prompts: Iterable[Sequence[int]]) -> Examples | None:
-    """Made-up prompts need not be well formed, so one on which `answer` raises is left out."""
-    assert task.oracle is not None
-    pairs = []
-    for prompt in prompts:
-        with suppress(LengthgenError):
-            if (answer := task.oracle(prompt)) is not None:
-                pairs.append((prompt, answer))
-    return Examples(*map(padded, zip(*pairs, strict=True))) if pairs else None
-
-
-def _shrunk(wrong_rows: WrongRows, task: Task, prompt: Ints, answer: Ints) -> tuple[Ints, Ints]:
+def _shrunk(
+    wrong_rows: WrongRows, task: PythonTask, prompt: Ints, answer: Ints
+) -> tuple[Ints, Ints]:
     """Cut pieces out of the prompt for as long as the program stays wrong."""
     piece, budget = len(prompt) // 2, _SHRINKING_CANDIDATES
     while piece and budget > 0:
@@ -136,7 +109,7 @@ def _shrunk(wrong_rows: WrongRows, task: Task, prompt: Ints, answer: Ints) -> tu
             range(0, len(tokens) - piece + 1, max(1, piece // 2)) if len(tokens) > piece else ()
         )
         budget -= len(starts)
-        shorter = _answered(task, (tokens[:at] + tokens[at + piece :] for at in starts))
+        shorter = answered(task, (tokens[:at] + tokens[at + piece :] for at in starts))
         if shorter and len(wrong := wrong_rows(shorter)):
             prompt, answer = _row(shorter, wrong[0])
         else:

@@ -36,7 +36,8 @@ def for_transformer(
         "saturates after r terms, so a head sees only the first r positions of each kind. For L "
         f"layers of width D and H heads the bound is {formula}, with |F| = 2^{bits} numbers and "
         f"r = 2^{bits - 1}.",
-        "after Henry et al. (arXiv:2610.35715); the values of |F| and r are our own",
+        "our own unrefereed adaptation of Lemma 3.1 of Henry et al. (arXiv:2610.35715), which is "
+        "for strictly causal attention without layer norm; the values of |F| and r are our own too",
     )
 
 

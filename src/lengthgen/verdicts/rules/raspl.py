@@ -11,6 +11,7 @@ from lengthgen.raspl.graph import Graph
 from lengthgen.raspl.tracing import Function, trace
 from lengthgen.task import claims
 from lengthgen.task.base import Task
+from lengthgen.task.layout import Labels
 from lengthgen.verdicts.agreement import Mismatch, compare
 from lengthgen.verdicts.judge import Evidence, Question, not_covered, rule, unknown
 from lengthgen.verdicts.raspl_agreement import generated, wrong_rows
@@ -89,6 +90,11 @@ def _with_learned_positions(claim: claims.SolvedInRaspl, question: Question) -> 
 
 def _explain(mismatch: Mismatch, graph: Graph, task: Task) -> str:
     example = task.decode(mismatch.prompt, mismatch.answer)
+    if isinstance(task.layout, Labels):
+        prompt, labels = (elided(" ".join(part), 400) for part in (example.prompt, example.answer))
+        return (
+            f"{mismatch.opening} on which they differ is `{prompt}`, labelled `{labels}`."
+        )
     written = generated(graph, task, mismatch.prompt, most=len(example.answer) + 1)
     prompt, answer, written_text = (
         elided(" ".join(tokens), 400)
@@ -96,8 +102,7 @@ def _explain(mismatch: Mismatch, graph: Graph, task: Task) -> str:
     )
     return (
         f"{mismatch.opening} on which they differ is `{prompt}`: the task answers `{answer}`, and "
-        f"the program writes `{written_text}`. If that prompt is not part of the task, make "
-        "`answer` return None for it."
+        f"the program writes `{written_text}`."
     )
 
 
