@@ -22,7 +22,8 @@ class Shape:
     @property
     def needs(self) -> tuple[str, ...]:
         """The position features used."""
-        return ("periodic",) * (self.period > 1) + ("local",) * (self.look_back > 0)
+        used = {"periodic": self.period > 1, "local": self.look_back > 0}
+        return tuple(feature for feature, is_used in used.items() if is_used)
 
     @property
     def fragment(self) -> str:

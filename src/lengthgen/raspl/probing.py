@@ -148,6 +148,8 @@ def _arrangements(positions: int) -> Iterator[tuple[list[Sequence[int]], bool]]:
 
     for order in islice(permutations(range(positions)), _MAX_ORDERS):
         yield [[points[rank] for rank in order] for points in map(spread, range(_SAMPLES))], True
-    for step in (-1, 0, 1) if positions > 1 else ():
+    if positions <= 1:
+        return
+    for step in (-1, 0, 1):
         starts = (spread(sample)[0] for sample in range(_SAMPLES))
         yield [[start + step * n for n in range(positions)] for start in starts], False

@@ -95,7 +95,9 @@ class _Bank:
 
     def _outputs(self, size: int, labels: Bools) -> Iterator[Tree]:
         """Only the ends of the words matter here, so the largest formulas are never stored."""
-        for production in productions(self._grammar, (Sort.TRUTH, size)) if size else ():
+        if not size:
+            return
+        for production in productions(self._grammar, (Sort.TRUTH, size)):
             if not production.operands:
                 self._budget.spend(_WORK_OF_A_CALL)
                 if np.array_equal(self._sample.apply(production.operator, [])[self._ends], labels):

@@ -79,7 +79,9 @@ def _counts(grammar: Grammar, size: int) -> Iterator[Production]:
     for test, then in product(range(1, size), repeat=2):
         if (otherwise := size - 1 - test - then) > 0:
             yield Production(op.Choose(), ((Sort.TRUTH, test), *counts(then, otherwise)))
-    for inner in range(1, size - 2) if grammar.positions else ():
+    if not grammar.positions:
+        return
+    for inner in range(1, size - 2):
         for near, far in _rising_pairs(size - 1 - inner):
             yield Production(op.Window(near, far), ((Sort.TRUTH, inner),))
 
@@ -98,7 +100,8 @@ def _rising_pairs(length: int) -> Iterator[tuple[int, int]]:
 def _falling(total: int, parts: int, most: int | None = None) -> Iterator[tuple[int, ...]]:
     """The ways to write `total` as a sum of positive parts, the largest first."""
     if parts == 0:
-        yield from [()] * (total == 0)
+        if total == 0:
+            yield ()
         return
     for first in range(1, min(total, most or total) + 1):
         yield from ((first, *rest) for rest in _falling(total - first, parts - 1, first))

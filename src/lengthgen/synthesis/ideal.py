@@ -27,11 +27,12 @@ def ideal_length(search: Search, target: Target, budget: Budget) -> IdealLength:
     """Goes on from a search whose teacher is `target`, through all programs of the least size."""
     ladder = search.ladder
     complete = search.minimal
-    try:
-        for _ in ladder.right_programs(budget) if complete else ():
-            pass
-    except OutOfBudgetError:
-        complete = False
+    if complete:
+        try:
+            for _ in ladder.right_programs(budget):
+                pass
+        except OutOfBudgetError:
+            complete = False
     # Each wrong program was ruled out by one of the ladder's words, so none needs a longer one.
     needed = [word for word in ladder.words if word not in target.maybe_not_shortest]
     if not needed:

@@ -203,7 +203,9 @@ class _Part:
         tag = self._suffix + tag
         terms = []
         for step in sorted(steps.keys() - {0}, reverse=True):
-            name = ("Up" if step > 0 else "Down") + tag + (f"_by{abs(step)}" * (abs(step) > 1))
+            name = (
+                ("Up" if step > 0 else "Down") + tag + (f"_by{abs(step)}" if abs(step) > 1 else "")
+            )
             terms.append((step, count(writer.name(name, self._taking(steps[step])))))
         for level, edges in entries.items():
             if offset := level - origin:

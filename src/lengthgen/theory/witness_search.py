@@ -155,6 +155,7 @@ def _forcing(gap: Form, loops: Mapping[Letters, Form]) -> tuple[Letters, ...]:
 
     needed = enough(loops)
     assert needed, "states of one block have equal levels"
-    for spare in needed[::-1] if len(needed) <= _MAX_LOOPS_PRUNED else ():
-        needed = enough(loop for loop in needed if loop != spare) or needed
+    if len(needed) <= _MAX_LOOPS_PRUNED:
+        for spare in needed[::-1]:
+            needed = enough(loop for loop in needed if loop != spare) or needed
     return tuple(needed)

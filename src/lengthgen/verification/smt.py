@@ -93,7 +93,9 @@ def total(terms: Iterable[Term]) -> str:
             constant += term
         else:
             parts.append(term)
-    return _applied("+", parts + [str(constant)] * bool(constant), "0")
+    if constant:
+        parts.append(str(constant))
+    return _applied("+", parts, "0")
 
 
 def times(factor: int, term: str) -> str:

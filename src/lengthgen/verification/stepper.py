@@ -26,7 +26,8 @@ class Stepper:
         self._question = question
         self._caps: dict[n.Terms, float] = {}
         self._register_of: dict[int, n.Terms] = {}
-        for index, atom in {} if exact else question.all(n.Atom).items():
+        capped = {} if exact else question.all(n.Atom)
+        for index, atom in capped.items():
             self._plan_atom(index, atom)
         chosen = (each for node in question.all(n.Choice).values() for each in n.operands_of(node))
         for index in question.all(n.Count, question.order if exact else chosen):

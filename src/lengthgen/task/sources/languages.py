@@ -93,7 +93,8 @@ class CraspSource(_LanguageSource):
         name, text = given.source.name if given.source else "<program>", str(given)
         if given.outputs != parse(text, name=name).outputs:
             raise LengthgenError("as a task, a program answers with `Out`", "rename the rule")
-        return TaskSpec(kind=self.kind, name=name, text=text)
+        grouping = needs_cr_grouping(name, text)
+        return TaskSpec(kind=self.kind, name=name, text=text, cr_grouping=grouping)
 
     def build(self, spec: TaskSpec, given: object = None, near: Path | None = None) -> Task:
         """A program gives its answer at the last letter."""
