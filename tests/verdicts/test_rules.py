@@ -6,10 +6,12 @@ import pytest
 from lengthgen.crasp import parse
 from lengthgen.task import claims
 from lengthgen.task.resolve import resolve
+from lengthgen.training.settings import plan_run
 from lengthgen.verdicts import judge
+from lengthgen.verdicts.ideal_learner import IdealLearner, ideal_learner
 from lengthgen.verdicts.judge import Evidence, Question
 from lengthgen.verdicts.model_class import model_class
-from lengthgen.verdicts.verdict import verdict_for
+from lengthgen.verdicts.verdict import verdict_for, verdict_on_run
 
 RECURRENT = model_class("none")._replace(arch="gru", family=None)
 MAJORITY = """ALPHABET: 0 1 "<sep>"
@@ -63,3 +65,25 @@ def test_a_program_that_takes_positions_says_nothing_of_models_without(monkeypat
     task = _claiming("binary_majority", program, monkeypatch)
     assert verdict_for(task, "none").prediction == "unknown"
     assert verdict_for(task, "learned").prediction == "generalizes"
+
+
+@pytest.mark.parametrize("task", ["binary_majority", "parity", "count", "copy_letters"])
+def test_a_plug_in_gets_no_verdict_of_the_transformer(task):
+    def transformer(vocab_size):
+        """Not even under its name."""
+
+    chosen = resolve(task)
+    verdict = verdict_for(chosen, None, arch=transformer)
+    assert (verdict.prediction, verdict.program, verdict.assumptions) == ("unknown", None, ())
+    assert verdict.arch != "transformer"
+
+
+def test_the_verdict_on_a_stored_run_needs_none_of_its_code():
+    task = resolve("binary_majority")
+    usual = plan_run(task, "none", 0, {})
+    assert ideal_learner(task, usual, verdict_on_run(task, usual)).length is not None
+    for change in ({"arch": "gone.py:Gru"}, {"pe": "gone.py:Fire"}):
+        run = usual.model_copy(update=change)
+        verdict = verdict_on_run(task, run)
+        assert (verdict.prediction, verdict.arch, verdict.pe) == ("unknown", run.arch, run.pe)
+        assert ideal_learner(task, run, verdict) == IdealLearner()

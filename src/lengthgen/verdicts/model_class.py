@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from lengthgen.core.errors import require_choice
-from lengthgen.core.options import POSITION_SCHEMES
-
-_POSITIONS = {"none": "no positions", "learned": "absolute positions", "hard_alibi": "windows"}
+from lengthgen.model.registry import ARCHITECTURES, SCHEMES
+from lengthgen.results.settings import DEFAULT_ARCH
 
 
 class ModelClass(NamedTuple):
@@ -38,7 +36,6 @@ class ModelClass(NamedTuple):
         return self.is_transformer and self.positions in ("no positions", "absolute positions")
 
 
-def model_class(pe: str, *, arch: str = "transformer", packed: bool = False) -> ModelClass:
-    require_choice("position scheme", pe, POSITION_SCHEMES)
-    family = "transformer" if arch == "transformer" else None
-    return ModelClass(arch, pe, packed, family, _POSITIONS.get(pe))
+def model_class(pe: str, *, arch: str = DEFAULT_ARCH, packed: bool = False) -> ModelClass:
+    """From names alone, so no plug-in is run. The theory knows none of those."""
+    return ModelClass(arch, pe, packed, ARCHITECTURES.theory_of(arch), SCHEMES.theory_of(pe))

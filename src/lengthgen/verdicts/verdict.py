@@ -2,8 +2,9 @@
 
 from dataclasses import asdict, replace
 
+from lengthgen.model.registry import ARCHITECTURES, SCHEMES, Choice
 from lengthgen.results.records import Verdict
-from lengthgen.results.settings import RunSettings
+from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 from lengthgen.task.base import Task
 from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.verdicts.diversity import diversity_warnings
@@ -14,16 +15,28 @@ from lengthgen.verdicts.ngrams import assuming_distinct_ngrams
 
 def verdict_for(
     task: Task,
-    pe: str | None,
+    pe: Choice | None,
     train_length: int | None = None,
     test_length: int | None = None,
     *,
     packed: bool = False,
-    arch: str = "transformer",
+    arch: Choice = DEFAULT_ARCH,
 ) -> Verdict:
     """What theory predicts. The task supplies whatever is left as None."""
-    model = model_class(task.usual_pe if pe is None else pe, arch=arch, packed=packed)
-    question = Question(task, model, *planned_lengths(task, train_length, test_length))
+    scheme = SCHEMES.resolve(task.usual_pe if pe is None else pe)
+    model = model_class(scheme.name, arch=ARCHITECTURES.resolve(arch).name, packed=packed)
+    return _verdict(Question(task, model, *planned_lengths(task, train_length, test_length)))
+
+
+def verdict_on_run(task: Task, run: RunSettings) -> Verdict:
+    """Runs no plug-in, since the settings may be those of anybody's stored model."""
+    model = model_class(run.pe, arch=run.arch, packed=run.training.packed)
+    lengths = planned_lengths(task, run.train_length, run.test_length)
+    return _verdict(Question(task, model, *lengths))
+
+
+def _verdict(question: Question) -> Verdict:
+    task, model = question.task, question.model
     # Outside the theory, the claim with positions is the one that may have a program to show.
     positions = model.has_absolute_positions or not model.has_crasp_theory
     evidence = judge(task.claim(positions=positions), question)
@@ -41,10 +54,6 @@ def verdict_for(
         description=task.description,
         **asdict(evidence),
     )
-
-
-def verdict_on_run(task: Task, run: RunSettings) -> Verdict:
-    return verdict_for(task, run.pe, run.train_length, run.test_length, packed=run.training.packed)
 
 
 def _data_warnings(question: Question, evidence: Evidence) -> list[str]:

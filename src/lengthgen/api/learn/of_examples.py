@@ -13,12 +13,12 @@ from lengthgen.api.learn.outcome import learned_from, with_rival
 from lengthgen.api.run import run
 from lengthgen.core.budget import Budget, OutOfBudgetError
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.vocabulary import Word
+from lengthgen.core.vocabulary import Vocabulary, Word
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import parse
 from lengthgen.crasp.program import SUFFIXES
 from lengthgen.results.programs import Learned
-from lengthgen.synthesis.example_files import labelled_words
+from lengthgen.synthesis.example_files import MAX_LETTERS, two_classes, words_in
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.raspl_search import shortest_program
 from lengthgen.synthesis.sample import Labelled, Sample
@@ -43,7 +43,9 @@ def from_examples(
 ) -> Learned:
     if isinstance(examples, str | os.PathLike) and Path(examples).suffix.lower() in SUFFIXES:
         raise LengthgenError(f"{examples} is a program", "to minimize it, give it as `--target`")
-    letters, labelled = labelled_words(examples, alphabet)
+    data = two_classes(examples, alphabet)
+    letters = Vocabulary(data.prompts.vocabulary.tokens, limit=MAX_LETTERS)
+    labelled = words_in(data, np.arange(len(data)))
     positions = model_class(pe).has_absolute_positions
     search = Search(Grammar(letters.tokens, positions), Examples(letters, labelled))
     budget = Budget(timeout)
@@ -52,6 +54,9 @@ def from_examples(
     if found.program:  # the very text that the user gets, by the interpreter and not the search
         results = run(parse(found.program), map(letters.decode, labelled))
         assert [each.accepted for each in results] == list(labelled.values())
+        if data.kind != "language":
+            remark = f" `Out` holds where the label is `{data.accepting_class}`."
+            return found.model_copy(update={"summary": found.summary + remark})
     return found
 
 
