@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lengthgen.cli.terminal import complain, escape
@@ -18,7 +19,24 @@ _SECONDS_BETWEEN_LINES = 10
 
 
 @contextmanager
-def showing_progress() -> "Iterator[ProgressCallback]":
+def showing_progress(tensorboard: Path | None = None) -> "Iterator[ProgressCallback]":
+    log = None
+    if tensorboard is not None:
+        from lengthgen.reporting.tensorboard import TensorBoard
+
+        log = TensorBoard(tensorboard)
+    with _on_standard_error() as show:
+
+        def update(run: "RunProgress") -> None:
+            show(run)
+            if log:
+                log(run)
+
+        yield update
+
+
+@contextmanager
+def _on_standard_error() -> "Iterator[ProgressCallback]":
     if not sys.stderr.isatty():
         yield _Lines().update
         return
@@ -29,6 +47,7 @@ def showing_progress() -> "Iterator[ProgressCallback]":
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
+        progress.TextColumn("{task.fields[measures]}", markup=False),
         progress.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
@@ -37,15 +56,22 @@ def showing_progress() -> "Iterator[ProgressCallback]":
 
 
 def _label(run: "RunProgress") -> str:
-    return escape(f"{elided(run.task, 60)}, pe {run.pe}, seed {run.seed}")
+    arch = "" if run.arch == "transformer" else f", arch {elided(run.arch, 40)}"
+    return escape(f"{elided(run.task, 60)}{arch}, pe {elided(run.pe, 40)}, seed {run.seed}")
+
+
+def _measures(run: "RunProgress") -> str:
+    if run.loss is None or run.accuracy is None:
+        return ""
+    return f"loss {run.loss:#.3g}, accuracy {int(100 * run.accuracy)}%"
 
 
 class _Lines:
     def __init__(self) -> None:
-        self._last_line: dict[tuple[str, str, int], float] = {}
+        self._last_line: dict[tuple[str, str, str, int], float] = {}
 
     def update(self, run: "RunProgress") -> None:
-        key, now = (run.task, run.pe, run.seed), time.monotonic()
+        key, now = (run.task, run.arch, run.pe, run.seed), time.monotonic()
         if run.finished:
             complain(f"{_label(run)}: finished")
         elif (
@@ -53,7 +79,8 @@ class _Lines:
             and now - self._last_line.get(key, -_SECONDS_BETWEEN_LINES) >= _SECONDS_BETWEEN_LINES
         ):
             self._last_line[key] = now
-            complain(f"{_label(run)}: step {run.step} of {run.steps}")
+            parts = [f"{_label(run)}: step {run.step} of {run.steps}", _measures(run)]
+            complain(", ".join(filter(None, parts)))
 
 
 class _Bars:
@@ -61,16 +88,19 @@ class _Bars:
 
     def __init__(self, display: "Progress") -> None:
         self._display = display
-        self._overall = display.add_task("finished runs", total=0, visible=False)
-        self._bars: dict[tuple[str, str, int], TaskID] = {}
+        self._overall = display.add_task("finished runs", total=0, visible=False, measures="")
+        self._bars: dict[tuple[str, str, str, int], TaskID] = {}
 
     def update(self, run: "RunProgress") -> None:
-        display, key = self._display, (run.task, run.pe, run.seed)
+        display, key = self._display, (run.task, run.arch, run.pe, run.seed)
         if key not in self._bars:
-            self._bars[key] = display.add_task(_label(run), total=run.steps)
+            self._bars[key] = display.add_task(_label(run), total=run.steps, measures="")
             display.update(self._overall, total=len(self._bars), visible=len(self._bars) > 1)
         display.update(
-            self._bars[key], completed=run.step, visible=run.step > 0 and not run.finished
+            self._bars[key],
+            completed=run.step,
+            visible=run.step > 0 and not run.finished,
+            measures=_measures(run),
         )
         if run.finished:
             display.advance(self._overall)

@@ -50,6 +50,11 @@ class SequenceModel(nn.Module):
         return None
 
     @property
+    def vocabulary(self) -> tuple[str, ...]:
+        """The token of each id."""
+        return self.config.vocabulary
+
+    @property
     def outputs(self) -> int:
         return len(self.config.vocabulary)
 

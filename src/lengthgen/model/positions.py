@@ -90,6 +90,15 @@ class PositionScheme(nn.Module):
         """What the scheme does, if the compiled kernel can do it too."""
         return None
 
+    @property
+    def is_absolute(self) -> bool:
+        """Whether it does no more than add `vectors` to the tokens."""
+        if any(map(self.overrides, ("rotate", "bias", "attend", "numbering"))):
+            return False
+        return not self.traits.numbered_by_task and self.overrides("embed") == self.overrides(
+            "vectors"
+        )
+
     def overrides(self, hook: str) -> bool:
         return getattr(type(self), hook) is not getattr(PositionScheme, hook)
 

@@ -15,6 +15,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from lengthgen.core.errors import LengthgenError
+from lengthgen.core.vocabulary import Ints
 from lengthgen.model.base import SequenceModel
 from lengthgen.model.cache import Cache
 from lengthgen.model.config import BlockShape, Config, ModelConfig
@@ -208,12 +209,15 @@ class Transformer(SequenceModel):
         logits = functional.linear(self.final_norm(stream), self.readout)  # (tokens read, outputs)
         return tap("logits", logits) if tap else logits
 
-    def forward(self, tokens: Tensor, cache: Cache | None = None) -> Tensor:
+    def forward(
+        self, tokens: Tensor, cache: Cache | None = None, *, offsets: Ints | None = None
+    ) -> Tensor:
+        """`offsets` gives each row's first position, if that is not 0."""
         rows, length = tokens.shape
         earlier = None
         if cache:
             earlier = cache.extended("tokens", tokens[..., None])[:, :-length, 0].cpu().numpy()
-        group = Group(tokens.cpu().numpy(), np.arange(length), earlier=earlier)
+        group = Group(tokens.cpu().numpy(), np.arange(length), offsets, earlier)
         return self.packed_logits(self.pack([group]), cache).view(rows, length, self.outputs)
 
     def pack(self, groups: Sequence[Group]) -> Packed:
