@@ -19,6 +19,7 @@ LARGEST = CustomTask(
     tokens=range(4),
     sample=lambda length, rng: rng.integers(4, size=length),
     answer=lambda prompt: [max(prompt)],
+    valid=lambda prompt: True,
     program=largest,
 )
 
@@ -44,6 +45,12 @@ def test_a_wrong_program_gets_a_shortest_input():
     )
 
 
+def test_without_a_test_of_validity_only_drawn_prompts_are_evidence():
+    assert "all prompts" not in predict(valid=None).reason
+    wrong = predict(valid=None, program=lambda x: where(x == SEP, shift_right(x, 1), EOS))
+    assert wrong.witness.startswith("The shortest prompt found on which they differ is `1 0`")
+
+
 def test_a_fault_that_shows_only_on_long_inputs_is_found_and_shrunk():
     verdict = predict(program=lambda x: where(cumsum(x == 2) > 14, 0, largest(x)))
     assert f"differ is `{' '.join('2' * 14)}`" in verdict.witness
@@ -58,7 +65,7 @@ def test_prompts_outside_the_task_are_not_held_against_the_program():
     unique = {"tokens": "abcdefgh", "sample": lambda n, rng: rng.choice(list("abcdefgh"), n, False)}
     unique |= {"program": copy, "train_length": 2}
     assert "`a a`" in predict(**unique, answer=list).witness
-    assert predict(**unique, answer=lambda p: p if len(set(p)) == len(p) else None).basis == "raspl"
+    assert predict(**unique, answer=list, valid=lambda p: len(set(p)) == len(p)).basis == "raspl"
 
 
 def test_a_right_program_that_is_not_raspl_gives_no_verdict():
@@ -141,6 +148,7 @@ def test_a_task_in_memory_with_ragged_examples_can_be_studied():
         LARGEST,
         sample=lambda n, rng: rng.integers(4, size=rng.integers(1, n + 1)),
         answer=lambda prompt: [each for each in prompt if each],
+        valid=None,
         program=None,
     )
     for example in lengthgen.sample(ragged, length=5, count=40):

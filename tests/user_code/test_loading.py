@@ -179,6 +179,7 @@ CELLS = {
     "keyword": "f = lambda *, n=#: n",
     "set": "S = {'a', 'b', 'c', frozenset('xy#')}\nf = lambda x: x in S or x in {'d', 'e'}",
     "array": "A = np.zeros(5_000); A[2_500] = #\nf = lambda: A",
+    "set in a cycle": "class A: pass\na = A(); a.n = #; a.s = {a}\nf = lambda: a",
     "partial": "f = partial(max, #)",
     "instance": "class A:\n def m(self): return self.n\na = A(); a.n = #\nf = a.m",
     "property": "class A:\n @property\n def n(self): return #\nclass B(A): pass\nf = B()",
@@ -210,3 +211,13 @@ def test_an_object_has_the_same_identity_in_another_process():
     environment = os.environ | {"PYTHONHASHSEED": "7"}
     printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
     assert printed.split() == [cell_digest(cell, 1) for cell in CELLS.values()]
+
+
+def test_a_module_is_identified_by_its_weights():
+    import torch  # not at the top, which another process runs too
+
+    def layer(seed):
+        torch.manual_seed(seed)
+        return load_code(torch.nn.Linear(3, 3, dtype=torch.bfloat16)).identity().digest
+
+    assert layer(0) == layer(0) != layer(1)

@@ -6,11 +6,12 @@ import os
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import reduce
 from importlib.metadata import EntryPoint
 from pathlib import Path
+from typing import TypeAlias
 
 from lengthgen.core.errors import LengthgenError, suggest
 from lengthgen.core.user_code.libraries import is_installed, library_digest
@@ -20,6 +21,8 @@ from lengthgen.core.user_code.objects import Snapshot
 from lengthgen.core.user_code.places import blaming
 from lengthgen.core.user_code.reads import Opened, is_data
 from lengthgen.core.user_code.references import compiled, read_reference
+
+_Stamp: TypeAlias = tuple[int, int, int] | None
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,8 @@ class UserCode(ABC):
     def __init__(self, reference: str) -> None:
         self.reference = reference
         self._opened = Opened()
+        self._read_on_loading: set[str] = set()
+        self._held: dict[str, tuple[_Stamp, str | None]] = {}
 
     def watching(self) -> AbstractContextManager[None]:
         """Files that are read inside this context become part of the identity."""
@@ -68,6 +73,19 @@ class UserCode(ABC):
     def require(self, planned: Identity) -> None:
         if self.identity().digest != planned.digest:
             raise changed_since_planning(self.reference)
+
+    def hold_data_of(self, copy: "UserCode") -> None:
+        """Note the state of the files that this copy of the code was found to read in its calls."""
+        for path in copy._data(set()) - copy._read_on_loading:
+            self._held[path] = (_stamp(path), _file_digest(path))
+
+    def require_held_data(self) -> None:
+        """Cheap enough for every batch, so that no run is trained on two versions of its data."""
+        for path, (stamp, digest) in self._held.items():
+            if (now := _stamp(path)) != stamp:
+                if _file_digest(path) != digest:
+                    raise changed_since_planning(self.reference)
+                self._held[path] = (now, digest)
 
     def _data(self, named: set[str]) -> set[str]:
         """A file that the code writes is its log, and would make every identity a new one."""
@@ -145,7 +163,8 @@ class _OnDisk(UserCode):
 
     def _dependencies(self) -> _Dependencies:
         found = _Dependencies({}, set(), {}, reads_environment=False)
-        waiting, seen = {name for name, place in self._scope.located.items() if place}, set()
+        waiting = {name for name, place in self._scope.located.items() if place}
+        seen: set[str] = set()
 
         def scan(text: str, package: str, folder: Path) -> None:
             mentions = mentions_in(text, package)
@@ -182,6 +201,7 @@ class _File(_OnDisk):
         code = compiled(text, path)
         with self._findable_by_libraries(), self.watching(), blaming(code, f"loading {path}"):
             names = vars(self._scope.run_file(file, code))
+        self._read_on_loading = set(self._opened.read)
         if self._name not in names:
             public = (each for each in names if not each.startswith("_"))
             remedy = suggest(self._name, public, "check the name")
@@ -225,6 +245,7 @@ class _Installed(_OnDisk):
         with self.watching(), blaming(entry, f"loading `{entry.name}` from {entry.value}"):
             module = self._scope.import_module(entry.module)
             self.target = reduce(getattr, entry.attr.split(".") if entry.attr else [], module)
+        self._read_on_loading = set(self._opened.read)
         self._folder = Path(module.__file__ or "").resolve().parent
 
     def reloaded(self) -> UserCode:
@@ -237,11 +258,18 @@ class _Installed(_OnDisk):
         return False
 
 
+def _stamp(path: str) -> _Stamp:
+    with suppress(OSError):
+        status = Path(path).stat()
+        return status.st_ctime_ns, status.st_mtime_ns, status.st_size
+    return None
+
+
 def _file_digest(path: str) -> str | None:
     try:
         with Path(path).open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
-    except PermissionError:  # then the code cannot read it either
+    except OSError:  # then the code cannot read it either
         return None
 
 

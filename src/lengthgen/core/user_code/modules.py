@@ -14,7 +14,7 @@ from importlib import machinery, util
 from itertools import count
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lengthgen.core.user_code.libraries import is_always_shared, is_installed
 from lengthgen.core.user_code.references import compiled
@@ -49,7 +49,7 @@ class Scope:
         self._main: str | None = None
         self._prefix = f"{PREFIX}{next(_numbers)}"
         self._builtins = vars(builtins) | {"__import__": self._import}
-        self._views = {
+        self._views: dict[str, ModuleType] = {
             "sys": _view(sys, path=self.path),
             "importlib": _view(importlib, import_module=self.import_module),
         }
@@ -166,7 +166,7 @@ def _through_import_hooks(name: str) -> Location | None:
     return None
 
 
-def _view(module: ModuleType, **own: object) -> Any:
+def _view(module: ModuleType, **own: object) -> ModuleType:
     """The module with some attributes replaced. All others are read and set on the real one."""
 
     class View(ModuleType):

@@ -37,14 +37,16 @@ class Snapshot:
     def __init__(self, root: object) -> None:
         self._strings: set[str] = set()
         self._folders: set[Path] = set()
-        self.digest = self._digest(root, {})
+        self.digest = self._digest(root, ())
 
     def files(self) -> set[str]:
         """Those that its strings name."""
         folders = self._folders or {Path.cwd()}
         return {file for folder in folders for file in files_named(self._strings, folder)}
 
-    def _digest(self, root: object, seen: dict[int, tuple[int, object]]) -> str:
+    def _digest(self, root: object, within: tuple[object, ...]) -> str:
+        """`within` are the sets of which the root is a member, or a member's part."""
+        seen = {id(each): (number, each) for number, each in enumerate(within)}
         digest, waiting = hashlib.sha256(), [root]
         while waiting:
             value = waiting.pop()
@@ -62,7 +64,8 @@ class Snapshot:
                     seen[id(value)] = (len(seen), value)
                 if type(value) in (set, frozenset):  # their order differs between processes
                     members: Any = value
-                    parts: list[object] = [*sorted(self._digest(m, dict(seen)) for m in members)]
+                    digests = (self._digest(each, (*within, value)) for each in members)
+                    parts: list[object] = [*sorted(digests)]
                 else:
                     parts = list(self._parts(value))
                 label = f"{type(value).__name__}({len(parts)})"
@@ -137,10 +140,12 @@ def _imported(module: str, members: Sequence[str]) -> Iterator[object]:
 
 def _state(value: Any) -> Iterable[object]:
     kind = type(value)
-    if hasattr(kind, "tolist") and hasattr(kind, "dtype"):  # an array or a tensor
-        is_flat = hasattr(kind, "tobytes") and not value.dtype.hasobject
-        content = hashlib.sha256(value.tobytes()).digest() if is_flat else value.tolist()
+    numpy, torch = sys.modules.get("numpy"), sys.modules.get("torch")
+    if torch and isinstance(value, torch.Tensor):  # its pickle holds an address
+        content = value.detach().cpu().contiguous().view(-1).view(torch.uint8).numpy()
         return [str(value.dtype), tuple(value.shape), content]
+    if numpy and kind is numpy.ndarray and not value.dtype.hasobject:
+        return [str(value.dtype), value.shape, hashlib.sha256(value.tobytes()).digest()]
     with suppress(Exception):
         if hasattr(value, "__wrapped__") and _is_library(kind.__module__):
             return [value.__wrapped__]  # a cached function, or a static method

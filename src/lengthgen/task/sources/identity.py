@@ -41,6 +41,7 @@ def _measured(task: PythonTask | SteppedTask, longest: int) -> str | None:
         if fresh.spec != spec:
             raise changed_since_planning(spec.name)
     examples = [probe(fresh.with_inputs(name), code, longest) for name in (None, *task.inputs)]
+    task.code.hold_data_of(code)
     if code.is_self_contained():
         return None
     return hashlib.sha256(f"{code.identity().digest} {examples}".encode()).hexdigest()[:16]

@@ -69,7 +69,8 @@ def answered(task: "PythonTask", prompts: Iterable[Sequence[int]]) -> Examples |
 
 
 def _drawn(task: "PythonTask", length: int) -> list[list[int]]:
-    rng, prompts, tokens = generator(Stream.CHECK, length), [], 0
+    rng, tokens = generator(Stream.CHECK, length), 0
+    prompts: list[list[int]] = []
     with suppress(SamplerFailedError):
         while tokens < _TOKENS_PER_LENGTH or len(prompts) < _LEAST_DRAWS:
             prompts.append(task.draw_prompt(length, rng))

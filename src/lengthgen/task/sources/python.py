@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from pydantic import ValidationError
@@ -102,6 +102,7 @@ class PythonTask(Task):
         return length > 0
 
     def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
+        self.code.require_held_data()
         prompts, answers = [], []
         for _ in range(count):
             prompts.append(self.draw_prompt(length, rng))
@@ -207,7 +208,7 @@ class PythonTask(Task):
 
 
 def _tuning(recipe: OwnRecipe) -> Tuning:
-    changes: Changes = {**recipe.get("model", {}), **recipe.get("training", {})}
+    changes = cast(Changes, {**recipe.get("model", {}), **recipe.get("training", {})})
     if "steps" in recipe:
         changes["steps"] = recipe["steps"]
     tuning = Tuning(fast=changes)

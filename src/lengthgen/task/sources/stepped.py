@@ -34,6 +34,7 @@ class SteppedTask(LinedTask):
         self.spec = identified(self, self.code, program.sample)
 
     def _lines(self, length: int, rng: np.random.Generator) -> Sequence[Sequence[str]]:
+        self.code.require_held_data()
         first = sampled(self.definition.sample, length, rng)
         with blaming(self.definition.sample, f"sampling at length {length}"):
             lines = self.definition.trace(first)
