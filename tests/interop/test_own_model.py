@@ -28,7 +28,7 @@ def folders(tmp_path_factory):
 
     def of(pe):
         run, exported = home / pe, home / f"{pe}_hf"
-        if not run.exists():
+        if not exported.exists():
             lengthgen.train("sort", pe=pe, out=run, **RUN)
             lengthgen.export(run, to="huggingface", out=exported)
         return run, exported
@@ -57,12 +57,12 @@ def test_padded_batches_and_the_cache_give_our_logits(pe, folders):
             np.testing.assert_allclose(logits[mask.bool()], expected, atol=1e-4)
 
     options = {"output_logits": True, "return_dict_in_generate": True}
-    written = model.generate(**batch, min_new_tokens=4, max_new_tokens=4, **options)
-    assert written.past_key_values.get_seq_length() == written.sequences.shape[1] - 1
+    output = model.generate(**batch, min_new_tokens=4, max_new_tokens=4, **options)
+    assert output.past_key_values.get_seq_length() == output.sequences.shape[1] - 1
     for row, prompt in enumerate(PROMPTS):
-        text = f"{prompt} {tokenizer.decode(written.sequences[row, -4:-1])}"
+        text = f"{prompt} {tokenizer.decode(output.sequences[row, -4:-1])}"
         expected = lengthgen.inspect(run, text).activation("logits")[-4:]
-        np.testing.assert_allclose(torch.stack(written.logits)[:, row], expected, atol=1e-4)
+        np.testing.assert_allclose(torch.stack(output.logits)[:, row], expected, atol=1e-4)
 
 
 @pytest.mark.parametrize(("pe", "trained"), [("t5", True), ("hard_alibi", False)])
@@ -131,3 +131,10 @@ def test_what_it_cannot_compute_is_refused(folders):
         model(tokens)
     with pytest.raises(ValueError, match="rather than pack"):
         model(tokens[:, :4], position_ids=torch.tensor([[0, 1, 0, 1]]))
+
+
+def test_the_window_of_a_trace_goes_with_the_model():
+    options = RUN | {"steps": 1, "examples": 1, "train_length": 2, "test_length": 2}
+    lengthgen.train("addition:turing", out="m", **options | {"training": {"window": 64}})
+    lengthgen.export("m", to="huggingface", out="hf")
+    assert json.loads(Path("hf/config.json").read_text())["lengthgen_window"] == 64

@@ -7,10 +7,15 @@ from typing import get_args
 from lengthgen.api.arguments import command
 from lengthgen.core.errors import require_between, require_choice
 from lengthgen.core.options import Library
-from lengthgen.core.outputs import Outputs, note_input
+from lengthgen.core.outputs import Outputs
 from lengthgen.evaluation.stored import open_compiled, trained_weights
-from lengthgen.interop.export import MAX_EXPORTED_LENGTH, export_model
-from lengthgen.model.store import WEIGHTS_FILE
+from lengthgen.interop.export import (
+    MAX_EXPORTED_LENGTH,
+    export_model,
+    other_architecture,
+    require_exportable,
+)
+from lengthgen.results.storage import SETTINGS
 from lengthgen.results.weights import Exported
 
 
@@ -31,6 +36,11 @@ def export(
     require_choice("library", to, get_args(Library))
     if max_length is not None:
         require_between("`--max-length`", max_length, 1, MAX_EXPORTED_LENGTH)
-    model = open_compiled(Path(directory)) or trained_weights(Path(directory))
-    note_input(Path(directory, WEIGHTS_FILE))
-    return export_model(model, to, max_length, Outputs(Path(out), overwrite))
+    source, outputs = Path(directory), Outputs(Path(out), overwrite)
+    if compiled := open_compiled(source):
+        return export_model(compiled, to, max_length, outputs)
+    settings = SETTINGS.read(source) if SETTINGS.exists_in(source) else None
+    if settings and settings.arch_code:
+        raise other_architecture()
+    model = require_exportable(trained_weights(source))
+    return export_model(model, to, max_length, outputs, SETTINGS.read(source).training.window)

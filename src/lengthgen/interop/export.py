@@ -1,13 +1,10 @@
 """Handing a model to another library, once the library has been seen to compute the same."""
 
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from lengthgen.compiler.compiled import Compiled, exact_arithmetic
 from lengthgen.compiler.relu import with_relus_only
@@ -17,8 +14,9 @@ from lengthgen.core.options import Library
 from lengthgen.core.outputs import Outputs
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.interop.huggingface import fits_gpt2, huggingface_logits, write_huggingface
-from lengthgen.interop.position_tables import PositionTables, position_tables
+from lengthgen.interop.position_tables import position_tables
 from lengthgen.interop.transformer_lens import transformer_lens_logits, write_transformer_lens
+from lengthgen.model.base import SequenceModel
 from lengthgen.model.build import with_weights
 from lengthgen.model.inference import logits_in_pieces
 from lengthgen.model.transformer import Transformer
@@ -31,20 +29,30 @@ _CHECKED_ROWS, _CHECKED_LENGTH = 2, 256
 _TOLERANCE = 1e-3
 
 
-class _Format(NamedTuple):
-    library: str
-    write: Callable[[Transformer, PositionTables, Path], None]
-    logits: Callable[[Path, Tensor], Tensor]
+_NAMES: dict[Library, str] = {"huggingface": "Hugging Face", "transformer-lens": "TransformerLens"}
+_LOGITS = {"huggingface": huggingface_logits, "transformer-lens": transformer_lens_logits}
 
 
-_FORMATS: dict[Library, _Format] = {
-    "huggingface": _Format("Hugging Face", write_huggingface, huggingface_logits),
-    "transformer-lens": _Format("TransformerLens", write_transformer_lens, transformer_lens_logits),
-}
+def require_exportable(model: SequenceModel) -> Transformer:
+    """A subclass may compute anything."""
+    if type(model) is not Transformer:
+        raise other_architecture()
+    return model
+
+
+def other_architecture() -> LengthgenError:
+    return LengthgenError(
+        "`export` works on lengthgen's transformer, and this model has another architecture",
+        "`lengthgen.load` gives the model as a torch module",
+    )
 
 
 def export_model(
-    model: Transformer | Compiled, to: Library, max_length: int | None, out: Outputs
+    model: Transformer | Compiled,
+    to: Library,
+    max_length: int | None,
+    out: Outputs,
+    window: int = 0,
 ) -> Exported:
     out.claim([])
     if isinstance(model, Compiled):
@@ -60,10 +68,14 @@ def export_model(
         model.require_positions(context)
         plain = model
 
+    tables = position_tables(plain, context)
     try:
         with tempfile.TemporaryDirectory() as scratch:
-            _FORMATS[to].write(plain, position_tables(plain, context), Path(scratch))
-            difference = _compared(model, _FORMATS[to], Path(scratch), context)
+            if to == "huggingface":
+                write_huggingface(plain, tables, Path(scratch), window)
+            else:
+                write_transformer_lens(plain, tables, Path(scratch))
+            difference = _compared(model, to, Path(scratch), context)
             files = {path.name: path.read_bytes() for path in sorted(Path(scratch).iterdir())}
     except OSError as error:
         raise LengthgenError(f"cannot write a temporary file: {error.strerror}") from None
@@ -81,7 +93,7 @@ def _usual_context(model: Transformer, to: Library) -> int:
     return model.positions.limit or max(tested, MAX_EXPORTED_LENGTH + 1)
 
 
-def _compared(model: Transformer | Compiled, theirs: _Format, staged: Path, context: int) -> float:
+def _compared(model: Transformer | Compiled, to: Library, staged: Path, context: int) -> float:
     """The largest difference between the logits, which must be small."""
     ours = model.model if isinstance(model, Compiled) else model
     shape = (_CHECKED_ROWS, min(context, _CHECKED_LENGTH))
@@ -89,16 +101,17 @@ def _compared(model: Transformer | Compiled, theirs: _Format, staged: Path, cont
     tokens[:, 0] = len(ours.config.vocabulary) - 1  # `<bos>`, or the start token
     with exact_arithmetic(), torch.no_grad():
         expected = torch.cat(list(logits_in_pieces(ours, tokens, np.arange(shape[1]))))
-        found = theirs.logits(staged, torch.from_numpy(tokens))
+        found = _LOGITS[to](staged, torch.from_numpy(tokens))
     difference = float((found - expected).abs().max())
     agree = difference <= _TOLERANCE * max(1.0, float(expected.abs().max()))
     if agree and isinstance(model, Compiled):  # its answers can turn on much less than that
         agree = not (model.decoded(found) != model.decoded(expected)).any()
     if not agree:
         raise RunFailedError(
-            f"the logits of {theirs.library} differ from ours by {difference:.3g}, so nothing was "
+            f"the logits of {_NAMES[to]} differ from ours by {difference:.3g}, so nothing was "
             "written",
-            "the library may have changed: please report its version",
+            "a position scheme of your own may do more than tables can hold; otherwise the library "
+            "may have changed, so please report its version",
         )
     return difference
 

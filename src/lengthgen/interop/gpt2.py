@@ -35,7 +35,7 @@ _BY_ACTIVATION = {
 }
 
 
-def as_gpt2(model: Transformer, tables: PositionTables, markers: dict[str, Any]) -> Any:
+def as_gpt2(model: Transformer, tables: PositionTables, common: dict[str, Any]) -> Any:
     config, ours = model.config, model.state_dict()
     assert isinstance(config, ModelConfig)
     tokens = model.embedding.weight * tables.token_scale
@@ -57,7 +57,7 @@ def as_gpt2(model: Transformer, tables: PositionTables, markers: dict[str, Any])
         activation_function="gelu",
         **dict.fromkeys(("resid_pdrop", "embd_pdrop", "attn_pdrop"), config.dropout),
         tie_word_embeddings=tables.token_scale == 1,
-        **markers,
+        **common,
         **_OUR_SETTINGS,
     )
     exported = transformers.GPT2LMHeadModel(settings)
@@ -70,6 +70,8 @@ def read_gpt2(name: str) -> tuple[Transformer, Any]:
     pretrained = Pretrained(name)
     settings, tokenizer = pretrained.settings, pretrained.tokenizer
     _require_like_ours(name, settings)
+    if tokenizer is None:
+        raise LengthgenError(f"`{name}` has no tokenizer", "save the model with its tokenizer")
     stored = pretrained.weights(torch.float32).state_dict()
     weights = {
         "embedding.weight": stored["transformer.wte.weight"],

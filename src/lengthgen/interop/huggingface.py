@@ -26,18 +26,23 @@ def fits_gpt2(model: Transformer, tables: PositionTables) -> bool:
     return not model.config.log_scaling and tables.rotations is None and tables.biases is None
 
 
-def write_huggingface(model: Transformer, tables: PositionTables, directory: Path) -> None:
+def write_huggingface(
+    model: Transformer, tables: PositionTables, directory: Path, window: int
+) -> None:
+    """A model with a `window` was trained on no more than the last so many tokens of a trace."""
     numbers = {token: number for number, token in enumerate(model.config.vocabulary)}
-    markers = {
+    common = {
         "bos_token_id": numbers[BOS],
         "eos_token_id": numbers.get(EOS),
         "pad_token_id": numbers.get(EOS),
     }
+    if window:
+        common["lengthgen_window"] = window
     with quiet_transformers() as transformers, torch.random.fork_rng(devices=[]):
         if fits_gpt2(model, tables):
-            as_gpt2(model, tables, markers).save_pretrained(directory)
+            as_gpt2(model, tables, common).save_pretrained(directory)
         else:
-            _as_own_model(model, tables, markers).save_pretrained(directory)
+            _as_own_model(model, tables, common).save_pretrained(directory)
             shutil.copyfile(OWN_MODEL_FILE, directory / OWN_MODEL_FILE.name)
 
         tokenizers = import_extra("tokenizers", "huggingface")
@@ -58,7 +63,7 @@ def huggingface_logits(directory: Path, tokens: Tensor) -> Tensor:
     return logits
 
 
-def _as_own_model(model: Transformer, tables: PositionTables, markers: dict[str, Any]) -> Any:
+def _as_own_model(model: Transformer, tables: PositionTables, common: dict[str, Any]) -> Any:
     from lengthgen.interop.modeling_lengthgen import LengthgenConfig, LengthgenForCausalLM
 
     config = model.config
@@ -66,7 +71,7 @@ def _as_own_model(model: Transformer, tables: PositionTables, markers: dict[str,
     biases = buckets = None
     if tables.biases is not None:
         # Distances with one bias share it, as in T5, and still do after fine-tuning.
-        biases, buckets = torch.unique(tables.biases, dim=1, return_inverse=True)
+        biases, buckets = torch.unique(tables.biases, dim=0, return_inverse=True)
     settings = LengthgenConfig(
         vocab_size=len(config.vocabulary),
         hidden_size=config.width,
@@ -78,8 +83,7 @@ def _as_own_model(model: Transformer, tables: PositionTables, markers: dict[str,
         token_scale=tables.token_scale,
         position_vectors=tables.vectors is not None,
         rotary_pairs=0 if tables.rotations is None else tables.rotations.shape[1],
-        distance_buckets=0 if biases is None else biases.shape[1],
-        bias_per_layer=biases is not None and len(biases) > 1,
+        distance_buckets=0 if biases is None else len(biases),
         trainable_positions=tables.trainable,
         auto_map={
             "AutoConfig": f"{OWN_MODEL_FILE.stem}.{LengthgenConfig.__name__}",
@@ -87,7 +91,7 @@ def _as_own_model(model: Transformer, tables: PositionTables, markers: dict[str,
         },
         format_version=OWN_MODEL_VERSION,
         code_sha256=code_digest(OWN_MODEL_FILE),
-        **markers,
+        **common,
     )
     own = {
         "vectors": tables.vectors,

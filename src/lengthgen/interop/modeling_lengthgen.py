@@ -38,7 +38,6 @@ class LengthgenConfig(PreTrainedConfig):
         position_vectors: bool = False,
         rotary_pairs: int = 0,
         distance_buckets: int = 0,
-        bias_per_layer: bool = False,
         trainable_positions: bool = False,
         use_cache: bool = True,
         **kwargs: Any,
@@ -54,7 +53,6 @@ class LengthgenConfig(PreTrainedConfig):
         self.position_vectors = position_vectors
         self.rotary_pairs = rotary_pairs
         self.distance_buckets = distance_buckets
-        self.bias_per_layer = bias_per_layer
         self.trainable_positions = trainable_positions
         self.use_cache = use_cache
         super().__init__(**kwargs)
@@ -66,7 +64,7 @@ class Positions(nn.Module):
     vectors: Tensor  # (positions, width)
     rotations: Tensor  # (positions, pairs, cosine and sine)
     buckets: Tensor  # (distances,)
-    biases: Tensor  # (layers or 1, buckets, heads)
+    biases: Tensor  # (buckets, heads)
 
     def __init__(self, config: LengthgenConfig) -> None:
         super().__init__()
@@ -79,11 +77,8 @@ class Positions(nn.Module):
         if config.rotary_pairs:
             self.rotations = nn.Buffer(torch.zeros(count, config.rotary_pairs, 2))
         if config.distance_buckets:
-            layers = config.num_hidden_layers if config.bias_per_layer else 1
             self.buckets = nn.Buffer(torch.zeros(count, dtype=torch.long))
-            self.biases = table(
-                torch.zeros(layers, config.distance_buckets, config.num_attention_heads)
-            )
+            self.biases = table(torch.zeros(config.distance_buckets, config.num_attention_heads))
 
     def embed(self, embedded: Tensor, positions: Tensor) -> Tensor:
         embedded = embedded * self.config.token_scale
@@ -99,11 +94,10 @@ class Positions(nn.Module):
         turned = torch.stack([even * cos - odd * sin, even * sin + odd * cos], -1).flatten(-2)
         return torch.cat([turned, heads[..., paired:]], -1)
 
-    def bias(self, distances: Tensor, layer: int) -> Tensor | float:
+    def bias(self, distances: Tensor) -> Tensor | float:
         if not self.config.distance_buckets:
             return 0.0
-        biases = self.biases[layer if self.config.bias_per_layer else 0]
-        return biases[self.buckets[distances]].permute(0, 3, 1, 2)  # (rows, heads, queries, keys)
+        return self.biases[self.buckets[distances]].movedim(3, 1)  # (rows, heads, queries, keys)
 
 
 @dataclass
@@ -149,7 +143,7 @@ class Attention(nn.Module):
         if cache is not None:
             key, value = cache.update(key, value, self.layer)
         scores = query @ key.mT / math.sqrt(query.shape[-1])
-        scores = scores + positions.bias(layout.distances, self.layer)
+        scores = scores + positions.bias(layout.distances)
         weights = scores.masked_fill(~layout.visible, -math.inf).float().softmax(-1).to(value)
         mixed = self.dropout(weights) @ value
         return self.output(mixed.transpose(1, 2).flatten(2)), weights

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from lengthgen.core.errors import LengthgenError
 from lengthgen.model.transformer import Transformer
 
 
@@ -22,7 +23,7 @@ class PositionTables(NamedTuple):
     rotations: Tensor | None
     """(positions, pairs, 2): the cosine and sine by which each pair of coordinates turns."""
     biases: Tensor | None
-    """(layers or 1, distances, heads), added to the scores."""
+    """(distances, heads), added to the scores."""
     trainable: bool
 
     def vectors_or_zeros(self, like: Tensor) -> Tensor:
@@ -33,6 +34,7 @@ class PositionTables(NamedTuple):
 
 @torch.no_grad()
 def position_tables(model: Transformer, count: int) -> PositionTables:
+    _require_tabular(model)
     scheme, vectors = model.positions, model.positions.vectors(count)
     return PositionTables(
         length=count,
@@ -41,6 +43,22 @@ def position_tables(model: Transformer, count: int) -> PositionTables:
         rotations=_rotations(model, count),
         biases=_biases(model, count),
         trainable=any(each.requires_grad for each in scheme.parameters()),
+    )
+
+
+def _require_tabular(model: Transformer) -> None:
+    scheme = model.positions
+    if scheme.overrides("attend"):
+        fault = "computes attention in its own way"
+    elif scheme.traits.numbered_by_task:
+        fault = "takes its position numbers from the task"
+    elif scheme.overrides("embed") and not scheme.overrides("vectors"):
+        fault = "changes the embeddings, and has no `vectors` that say how"
+    else:
+        return
+    raise LengthgenError(
+        f"the position scheme `{model.config.pe}` {fault}, so it cannot be exported",
+        "`lengthgen.load` gives the model as a torch module",
     )
 
 
@@ -59,4 +77,4 @@ def _rotations(model: Transformer, count: int) -> Tensor | None:
 def _biases(model: Transformer, count: int) -> Tensor | None:
     if (bias := model.positions.bias(torch.arange(count)[None])) is None:
         return None
-    return bias.permute(1, 2, 0)
+    return bias[:, 0].T.expand(count, model.config.blocks[0].heads).to(model.dtype)

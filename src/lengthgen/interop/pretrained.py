@@ -20,6 +20,7 @@ OWN_MODEL_FILE = Path(__file__).with_name("modeling_lengthgen.py")
 OWN_MODEL_VERSION = 1
 
 _WEIGHTS, _INDEX = "model.safetensors", "model.safetensors.index.json"
+_TOKENIZERS = ("*token*", "vocab*", "*.model")
 _CONTEXT_SETTINGS = ("max_position_embeddings", "max_seq_len", "seq_length", "context_length")
 _NO_LIMIT = 10**9
 """A tokenizer that knows no limit states a huge one."""
@@ -46,9 +47,11 @@ class Pretrained:
         with self._loading() as transformers:
             settings_class, self._model_class = self._classes(transformers)
             self.settings = settings_class.from_pretrained(name, trust_remote_code=False)
-            self.tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, config=self.settings, trust_remote_code=False
-            )
+            self.tokenizer: Any = None  # a model that was trained on `lengthgen.dataset` needs none
+            if not Path(name).is_dir() or any(any(Path(name).glob(each)) for each in _TOKENIZERS):
+                self.tokenizer = transformers.AutoTokenizer.from_pretrained(
+                    name, config=self.settings, trust_remote_code=False
+                )
 
     def _classes(self, transformers: Any) -> tuple[Any, Any]:
         """Ours are not registered with the library, which would change the caller's own loading."""
@@ -74,7 +77,7 @@ class Pretrained:
         """The most tokens that the model reads, if it states a limit."""
         text = self.settings.get_text_config()
         stated = [getattr(text, each, None) for each in _CONTEXT_SETTINGS]
-        stated.append(self.tokenizer.model_max_length)
+        stated.append(getattr(self.tokenizer, "model_max_length", None))
         return next((n for n in stated if isinstance(n, int) and 0 < n < _NO_LIMIT), None)
 
     def weights(self, dtype: torch.dtype | str) -> Any:
