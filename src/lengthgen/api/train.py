@@ -44,8 +44,8 @@ def train(
             on_progress(RunProgress.of(chosen.name, settings, step, finished=finished))
 
     ranks = launched_ranks()
-    finished = ranks.by_leader(lambda: prepare(directory, settings, overwrite=overwrite))
-    ranks.by_leader(lambda: chosen.keep_data(directory))
+    finished = ranks.on_rank_zero(lambda: prepare(directory, settings, overwrite=overwrite))
+    ranks.on_rank_zero(lambda: chosen.keep_data(directory))
     if finished:
         trained_weights(directory)  # a result alone is not the model that was asked for
     result = finished or carry_out(chosen, settings, directory, report, ranks)

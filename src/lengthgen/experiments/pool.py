@@ -19,6 +19,7 @@ from typing import Any, NamedTuple, TypeAlias
 from lengthgen.core.errors import warn
 from lengthgen.core.hardware import PATH_VARIABLE, WORKER_VARIABLE, usable_cores
 from lengthgen.core.memory import spare_memory
+from lengthgen.results.progress import StepReport
 from lengthgen.results.settings import RunSettings
 
 _BYTES_OF_A_PROCESS = 400_000_000
@@ -32,7 +33,7 @@ class Event(NamedTuple):
     """News of a run: a step reached, or its end, with an error if it failed."""
 
     directory: Path
-    step: int | None = None
+    report: StepReport | None = None
     error: str | None = None
 
 
@@ -80,14 +81,15 @@ def train_all(directories: Sequence[Path], workers: int) -> Generator[Event, Non
                     warned.add(message["warning"])
                     warn(message["warning"])
                 continue
-            out_of_memory = message.pop("out_of_memory", False)
+            if "step" in message:
+                yield Event(busy[worker], StepReport(**message))
+                continue
+            out_of_memory = message.get("out_of_memory", False)
             if out_of_memory and workers > 1:
                 waiting.append(busy[worker])
                 workers = max(1, min(workers, len(busy)) - 1)
             else:
-                yield Event(busy[worker], **message)
-            if "step" in message:
-                continue
+                yield Event(busy[worker], error=message.get("error"))
             del busy[worker]
             if waiting and len(busy) < workers and worker.is_alive and not out_of_memory:
                 assign(worker)

@@ -13,7 +13,7 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from lengthgen.core.errors import warn
+from lengthgen.core.errors import LengthgenError, warn
 from lengthgen.core.outputs import write_atomically
 from lengthgen.experiments.grid import Slurm
 from lengthgen.experiments.pool import Event
@@ -24,8 +24,10 @@ from lengthgen.experiments.slurm_client import (
     queued_jobs,
     submit_array,
 )
+from lengthgen.results.progress import StepReport
 from lengthgen.results.run_directory import RESULT, forget_failure, last_failure
 from lengthgen.results.settings import RunSettings
+from lengthgen.results.training_curve import read_curve
 
 _JOB_FILE, _LOGS_FOLDER = "job.txt", "slurm"
 _JOBS_PER_ARRAY, _JOBS_AT_ONCE = 1_000, 256
@@ -34,6 +36,8 @@ _SECONDS_TO_HEED_A_REFUSAL = 600
 """The user's other jobs count towards a quota, so room may come back."""
 _PATIENCE = 5
 """How many looks a file may take to reach this machine after its job has ended."""
+_RUNNING = "None"
+"""Slurm's reason for a job that does not wait."""
 _STUCK = re.compile("Partition(Time|Node)Limit|PartitionConfig|BadConstraints|PerJob|[Hh]eld")
 """Reasons for a wait that will not end by itself."""
 
@@ -130,6 +134,8 @@ class _Jobs:
                 yield Event(path)
             elif job not in self._queue:
                 yield from self._ended_without_result(path, job)
+            elif self._queue[job] == _RUNNING:
+                yield from _progress_of(path)
             elif _STUCK.search(reason := self._queue[job]):
                 self._warn_once(
                     f"Slurm will not start some jobs, and gives the reason `{reason}`",
@@ -159,6 +165,13 @@ class _Jobs:
         if message not in self._warned:
             self._warned.add(message)
             warn(message, remedy)
+
+
+def _progress_of(directory: Path) -> Iterator[Event]:
+    """As of the run's last checkpoint."""
+    with suppress(LengthgenError):  # over NFS, a file that is being replaced can be stale
+        if curve := read_curve(directory):
+            yield Event(directory, StepReport(curve[-1].step, curve[-1].loss, curve[-1].accuracy))
 
 
 def _job_of(directory: Path) -> str:

@@ -42,7 +42,7 @@ class _Job:
         from lengthgen.experiments.worker import train_directory
 
         try:
-            train_directory(Path(directory), lambda step: None)
+            train_directory(Path(directory), lambda report: None)
         except LengthgenError as error:
             note_failure(Path(directory), describe(error))
             raise
@@ -113,7 +113,7 @@ def submit_array(
 
 
 def queued_jobs() -> dict[str, str]:
-    """Our jobs that wait or run, in hidden partitions too, and Slurm's reason for any wait."""
+    """Our jobs that wait or run, in hidden partitions too, with Slurm's reason for any wait."""
     listing = ["--all", "--array", "--me", f"--name={_JOB_NAME}", "--noheader", "--format=%i %r"]
     return dict(re.findall(r"^(\d\S*) (.*)", _ask("squeue", *listing), re.MULTILINE))
 

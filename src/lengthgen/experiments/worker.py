@@ -1,7 +1,7 @@
 """A worker process: reads run directories from standard input, one a line, and trains them.
 
-It answers in JSON lines: `{"step": n}` while training, then `{}` or `{"error": text}`, and
-`{"warning": text}` at any time.
+It answers in JSON lines: the fields of a `StepReport` while training, then `{}` or
+`{"error": text}`, and `{"warning": text}` at any time.
 """
 
 import json
@@ -18,8 +18,10 @@ from typing import Any
 from lengthgen.core.errors import LengthgenError, LengthgenWarning
 from lengthgen.core.hardware import PATH_VARIABLE
 from lengthgen.core.memory import OutOfMemoryError
+from lengthgen.results.progress import StepReport
 from lengthgen.results.run_directory import SETTINGS, describe
 from lengthgen.task.resolve import build
+from lengthgen.task.sources.identity import require_unchanged
 
 _build_once = lru_cache(maxsize=1)(build)
 
@@ -45,16 +47,16 @@ def main() -> None:
     warnings.showwarning = pass_on  # type: ignore[assignment]
     while True:
         try:
-            train_directory(directories.get(), lambda step: say(step=step))
+            train_directory(directories.get(), lambda report: say(**report._asdict()))
         except LengthgenError as error:
             say(error=describe(error), out_of_memory=isinstance(error, OutOfMemoryError))
         else:
             say()
 
 
-def train_directory(directory: Path, on_step: Callable[[int], None]) -> None:
+def train_directory(directory: Path, on_step: Callable[[StepReport], None]) -> None:
     # Imported late, so that a parent's death is noticed even while torch loads.
-    from lengthgen.training.loop import carry_out
+    from lengthgen.training.loop import train_run
 
     # Last, so that the caller's own files cannot hide a library.
     callers = os.environ.get(PATH_VARIABLE, "").split(os.pathsep)
@@ -64,9 +66,8 @@ def train_directory(directory: Path, on_step: Callable[[int], None]) -> None:
         # Only examples are looked for near the run, and any other task is built once for all runs.
         near = directory if settings.task.kind == "examples" else None
         task = _build_once(settings.task, near)
-    if task.spec != settings.task:
-        raise LengthgenError("the task gives other examples in another process")
-    carry_out(task, settings, directory, on_step)
+        require_unchanged(task, settings.task, settings.test_length, settings.task_digest)
+    train_run(task, settings, directory, on_step)
 
 
 def _listen(directories: SimpleQueue[Path]) -> None:

@@ -1,4 +1,4 @@
-"""The processes that train one model together under `torchrun`. Alone, a process is its own leader.
+"""The processes that train one model together under `torchrun`. A lone process is rank 0.
 
 Every rank draws the same batch, and takes its own share of the rows. So the numbers are those of
 one process, but for the order of sums.
@@ -24,7 +24,7 @@ from lengthgen.training.optimizer import gradients_of
 T = TypeVar("T")
 
 _LONGEST_WAIT = timedelta(hours=24)
-"""The others wait while the leader evaluates."""
+"""The others wait while rank 0 evaluates."""
 
 
 class Ranks:
@@ -33,15 +33,15 @@ class Ranks:
         self.count = count
 
     @property
-    def leads(self) -> bool:
+    def is_rank_zero(self) -> bool:
         return self.own == 0
 
-    def by_leader(self, work: Callable[[], T]) -> T:
-        """Only the leader touches the disk. All get its result, or its error."""
+    def on_rank_zero(self, work: Callable[[], T]) -> T:
+        """Only rank 0 touches the disk. All get its result, or its error."""
         if self.count == 1:
             return work()
         message: list[Any] = [None]
-        if self.leads:
+        if self.is_rank_zero:
             try:
                 message = [work()]
             except LengthgenError as error:
@@ -53,7 +53,7 @@ class Ranks:
         result: T = message[0]
         return result
 
-    def copy_leaders(self, tensors: Iterable[Tensor]) -> None:
+    def broadcast(self, tensors: Iterable[Tensor]) -> None:
         if self.count == 1:
             return
         with _together():

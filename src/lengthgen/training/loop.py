@@ -63,12 +63,12 @@ def train_run(
             forget_failure(directory)
             return RESULT.read(directory) if RESULT.exists_in(directory) else None
 
-        if finished := ranks.by_leader(claim):
+        if finished := ranks.on_rank_zero(claim):
             return finished
         model = new_model(task, settings, code).to(device)
         data = TrainingData(task, settings)
         progress = _train(model, task, data, settings, directory, on_step, ranks)
-        return ranks.by_leader(
+        return ranks.on_rank_zero(
             lambda: _saved(model, _result(model, task, data, settings, progress, ranks), directory)
         )
 
@@ -93,15 +93,15 @@ def _train(
     ranks: Ranks,
 ) -> Progress:
     training = settings.training
-    begun_on = ranks.by_leader(lambda: read_progress(directory)).backend
+    begun_on = ranks.on_rank_zero(lambda: read_progress(directory)).backend
     name = choose_backend(model, settings, ranks.count, begun_on)
     backend = BACKENDS[name].for_run(model, settings, ranks)
     tensors = {**model.state_dict(), **backend.state()}
-    resumed = ranks.by_leader(lambda: restore_checkpoint(directory, tensors))
-    ranks.copy_leaders(tensors.values())
+    resumed = ranks.on_rank_zero(lambda: restore_checkpoint(directory, tensors))
+    ranks.broadcast(tensors.values())
     done, losses = resumed.steps, resumed.losses
     summed_loss: Tensor | float = resumed.summed_loss
-    earlier = ranks.by_leader(lambda: read_curve(directory) if resumed.steps else ())
+    earlier = ranks.on_rank_zero(lambda: read_curve(directory) if resumed.steps else ())
     curve = CurveRecorder(settings, [point for point in earlier if point.step <= done])
     started = time.monotonic()
     next_save = started + _SECONDS_BETWEEN_CHECKPOINTS
@@ -118,7 +118,7 @@ def _train(
         done, losses = done + 1, losses + 1
 
         now = time.monotonic()
-        saves = ranks.leads and now >= next_save
+        saves = ranks.is_rank_zero and now >= next_save
         # Reading the loss waits for the device, so not at every step.
         if accuracies or saves or done % STEPS_BETWEEN_REPORTS == 0:
             if not math.isfinite(summed_loss):
@@ -131,14 +131,14 @@ def _train(
                 summed_loss, losses = 0.0, 0
             on_step(curve.report(done))
         check_now = training.check_fit_every and done % training.check_fit_every == 0
-        if check_now and ranks.by_leader(lambda: _fits(model, task, settings)):
+        if check_now and ranks.on_rank_zero(lambda: _fits(model, task, settings)):
             break
         if saves:
             curve.save(directory)  # first: a resumed run drops the points past its checkpoint
             save_checkpoint(directory, tensors, progress())
             saving = time.monotonic() - now
             next_save = now + max(_SECONDS_BETWEEN_CHECKPOINTS, saving / _MAX_SHARE_SPENT_SAVING)
-    ranks.by_leader(lambda: curve.save(directory))
+    ranks.on_rank_zero(lambda: curve.save(directory))
     return progress()
 
 

@@ -1,4 +1,4 @@
-"""Muon for the blocks' matrices and AdamW for the rest, with a linear schedule."""
+"""Muon for a model's hidden matrices and AdamW for the rest, with a linear schedule."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.optim.adamw import adamw
 
-from lengthgen.model.transformer import Transformer
+from lengthgen.model.base import SequenceModel
 from lengthgen.results.settings import TrainingSettings
 
 MOMENTUM = 0.95
@@ -32,12 +32,13 @@ class Optimizer:
     """`torch.optim.Muon` orthogonalizes one matrix at a time in bfloat16, which many CPUs emulate
     slowly. This one does all matrices of a shape at once, in float32."""
 
-    def __init__(self, model: Transformer, settings: TrainingSettings) -> None:
+    def __init__(self, model: SequenceModel, settings: TrainingSettings) -> None:
         self._settings = settings
-        self._parameters = list(model.parameters())
+        self._parameters = [each for each in model.parameters() if each.requires_grad]
+        hidden = set(model.hidden_matrices()) if settings.muon_rate else set()
         by_shape, by_decay = defaultdict(list), defaultdict(list)
-        for name, parameter in model.named_parameters():
-            if settings.muon_rate and parameter.ndim == 2 and name.startswith("blocks."):
+        for parameter in self._parameters:
+            if parameter in hidden:
                 by_shape[parameter.shape].append(parameter)
             else:
                 by_decay[settings.weight_decay if parameter.ndim == 2 else 0.0].append(parameter)
@@ -88,7 +89,8 @@ class _AdamW:
         self._decay = decay
         self._means = [torch.zeros_like(each) for each in parameters]
         self._squares = [torch.zeros_like(each) for each in parameters]
-        self._steps = [each.new_zeros(()) for each in parameters]
+        self._steps = [each.new_zeros((), dtype=torch.float32) for each in parameters]
+        self._fused = not any(each.is_complex() for each in parameters)
 
     def step(self, rate: float) -> None:
         adamw(
@@ -98,7 +100,8 @@ class _AdamW:
             self._squares,
             [],
             self._steps,
-            fused=True,
+            fused=self._fused,
+            foreach=False,
             amsgrad=False,
             beta1=BETAS[0],
             beta2=BETAS[1],

@@ -28,7 +28,7 @@ class AutogradBackend:
         self._parameters = [each for each in model.parameters() if each.requires_grad]
         self._optimizer = Optimizer(model, settings.training)
         self._penalized = None
-        if settings.training.positional_penalty and ranks.leads:
+        if settings.training.positional_penalty and ranks.is_rank_zero:
             self._penalized = require_transformer(model, "the positional penalty")
             require_room_for_penalty(self._penalized)
 
