@@ -12,6 +12,7 @@ EXTRAS = {
     "huggingface": "transformers>=5",
     "parquet": "pyarrow>=15",
     "slurm": "submitit>=1.5",
+    "tensorboard": "tensorboard>=2.12",
     "transformer-lens": "transformer-lens>=4",
     "xlsx": "openpyxl>=3.1",
 }
