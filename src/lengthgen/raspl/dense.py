@@ -53,7 +53,8 @@ def column(value: Any) -> Column | None:
 
 def columns(values: Sequence[Any], length: int | None = None) -> list[Column] | None:
     """Sequences of one length, among which a number stands for a constant one."""
-    found, has_numbers = [], False
+    found: list[Any] = []
+    has_numbers = False
     for value in values:
         if (array := column(value)) is not None and length in (None, len(array)):
             found.append(array)

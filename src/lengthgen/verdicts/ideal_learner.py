@@ -31,8 +31,9 @@ class IdealLearner(NamedTuple):
 def _target(task: Task) -> Target | None:
     if (decision := task.decision()) is None:
         return None
-    promise = None if decision.promise is None else tree_of(decision.promise)
-    return Target(task.alphabet, decision.language, promise)
+    if decision.promise is None:
+        return Target(task.alphabet, decision.language)
+    return Target(task.alphabet, decision.language, tree_of(decision.promise))
 
 
 def ideal_learner(task: Task, settings: RunSettings, verdict: Verdict) -> IdealLearner:

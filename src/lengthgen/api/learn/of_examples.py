@@ -17,6 +17,7 @@ from lengthgen.core.vocabulary import Vocabulary, Word
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import parse
 from lengthgen.crasp.program import SUFFIXES
+from lengthgen.results.data_spec import DataSpec
 from lengthgen.results.programs import Learned
 from lengthgen.synthesis.example_files import MAX_LETTERS, two_classes, words_in
 from lengthgen.synthesis.grammar import Grammar
@@ -40,10 +41,11 @@ def from_examples(
     pe: str,
     rng: np.random.Generator,
     timeout: float,
+    options: DataSpec | None = None,
 ) -> Learned:
     if isinstance(examples, str | os.PathLike) and Path(examples).suffix.lower() in SUFFIXES:
         raise LengthgenError(f"{examples} is a program", "to minimize it, give it as `--target`")
-    data = two_classes(examples, alphabet)
+    data = two_classes(examples, alphabet, options)
     letters = Vocabulary(data.prompts.vocabulary.tokens, limit=MAX_LETTERS)
     labelled = words_in(data, np.arange(len(data)))
     positions = model_class(pe).has_absolute_positions
