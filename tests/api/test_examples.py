@@ -135,7 +135,9 @@ def test_tokens_that_training_lacks_are_counted(monkeypatch):
 
 def test_the_fit_sees_only_the_training_part():
     task = resolve(labelled(majority))
-    held_out = task.data.prompts.spell((task.parts.in_distribution & (task.data.lengths == 5)).argmax())
+    held_out = task.data.prompts.spell(
+        (task.parts.in_distribution & (task.data.lengths == 5)).argmax()
+    )
     for spoilt in (held_out, "abababab"):
         name = labelled(lambda word, spoilt=spoilt: majority(word) != (word == spoilt))
         verdict = lengthgen.predict(name, train_length=6)

@@ -5,7 +5,9 @@ import pytest
 import lengthgen
 
 
-@pytest.mark.parametrize("task", ["copy_unique", "induction_stride2_max150", "induction_stride3_max384"])
+@pytest.mark.parametrize(
+    "task", ["copy_unique", "induction_stride2_max150", "induction_stride3_max384"]
+)
 def test_a_finite_task_is_not_said_to_have_no_program(task):
     verdict = lengthgen.predict(task, pe="none")
     assert verdict.prediction == "fails"

@@ -1,16 +1,14 @@
 """What every command does with its arguments."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import wraps
 from typing import ParamSpec, TypeVar, get_args
 
-from lengthgen.core.errors import LengthgenError
 from lengthgen.core.outputs import tracking_inputs
 
 P = ParamSpec("P")
 R = TypeVar("R")
-T = TypeVar("T")
 
 
 def command(function: Callable[P, R]) -> Callable[P, R]:
@@ -44,15 +42,3 @@ def _with_options_spelt_out(signature: inspect.Signature) -> inspect.Signature:
             for name, kind in options.__annotations__.items()
         ]
     return signature.replace(parameters=parameters)
-
-
-def listed(what: str, given: str | T | Sequence[str | T]) -> list[str | T]:
-    """The distinct items of `a,b`, of a list, or of one object."""
-    items: list[str | T]
-    if isinstance(given, str):
-        items = [name.strip() for name in given.split(",")]
-    else:
-        items = list(given) if isinstance(given, Sequence) else [given]
-    if not items:
-        raise LengthgenError(f"name at least one {what}")
-    return list(dict.fromkeys(items))

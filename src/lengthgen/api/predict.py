@@ -5,12 +5,17 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Unpack, overload
 
-from lengthgen.api.arguments import command, listed
+from lengthgen.api.arguments import command
 from lengthgen.automata.regex_list import read_regexes
 from lengthgen.core.options import TaskOptions
+from lengthgen.model.methods import Choices, Method, methods
+from lengthgen.model.registry import ARCHITECTURES, SCHEMES
 from lengthgen.results.records import Verdict
 from lengthgen.results.rows import Rows
+from lengthgen.results.settings import DEFAULT_ARCH
+from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike, resolve_all
+from lengthgen.training.settings import NO_POSITIONS
 from lengthgen.verdicts.verdict import verdict_for
 
 
@@ -20,6 +25,7 @@ def predict(
     *,
     regex: str | None = None,
     pe: str | None = None,
+    arch: str | None = None,
     train_length: int | None = None,
     test_length: int | None = None,
     **options: Unpack[TaskOptions],
@@ -36,7 +42,8 @@ def predict(
     *tasks: TaskLike,
     regex: str | Sequence[str] | None = None,
     regex_file: str | os.PathLike[str] | None = None,
-    pe: str | Sequence[str] | None = None,
+    pe: Choices | None = None,
+    arch: Choices | None = None,
     train_length: int | None = None,
     test_length: int | None = None,
     **options: Unpack[TaskOptions],
@@ -56,7 +63,7 @@ def predict(
     >>> [each.prediction for each in lengthgen.predict(regex="(aa)*", pe="none,learned")]
     ['fails', 'generalizes']
     """
-    schemes = [None] if pe is None else listed("position scheme", pe)
+    compared = methods(arch, pe)
     patterns = [regex] if isinstance(regex, str) else regex or []
     placed: list[tuple[str | None, str]] = [(None, pattern) for pattern in patterns]
     if regex_file is not None:
@@ -68,9 +75,16 @@ def predict(
         **options,
     )
     verdicts = Rows(
-        verdict_for(each, scheme, train_length, test_length)
-        for each in chosen
-        for scheme in schemes
+        _verdict(each, method, train_length, test_length) for each in chosen for method in compared
     )
-    has_list = regex_file is not None or any(isinstance(each, list | tuple) for each in (regex, pe))
+    has_list = regex_file is not None or any(
+        isinstance(each, list | tuple) for each in (regex, pe, arch)
+    )
     return verdicts if has_list or len(verdicts) > 1 else verdicts[0]
+
+
+def _verdict(task: Task, method: Method, *lengths: int | None) -> Verdict:
+    usual = task.usual_pe if method.takes_positions else NO_POSITIONS
+    pe = SCHEMES.resolve(usual if method.pe is None else method.pe)
+    arch = ARCHITECTURES.resolve(DEFAULT_ARCH if method.arch is None else method.arch)
+    return verdict_for(task, pe.name, *lengths, arch=arch.name)

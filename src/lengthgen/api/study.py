@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Unpack
 
-from lengthgen.api.arguments import command, listed
+from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.options import ExperimentOptions, RunOptions, TaskOptions, options_of
-from lengthgen.experiments.command_line import keep_sources, study_command
+from lengthgen.experiments.command_line import keep_sources, method_options, study_command
 from lengthgen.experiments.execute import Executor, execute
 from lengthgen.experiments.plan import MAX_SEEDS, Cell, Run, plan
 from lengthgen.experiments.summary import REPORT_FILES, report_outputs
+from lengthgen.model.methods import Choices, Method, methods
 from lengthgen.results.progress import ProgressCallback
 from lengthgen.results.records import Study
 from lengthgen.results.run_directory import slug
@@ -29,7 +30,8 @@ DEFAULT_TRAIN_LENGTH, DEFAULT_STEPS = 10, 2_000
 def study(
     *tasks: TaskLike,
     regex: str | Sequence[str] = (),
-    pe: str | Sequence[str] | None = None,
+    pe: Choices | None = None,
+    arch: Choices | None = None,
     seeds: int = 3,
     workers: int | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -37,7 +39,7 @@ def study(
     on_progress: ProgressCallback | None = None,
     **options: Unpack[ExperimentOptions],
 ) -> Study:
-    """For each task and position scheme, predict, train `seeds` models and compare.
+    """For each task, architecture and position scheme, predict, train `seeds` models and compare.
 
     Writes `report.html` and `results.csv` into `out`. Called again, it resumes unfinished runs
     and reuses finished ones. Without tasks it studies `binary_majority` and `parity`.
@@ -49,19 +51,26 @@ def study(
         tasks, run_options = DEFAULT_TASKS, _for_default_tasks(run_options)
     chosen = resolve_all(tasks, regex, **options_of(TaskOptions, options))
     _require_distinct_names(chosen)
-    schemes = [None] if pe is None else listed("position scheme", pe)
+    compared = methods(arch, pe)
     runs = plan(
-        [Cell(task, each, range(seeds), run_options) for task in chosen for each in schemes]
+        [Cell(task, each, range(seeds), run_options) for task in chosen for each in compared]
     )
 
     outputs = report_outputs(_default_directory(runs) if out is None else Path(out), overwrite)
     outputs.claim(REPORT_FILES)
-    planned = {"pe": ",".join(dict.fromkeys(run.settings.pe for run in runs)), "seeds": seeds}
-    repeat = study_command(chosen, keep_sources(chosen, outputs), {**planned, **run_options})
+    repeated = {**_method_options(compared, runs), "seeds": seeds, **run_options}
+    repeat = study_command(chosen, keep_sources(chosen, outputs), repeated)
     execution = execute(runs, outputs, repeat, executor, in_depth=True)
     execution.require_success()
     assert execution.study
     return execution.study
+
+
+def _method_options(compared: Sequence[Method], runs: Sequence[Run]) -> dict[str, str | None]:
+    """The runs of an architecture without positions add no scheme."""
+    firsts = [run.settings for run in runs if run.settings.seed == 0]
+    placed = [run for run, method in zip(firsts, compared, strict=False) if method.takes_positions]
+    return method_options(firsts) | {"pe": method_options(placed or firsts)["pe"]}
 
 
 def _for_default_tasks(options: RunOptions) -> RunOptions:

@@ -51,6 +51,7 @@ def sweep(
                 directory=str(run.directory(directory)),
                 task=run.task.name,
                 pe=run.settings.pe,
+                arch=run.settings.arch,
                 seed=run.settings.seed,
                 steps=run.settings.training.steps,
                 settings=run.differences,

@@ -6,14 +6,16 @@ from typing import Unpack
 
 from lengthgen.api.arguments import command
 from lengthgen.core.options import ExperimentOptions, TaskOptions, options_of
-from lengthgen.evaluation.stored import trained_weights
 from lengthgen.experiments.findings import scores
-from lengthgen.results.progress import ProgressCallback, RunProgress
+from lengthgen.model.device import pick_device
+from lengthgen.model.registry import Choice
+from lengthgen.model.store import load_model
+from lengthgen.results.progress import ProgressCallback, RunProgress, StepReport
 from lengthgen.results.records import TrainedModel
 from lengthgen.results.run_directory import prepare, run_name
 from lengthgen.task.resolve import TaskLike, resolve
 from lengthgen.training.distributed import launched_ranks
-from lengthgen.training.loop import carry_out
+from lengthgen.training.loop import train_run
 from lengthgen.training.settings import plan_run
 from lengthgen.verdicts.verdict import verdict_on_run
 
@@ -23,7 +25,8 @@ def train(
     task: TaskLike | None = None,
     *,
     regex: str | None = None,
-    pe: str | None = None,
+    pe: Choice | None = None,
+    arch: Choice | None = None,
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
@@ -35,11 +38,11 @@ def train(
     Under `torchrun` the ranks share each batch, and all of them return the result.
     """
     chosen = resolve(task, regex=regex, **options_of(TaskOptions, options))
-    settings = plan_run(chosen, chosen.usual_pe if pe is None else pe, seed, options)
+    settings = plan_run(chosen, pe, seed, options, arch=arch)
     prediction = verdict_on_run(chosen, settings).prediction
     directory = Path("models", run_name(settings)) if out is None else Path(out)
 
-    def report(step: int, finished: bool = False) -> None:
+    def report(step: StepReport | int, finished: bool = False) -> None:
         if on_progress:
             on_progress(RunProgress.of(chosen.name, settings, step, finished=finished))
 
@@ -47,8 +50,8 @@ def train(
     finished = ranks.on_rank_zero(lambda: prepare(directory, settings, overwrite=overwrite))
     ranks.on_rank_zero(lambda: chosen.keep_data(directory))
     if finished:
-        trained_weights(directory)  # a result alone is not the model that was asked for
-    result = finished or carry_out(chosen, settings, directory, report, ranks)
+        load_model(directory, pick_device(), planned=True)  # a result alone is not the model
+    result = finished or train_run(chosen, settings, directory, report, ranks)
     report(result.steps_taken, finished=True)
     rows = scores(chosen.name, settings, result.bins, prediction)
     return TrainedModel(directory=str(directory), scores=rows, run=result)

@@ -15,7 +15,15 @@ _TASK_HELP = (
     "A name from `lengthgen tasks`, a `.crasp`, DFA or `.tm` file, a file of examples, or "
     "`file.py:name`; optionally with `:format`."
 )
-_SCHEMES = ", ".join(options.POSITION_SCHEMES)
+_MODELS = Path(__file__).parents[1] / "model"
+# Each is a file of its name. The registry would load pydantic, which `--help` does without.
+_SCHEMES, _ARCHITECTURES = (
+    [*sorted(path.stem for path in (_MODELS / folder).glob("[a-z]*.py")), "`file.py:name`"]
+    for folder in ("schemes", "architectures")
+)
+_PE_HELP = f"The position scheme: {', '.join(_SCHEMES)}."
+_ARCH_HELP = f"The architecture: {', '.join(['transformer (the default)', *_ARCHITECTURES])}."
+_SEVERAL = "Several may be given, with commas."
 _USUAL_SCHEME = "By default `none`; `learned` for RASP-L tasks, `hard_alibi` for Turing Programs."
 _REGEX_HELP = "A regular language in Python's syntax, matched against the whole word."
 
@@ -45,10 +53,10 @@ Bits: TypeAlias = Annotated[
     int | None,
     Parameter(help="Round a model to this many bits each side of the point, in attention too."),
 ]
-Scheme: TypeAlias = Annotated[str | None, Parameter(help=f"One of {_SCHEMES}. {_USUAL_SCHEME}")]
-Schemes: TypeAlias = Annotated[
-    str | None, Parameter(help=f"Any of {_SCHEMES}, as in `none,learned`. {_USUAL_SCHEME}")
-]
+Scheme: TypeAlias = Annotated[str | None, Parameter(help=f"{_PE_HELP} {_USUAL_SCHEME}")]
+Schemes: TypeAlias = Annotated[str | None, Parameter(help=f"{_PE_HELP} {_SEVERAL} {_USUAL_SCHEME}")]
+Arch: TypeAlias = Annotated[str | None, Parameter(help=_ARCH_HELP)]
+Archs: TypeAlias = Annotated[str | None, Parameter(help=f"{_ARCH_HELP} {_SEVERAL}")]
 Program: TypeAlias = Annotated[
     Path, Parameter(help="A `.crasp` or `.cr` file, or `file.py:function`.")
 ]

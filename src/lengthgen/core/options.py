@@ -10,7 +10,7 @@ from typing import Any, Literal, TypeAlias, TypeVar, cast
 from typing_extensions import TypedDict
 
 from lengthgen.core.data_options import DataOptions
-from lengthgen.core.model_options import ModelOptions, TrainingOptions
+from lengthgen.core.model_options import BackendName, ModelOptions, TrainingOptions
 
 ReadAt: TypeAlias = Literal["end", "last"]
 ProgramKind: TypeAlias = Literal["language", "next-token", "count", "rasp-l", "task"]
@@ -45,7 +45,8 @@ class FormatOptions(TypedDict, total=False):
     alphabet:
         The letters, as in `abc`, if not just those used.
     format:
-        For a language: `recognition`, `state`, `next` or `scratchpad`.
+        For a language: `recognition`, `state`, `next` or `scratchpad`. For a file of examples,
+        also `plain` or `tagging`.
     read_at:
         Read a language's answer at an end marker or at the last letter.
     inputs:
@@ -79,6 +80,8 @@ class RunOptions(TypedDict, total=False):
         Test examples in each bin of lengths.
     threads:
         CPU threads for each run; by default 1.
+    backend:
+        What computes a training step; by default `fused` wherever it can serve.
     """
 
     recipe: str | None
@@ -87,6 +90,7 @@ class RunOptions(TypedDict, total=False):
     steps: int | None
     examples: int | None
     threads: int | None
+    backend: BackendName | None
     model: ModelOptions | None
     training: TrainingOptions | None
 

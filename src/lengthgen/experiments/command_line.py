@@ -2,7 +2,9 @@
 
 import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from lengthgen.automata import dfa_file
 from lengthgen.core.errors import LengthgenError
@@ -10,12 +12,12 @@ from lengthgen.core.options import RunOptions
 from lengthgen.core.outputs import Outputs
 from lengthgen.crasp import program as crasp
 from lengthgen.results.run_directory import slug
-from lengthgen.results.settings import RunSettings
+from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import look_up
 from lengthgen.task.sources.examples.store import is_still_in_its_file
-from lengthgen.training.settings import DEFAULT_RECIPE, plan_run
+from lengthgen.training.settings import DEFAULT_RECIPE, plan_unchecked
 from lengthgen.turing import machine_file
 
 IN_MEMORY = "YOUR_FILE.py:YOUR_TASK"
@@ -89,23 +91,36 @@ def study_command(
     return shlex.join(words + flags({**posed, **options}))
 
 
-def command_for(task: Task, run: RunSettings, seeds: Sequence[int], argument: str) -> str:
+def method_options(runs: Sequence[RunSettings]) -> dict[str, str | None]:
+    archs, schemes = (
+        ",".join(dict.fromkeys(getattr(run, key) for run in runs)) for key in ("arch", "pe")
+    )
+    return {"arch": None if archs == DEFAULT_ARCH else archs, "pe": schemes}
+
+
+def command_for(
+    task: Task, run: RunSettings, seeds: Sequence[int], argument: str, *, trusted: bool
+) -> str:
+    """Only if the run is `trusted` may the files of its plug-ins be run, to shorten the command."""
+    method, departures = method_options([run]), _departures(task, run, trusted)
     if list(seeds) == list(range(len(seeds))):
-        options = {"pe": run.pe, "seeds": len(seeds), **_departures(task, run)}
-        return study_command([task], [argument], options)
-    train = study_command([task], [argument], {"pe": run.pe, **_departures(task, run)})
+        return study_command([task], [argument], {**method, "seeds": len(seeds), **departures})
+    train = study_command([task], [argument], {**method, **departures})
     return f"for seed in {' '.join(map(str, seeds))}; do {train} --seed $seed; done"
 
 
-def _departures(task: Task, run: RunSettings) -> dict[str, object]:
+def _departures(task: Task, run: RunSettings, trusted: bool) -> dict[str, object]:
     """The options in which the run differs from its recipe as that is now."""
     lengths = RunOptions(train_length=run.train_length, test_length=run.test_length)
-    try:
-        usual = plan_run(task, run.pe, run.seed, lengths | {"recipe": run.recipe}).model_dump()
-    except LengthgenError:  # only the run's own settings made it possible
-        usual = {"model": {}, "training": {}}
+    usual: dict[str, Any] = {"model": {}, "training": {}}
+    if trusted or not (run.arch_code or run.pe_code):
+        with suppress(LengthgenError):  # only the run's own settings made it possible
+            pe, arch = run.pe_code or run.pe, run.arch_code or run.arch
+            options = lengths | {"recipe": run.recipe}
+            usual = plan_unchecked(task, pe, run.seed, options, arch=arch)[0].model_dump()
+    left_out = {"unused", *run.model.unused}
     model, training = (
-        {key: value for key, value in part if usual[name].get(key) != value}
+        {key: value for key, value in part if key not in left_out and usual[name].get(key) != value}
         for name, part in (("model", run.model), ("training", run.training))
     )
     if "inputs" in training:
@@ -116,6 +131,7 @@ def _departures(task: Task, run: RunSettings) -> dict[str, object]:
         "steps": training.pop("steps", None),
         "examples": None if usual.get("examples") == run.examples else run.examples,
         "threads": None if run.threads == 1 else run.threads,
+        "backend": run.backend,
         "model": model,
         "training": training,
     }

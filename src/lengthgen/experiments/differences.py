@@ -1,4 +1,4 @@
-"""Which settings tell apart the runs of one task and position scheme."""
+"""Which settings tell apart the runs of one task, architecture and position scheme."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from lengthgen.results.records import Setting
 from lengthgen.results.settings import RunSettings
 
+_SHOWN_ELSEWHERE = {"task", "arch", "pe", "seed", "model", "training", "task_digest", "after"}
 _OF_THE_TASK = {"alphabet", "read_at", "inputs"}
 
 
@@ -15,14 +16,14 @@ def differing_settings(runs: Sequence[tuple[str, RunSettings]]) -> list[dict[str
     values = defaultdict(set)
     for (name, settings), table in zip(runs, tables, strict=True):
         for key, value in table.items():
-            values[name, settings.pe, key].add(value)
-    varying = {key for (_, _, key), found in values.items() if len(found) > 1}
+            values[name, settings.arch, settings.pe, key].add(value)
+    varying = {key for (*_, key), found in values.items() if len(found) > 1}
     return [{key: value for key, value in table.items() if key in varying} for table in tables]
 
 
 def _flat(settings: RunSettings) -> dict[str, Setting]:
     task = settings.task
-    table = settings.model_dump(exclude={"task", "pe", "seed", "model", "training", "task_digest"})
+    table = settings.model_dump(exclude=_SHOWN_ELSEWHERE)
     table |= {"read_at": task.read_at, "inputs": task.inputs}
     table["alphabet"] = task.alphabet and " ".join(task.alphabet)
     # A file that was edited between two sweeps keeps its name.

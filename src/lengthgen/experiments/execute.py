@@ -18,7 +18,7 @@ from lengthgen.experiments.grid import Slurm
 from lengthgen.experiments.plan import Run
 from lengthgen.experiments.slurm_client import require_slurm
 from lengthgen.experiments.summary import REPORT_FILES, summarize
-from lengthgen.results.progress import ProgressCallback, RunProgress
+from lengthgen.results.progress import ProgressCallback, RunProgress, StepReport
 from lengthgen.results.records import Study
 from lengthgen.results.run_directory import RESULT, describe, locked, note_failure, prepare
 
@@ -40,7 +40,7 @@ class Executor:
         if self.detach and self.job is None:
             raise LengthgenError("`--detach` leaves jobs on a cluster", "add `--on slurm`")
 
-    def tell(self, run: Run, step: int, finished: bool = False) -> None:
+    def tell(self, run: Run, step: StepReport | int, finished: bool = False) -> None:
         if self.on_progress:
             name = f"{run.task.name} {spelt(run.differences)}".strip()
             self.on_progress(RunProgress.of(name, run.settings, step, finished=finished))
@@ -103,7 +103,7 @@ def execute(
         if in_depth and run.settings.seed < SEEDS_SEARCHED and path not in failures:
             search_once(run.task, path, RESULT.read(path))
     try:
-        study = summarize(paths, tasks, out, command, in_depth=in_depth)
+        study = summarize(paths, tasks, out, command, planned=True, in_depth=in_depth)
     except LengthgenError:
         Execution(*without_report).require_success()  # a full disk, say, which they explain better
         raise
@@ -143,10 +143,10 @@ def _train(unfinished: dict[Path, Run], out: Path, executor: Executor) -> dict[P
 
 
 def _train_in_this_process(run: Run, directory: Path, executor: Executor) -> str | None:
-    from lengthgen.training.loop import carry_out  # loads torch
+    from lengthgen.training.loop import train_run  # loads torch
 
     try:
-        result = carry_out(run.task, run.settings, directory, partial(executor.tell, run))
+        result = train_run(run.task, run.settings, directory, partial(executor.tell, run))
     except RunFailedError as error:
         return describe(error)
     executor.tell(run, result.steps_taken, True)

@@ -21,6 +21,7 @@ from lengthgen.core.source import Source
 from lengthgen.core.typography import parse_typeset
 from lengthgen.core.wording import shorten
 from lengthgen.experiments.plan import Cell, Run, deduplicate, plan
+from lengthgen.model.methods import Method
 from lengthgen.results.record import Record
 from lengthgen.results.storage import require_version, validated
 from lengthgen.task import catalogue
@@ -39,7 +40,7 @@ _Name = Annotated[StrictStr, Field(pattern=r"^[\w.,:=&|*+\[\]()/@-]+$")]
 Combination: TypeAlias = dict[str, Any]
 """One value for each key of a table, under the names of `ExperimentOptions`."""
 
-_PLUG_INS = ("task", "pe")
+_PLUG_INS = ("task", "pe", "arch")
 _TYPES: dict[str, Any] = {
     **dict.fromkeys(_PLUG_INS, str),
     "regex": str | None,
@@ -194,12 +195,12 @@ def plan_grid(grid: Grid) -> list[Run]:
         place = "with " + shorten(", ".join(f"{k} = {each}" for k, each in written.items()), 200)
         given = _with_paths_in(grid.folder, written)
         name, regex, options = given.get("task"), given.get("regex"), options_of(TaskOptions, given)
-        if (
-            key := repr([name if isinstance(name, str) else id(name), regex, options])
-        ) not in tasks:
+        key = repr([name if isinstance(name, str) else id(name), regex, options])
+        if key not in tasks:
             with located(place):
                 tasks[key] = resolve(name, regex=regex, **options)
-        return Cell(tasks[key], given.get("pe"), seeds, options_of(RunOptions, given), place)
+        method = Method(given.get("arch"), given.get("pe"))
+        return Cell(tasks[key], method, seeds, options_of(RunOptions, given), place)
 
     plans = (plan([cell(each, seeds) for each in table]) for table, seeds in grid.tables)
     return deduplicate(run for runs in plans for run in runs)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.options import RunOptions
 from lengthgen.experiments.differences import differing_settings
+from lengthgen.model.methods import Method
 from lengthgen.results.records import Setting
 from lengthgen.results.run_directory import RUNS_FOLDER, run_name
 from lengthgen.results.settings import RunSettings
@@ -25,7 +26,7 @@ class Cell(NamedTuple):
     """One task and one way to train on it, with each of the seeds."""
 
     task: Task
-    pe: str | None
+    method: Method
     seeds: Sequence[int]
     options: RunOptions
     place: str | None = None
@@ -48,8 +49,8 @@ class Run:
 
     @property
     def is_only_in_memory(self) -> bool:
-        """Whether its task is a Python object, which no other process can load."""
-        return not self.settings.task.is_portable
+        """Whether some of its code is a Python object, which no other process can load."""
+        return not self.settings.is_portable
 
 
 def plan(cells: Sequence[Cell]) -> list[Run]:
@@ -65,11 +66,12 @@ def plan(cells: Sequence[Cell]) -> list[Run]:
         lengths[cell.task.spec.name].add(cell.task.train_length)
 
     runs = []
-    for task, pe, seeds, options, place in cells:
+    for task, method, seeds, options, place in cells:
         if (shortest := min(lengths[task.spec.name])) != task.train_length:
             options = RunOptions(train_length=shortest) | options
         with located(place):
-            first = plan_run(task, shared_scheme if pe is None else pe, seeds[0], options)
+            pe = shared_scheme if method.pe is None and method.takes_positions else method.pe
+            first = plan_run(task, pe, seeds[0], options, arch=method.arch)
             if first.test_length == first.train_length:
                 raise LengthgenError(
                     "a study needs a test length above the training length", "raise `--test-length`"

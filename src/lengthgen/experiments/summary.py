@@ -48,9 +48,13 @@ def summarize(
     out: Outputs,
     command: str = "",
     *,
+    planned: bool = False,
     in_depth: bool = False,
 ) -> Study:
-    """Write the report on these runs. A task in Python gets a verdict only if it is `known`."""
+    """Write the report on these runs. A task in Python gets a verdict only if it is `known`.
+
+    The code of their plug-ins is run only if this command `planned` them.
+    """
     from lengthgen.reporting.page import render_page  # matplotlib takes a second to load
     from lengthgen.reporting.table import render_csv
 
@@ -60,7 +64,7 @@ def summarize(
         raise LengthgenError(
             f"none of the {len(paths)} runs in {out.directory} has finished: {causes}"
         )
-    findings = _findings(cells, known, out, in_depth)
+    findings = _findings(cells, known, out, planned, in_depth)
     study = Study(
         answer=answer(findings),
         findings=tuple(findings),
@@ -99,18 +103,22 @@ def _read(paths: Sequence[Path]) -> tuple[dict[RunSettings, _Cell], dict[str, st
 
 
 def _findings(
-    cells: Mapping[RunSettings, _Cell], known: Mapping[TaskSpec, Task], out: Outputs, in_depth: bool
+    cells: Mapping[RunSettings, _Cell],
+    known: Mapping[TaskSpec, Task],
+    out: Outputs,
+    planned: bool,
+    in_depth: bool,
 ) -> list[Finding]:
     reported = [settings for settings, cell in cells.items() if cell.finished]
     specs = dict.fromkeys(each.task for each in reported)
     tasks = {spec: _task_of(spec, known, out.directory) for spec in specs}
-    names = {spec: task.name if task else spec.name for spec, task in tasks.items()}
+    names = {spec: task.name if task else _name_of(spec) for spec, task in tasks.items()}
     arguments = {spec: keep_sources([task], out)[0] for spec, task in tasks.items() if task}
     if not in_depth:
-        reported.sort(key=lambda each: (names[each.task], each.pe, *_sizes(each)))
-    planned = [each for each in cells if each.task in names]
-    differences = differing_settings([(names[each.task], each) for each in planned])
-    differing = dict(zip(planned, differences, strict=True))
+        reported.sort(key=lambda each: (names[each.task], each.arch, each.pe, *_sizes(each)))
+    named = [each for each in cells if each.task in names]
+    differences = differing_settings([(names[each.task], each) for each in named])
+    differing = dict(zip(named, differences, strict=True))
     verdict_once = cache(verdict_for)
 
     findings = []
@@ -118,9 +126,13 @@ def _findings(
         cell, task = cells[settings], tasks[settings.task]
         verdict, command, ideal = _without_code(settings), "", IdealLearner()
         if task:
-            lengths = settings.train_length, settings.test_length
-            verdict = verdict_once(task, settings.pe, *lengths, packed=settings.training.packed)
-            command = command_for(task, settings, sorted(cell.seeds), arguments[settings.task])
+            lengths, packed = (
+                (settings.train_length, settings.test_length),
+                settings.training.packed,
+            )
+            verdict = verdict_once(task, settings.pe, *lengths, packed=packed, arch=settings.arch)
+            seeds, argument = sorted(cell.seeds), arguments[settings.task]
+            command = command_for(task, settings, seeds, argument, trusted=planned)
             if in_depth or len(reported) <= _MOST_IDEAL_LEARNERS:
                 ideal = ideal_learner(task, settings, verdict)
         runs = dict(sorted(cell.finished.items(), key=lambda each: each[1].settings.seed))
@@ -151,9 +163,14 @@ def _is_same(given: TaskSpec, stored: TaskSpec) -> bool:
     return given.digest == stored.digest and not edited
 
 
+def _name_of(spec: TaskSpec) -> str:
+    return spec.name if spec.format in ("plain", "turing") else f"{spec.name}:{spec.format}"
+
+
 def _without_code(settings: RunSettings) -> Verdict:
     return Verdict(
-        task=settings.task.name,
+        task=_name_of(settings.task),
+        arch=settings.arch,
         pe=settings.pe,
         format=str(settings.task.format),
         read_at=settings.task.read_at,

@@ -4,6 +4,7 @@ from typing import Literal
 
 from lengthgen.results.record import Record
 from lengthgen.results.records import Setting, Study
+from lengthgen.results.settings import DEFAULT_ARCH
 
 
 class PlannedRun(Record):
@@ -14,6 +15,7 @@ class PlannedRun(Record):
     steps: int
     settings: dict[str, Setting]
     """Those that differ between the runs of its task and scheme."""
+    arch: str = DEFAULT_ARCH
     state: Literal["finished", "waiting", "submitted"]
 
 

@@ -115,7 +115,7 @@ def _final_answers(
     from lengthgen.model.device import pick_device, repeatable
     from lengthgen.model.store import load_model
 
-    model = load_model(directory, pick_device())
+    model = load_model(directory, pick_device(), planned=True)
     with repeatable(model.device, settings.threads):
         return [_right(evaluate(model, task, lengths, settings)) for lengths in bins]
 

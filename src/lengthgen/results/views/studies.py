@@ -147,7 +147,7 @@ def _sweep(sweep: Sweep) -> View:
     rows = [
         (
             Code(shorten(run.task)),
-            run.pe,
+            method(run.arch, run.pe).removeprefix("pe "),
             spelt(run.settings),
             run.state,
             str(run.seed),

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from lengthgen.results.records import Example, TaskInfo, Verdict
+from lengthgen.results.settings import DEFAULT_ARCH
 from lengthgen.results.views.blocks import (
     Badge,
     Cell,
@@ -27,7 +28,9 @@ _MOST_TOKENS_COMPARED = 200
 
 def method(arch: str, pe: str) -> str:
     """What was trained, as a title names it."""
-    return f"pe {pe}" if arch in ("transformer", "unknown") else f"arch {arch}"
+    if arch in (DEFAULT_ARCH, "unknown"):
+        return "" if pe == "unknown" else f"pe {pe}"
+    return f"arch {arch}" if pe == "none" else f"arch {arch}, pe {pe}"
 
 
 @view.register
