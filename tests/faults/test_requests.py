@@ -58,7 +58,7 @@ def test_every_option_of_a_command_is_a_keyword(command):
     keywords = inspect.signature(getattr(lengthgen, command)).parameters
     flags = (each.name for each in app[command].assemble_argument_collection() if not each.children)
     options = {flag[2:].split(".")[0].replace("-", "_") for flag in flags if flag.startswith("--")}
-    assert options - {"json", "words"} <= keywords.keys()
+    assert options - {"json", "words", "tensorboard"} <= keywords.keys()
 
 
 def test_a_misspelt_keyword_is_refused():

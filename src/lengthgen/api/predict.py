@@ -3,13 +3,12 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Unpack, overload
+from typing import Unpack, overload
 
 from lengthgen.api.arguments import command
 from lengthgen.automata.regex_list import read_regexes
 from lengthgen.core.options import TaskOptions
 from lengthgen.model.methods import Choices, Method, methods
-from lengthgen.model.registry import ARCHITECTURES, SCHEMES
 from lengthgen.results.records import Verdict
 from lengthgen.results.rows import Rows
 from lengthgen.results.settings import DEFAULT_ARCH
@@ -33,7 +32,17 @@ def predict(
 
 
 @overload
-def predict(task: TaskLike | None = None, *tasks: TaskLike, **options: Any) -> list[Verdict]: ...
+def predict(
+    task: TaskLike | None = None,
+    *tasks: TaskLike,
+    regex: str | Sequence[str] | None = None,
+    regex_file: str | os.PathLike[str] | None = None,
+    pe: Choices | None = None,
+    arch: Choices | None = None,
+    train_length: int | None = None,
+    test_length: int | None = None,
+    **options: Unpack[TaskOptions],
+) -> list[Verdict]: ...
 
 
 @command
@@ -84,7 +93,6 @@ def predict(
 
 
 def _verdict(task: Task, method: Method, *lengths: int | None) -> Verdict:
-    usual = task.usual_pe if method.takes_positions else NO_POSITIONS
-    pe = SCHEMES.resolve(usual if method.pe is None else method.pe)
-    arch = ARCHITECTURES.resolve(DEFAULT_ARCH if method.arch is None else method.arch)
-    return verdict_for(task, pe.name, *lengths, arch=arch.name)
+    pe = NO_POSITIONS if method.pe is None and not method.takes_positions else method.pe
+    train_length, test_length = lengths
+    return verdict_for(task, pe, train_length, test_length, arch=method.arch or DEFAULT_ARCH)

@@ -58,7 +58,7 @@ Schemes: TypeAlias = Annotated[str | None, Parameter(help=f"{_PE_HELP} {_SEVERAL
 Arch: TypeAlias = Annotated[str | None, Parameter(help=_ARCH_HELP)]
 Archs: TypeAlias = Annotated[str | None, Parameter(help=f"{_ARCH_HELP} {_SEVERAL}")]
 Program: TypeAlias = Annotated[
-    Path, Parameter(help="A `.crasp` or `.cr` file, or `file.py:function`.")
+    str | None, Parameter(help="A `.crasp` or `.cr` file, or a function or task as `file.py:name`.")
 ]
 Output: TypeAlias = Annotated[str | None, Parameter(help="The rule to answer with, if not `Out`.")]
 Json: TypeAlias = Annotated[
@@ -75,6 +75,9 @@ TrainLength: TypeAlias = Annotated[
 ]
 TestLength: TypeAlias = Annotated[
     int | None, Parameter(help="The longest test input; by default 3 times the above.")
+]
+TensorBoard: TypeAlias = Annotated[
+    Path | None, Parameter(group=_TRAINING, help="A directory for TensorBoard's training curves.")
 ]
 Workers: TypeAlias = Annotated[
     int | None,

@@ -13,7 +13,7 @@ from lengthgen.core.data_options import DataOptions
 from lengthgen.core.model_options import BackendName, ModelOptions, TrainingOptions
 
 ReadAt: TypeAlias = Literal["end", "last"]
-ProgramKind: TypeAlias = Literal["language", "next-token", "count", "rasp-l", "task"]
+ProgramKind: TypeAlias = Literal["language", "next-token", "count", "rasp-l", "task", "model"]
 Precision: TypeAlias = Literal["float32", "float64"]
 Architecture: TypeAlias = Literal["limit", "standard", "invariant"]
 Via: TypeAlias = Literal["crasp", "raspl", "temporal"]
@@ -21,17 +21,6 @@ Place: TypeAlias = Literal["local", "slurm"]
 Paper: TypeAlias = Literal["formal-framework", "rasp-l", "turing-programs"]
 Scale: TypeAlias = Literal["cpu", "paper"]
 Library: TypeAlias = Literal["huggingface", "transformer-lens"]
-
-POSITION_SCHEMES = (
-    "none",
-    "learned",
-    "sinusoidal",
-    "rope",
-    "alibi",
-    "hard_alibi",
-    "t5",
-    "randomized",
-)
 
 MAX_LENGTH = 100_000
 MAX_MODEL_LENGTH = 10_000

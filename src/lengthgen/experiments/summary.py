@@ -2,9 +2,8 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 
 from lengthgen.core.errors import LengthgenError
@@ -18,10 +17,11 @@ from lengthgen.results.records import Finding, RunResult, Study, Verdict
 from lengthgen.results.run_directory import RESULT, SETTINGS, describe, last_failure
 from lengthgen.results.settings import RunSettings
 from lengthgen.results.task_spec import TaskSpec
+from lengthgen.results.training_curve import read_curve
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import build
 from lengthgen.verdicts.ideal_learner import IdealLearner, ideal_learner
-from lengthgen.verdicts.verdict import verdict_for
+from lengthgen.verdicts.verdict import verdict_on_run
 
 PAGE_FILE, TABLE_FILE = REPORT_FILES = ("report.html", "results.csv")
 _CAUSES_SHOWN = 3
@@ -78,7 +78,11 @@ def summarize(
         report=str(out.directory / PAGE_FILE),
         unfinished=unfinished,
     )
-    out.write({TABLE_FILE: render_csv(study.scores), PAGE_FILE: render_page(study)})
+    paths_of = {
+        run.settings: path for cell in cells.values() for path, run in cell.finished.items()
+    }
+    page = render_page(study, lambda run: read_curve(paths_of[run.settings]))
+    out.write({TABLE_FILE: render_csv(study.scores), PAGE_FILE: page})
     return study
 
 
@@ -119,18 +123,16 @@ def _findings(
     named = [each for each in cells if each.task in names]
     differences = differing_settings([(names[each.task], each) for each in named])
     differing = dict(zip(named, differences, strict=True))
-    verdict_once = cache(verdict_for)
+    verdicts: dict[Hashable, Verdict] = {}
 
     findings = []
     for settings in reported:
         cell, task = cells[settings], tasks[settings.task]
         verdict, command, ideal = _without_code(settings), "", IdealLearner()
         if task:
-            lengths, packed = (
-                (settings.train_length, settings.test_length),
-                settings.training.packed,
-            )
-            verdict = verdict_once(task, settings.pe, *lengths, packed=packed, arch=settings.arch)
+            if (question := _question(settings)) not in verdicts:
+                verdicts[question] = verdict_on_run(task, settings)
+            verdict = verdicts[question]
             seeds, argument = sorted(cell.seeds), arguments[settings.task]
             command = command_for(task, settings, seeds, argument, trusted=planned)
             if in_depth or len(reported) <= _MOST_IDEAL_LEARNERS:
@@ -144,6 +146,11 @@ def _findings(
         }
         findings.append(found.model_copy(update=details))
     return findings
+
+
+def _question(run: RunSettings) -> Hashable:
+    """All that a verdict depends on."""
+    return run.task, run.arch, run.pe, run.train_length, run.test_length, run.training.packed
 
 
 def _sizes(settings: RunSettings) -> tuple[float, ...]:

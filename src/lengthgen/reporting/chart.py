@@ -1,14 +1,18 @@
-"""Exact match against length, as SVG. No text of the user's goes into it."""
+"""The charts of a study, as SVG. No text of the user's goes into them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter
 
-from lengthgen.reporting.axes import COLOURS, FAINT, as_svg, length_axes, shade
+from lengthgen.reporting.axes import COLOURS, FAINT, as_svg, length_axes, quieten, shade
 from lengthgen.results.curves import curve
 from lengthgen.results.records import Finding
+from lengthgen.results.training_curve import CurvePoint
 
+_LEAST_LOSS = 1e-6
 _MARKERS = "os^Dv"
 _ERROR_MARK: dict[str, Any] = {"marker": "x", "markersize": 5, "linestyle": "none"}
 _ERRORS_AT, _ERRORS_APART = 1.06, 0.035
@@ -56,4 +60,30 @@ def _draw(finding: Finding) -> Figure:
     if len(runs) <= len(COLOURS):
         across = 4 if all(run.fitted for run in runs) and not errors else 3
         figure.legend(loc="outside upper center", ncols=across, frameon=False, fontsize=9)
+    return figure
+
+
+def training_chart(curves: Sequence[Sequence[CurvePoint]], identifier: str) -> str:
+    """Loss and accuracy by step, for each seed. Empty if no run kept a curve."""
+    return as_svg(lambda: _draw_training(curves), identifier) if any(curves) else ""
+
+
+def _draw_training(curves: Sequence[Sequence[CurvePoint]]) -> Figure:
+    figure = Figure(figsize=(5.6, 1.9))
+    figure.subplots_adjust(left=0.1, right=0.97, top=0.86, bottom=0.24, wspace=0.3)
+    loss, accuracy = figure.subplots(1, 2)
+    for number, points in enumerate(curves):
+        steps, style = [each.step for each in points], {"color": COLOURS[number % len(COLOURS)]}
+        loss.plot(steps, [max(each.loss, _LEAST_LOSS) for each in points], lw=1, **style)
+        accuracy.plot(steps, [each.accuracy for each in points], lw=1, **style)
+    loss.set_yscale("log")
+    loss.yaxis.set_major_formatter("{x:g}")  # the default one typesets mathematics, slowly
+    loss.yaxis.set_minor_locator(NullLocator())
+    accuracy.set_ylim(-0.02, 1.04)
+    accuracy.yaxis.set_major_formatter(PercentFormatter(1))
+    for axes, title in ((loss, "training loss"), (accuracy, "exact match on the batch")):
+        axes.set_title(title, fontsize=10)
+        axes.set_xlabel("step")
+        axes.xaxis.set_major_locator(MaxNLocator(integer=True, nbins=4))
+        quieten(axes)
     return figure

@@ -1,13 +1,15 @@
 """The report on a study."""
 
+from collections.abc import Callable, Sequence
 from itertools import chain, zip_longest
 
 from markupsafe import Markup
 
-from lengthgen.reporting.chart import accuracy_chart
+from lengthgen.reporting.chart import accuracy_chart, training_chart
 from lengthgen.reporting.templates import render
 from lengthgen.results import records
-from lengthgen.results.records import Finding, Mistake, Study
+from lengthgen.results.records import Finding, Mistake, RunResult, Study
+from lengthgen.results.training_curve import CurvePoint
 from lengthgen.results.views import scores, studies, tasks
 from lengthgen.results.views.blocks import Group, Paragraph, View
 
@@ -15,13 +17,17 @@ _FINDINGS_IN_FULL = 100
 _MISTAKES_SHOWN = 3
 
 
-def render_page(study: Study) -> str:
+def render_page(study: Study, curve_of: Callable[[RunResult], Sequence[CurvePoint]]) -> str:
+    def curves(finding: Finding, name: str) -> Markup:
+        return Markup(training_chart(list(map(curve_of, finding.runs)), name))
+
     return render(
         "report",
         study=study,
         rules=records,
         in_full=_FINDINGS_IN_FULL,
         chart=lambda finding, name: Markup(accuracy_chart(finding, name)),
+        curves=curves,
         method=tasks.method,
         evidence=tasks.evidence,
         by_seed=studies.by_seed,

@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from lengthgen.core import wording
 from lengthgen.results.views import blocks, html
+from lengthgen.results.views.studies import model_size
 
 _RENDERER = html.Renderer(rows=10_000, columns=10_000, characters=100_000)
 
@@ -30,6 +31,7 @@ def _environment() -> Environment:
         "elided": wording.elided,
         "prose": html.prose,
         "badge": lambda word: _RENDERER.cell(blocks.Badge(word)),
+        "model_size": model_size,
         "drawn": _RENDERER.render,
     }
     return environment

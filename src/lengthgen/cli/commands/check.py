@@ -10,15 +10,17 @@ from lengthgen.cli.terminal import complain, show, show_json
 
 
 def check(
-    program: p.Program,
+    program: p.Program = None,
     /,
     *,
+    arch: p.Arch = None,
+    pe: Annotated[str | None, Parameter(help="A position scheme, as `file.py:Name`.")] = None,
     output: p.Output = None,
     tokens: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     values: Annotated[str | None, Parameter(allow_leading_hyphen=True)] = None,
     json: p.Json = False,
 ) -> int:
-    """Check that a program keeps its language's rules, and give its size and depth.
+    """Check and measure a program, or check that a task, architecture or scheme keeps its contract.
 
     Parameters
     ----------
@@ -30,11 +32,11 @@ def check(
     """
     from lengthgen.results.views import programs, text  # `--help` does without pydantic
 
-    result = lengthgen.check(program, output=output, tokens=tokens, values=values)
+    result = lengthgen.check(program, arch=arch, pe=pe, output=output, tokens=tokens, values=values)
     for problem in result.problems:
         complain(problem.text if problem.severity == "error" else f"warning: {problem.text}")
     if json:
         show_json([result])
     elif result.kind:
-        show(text.render(programs.check_summary(str(program), result)))
+        show(text.render(programs.check_summary(str(program or arch or pe), result)))
     return 0 if result.kind else 2  # measured, even if it breaks a rule of RASP-L

@@ -19,6 +19,7 @@ def study(
     posed: p.Posed = p.NOT_GIVEN,
     data: p.Data = p.NOT_GIVEN,
     trained: p.Trained = p.NOT_GIVEN,
+    tensorboard: p.TensorBoard = None,
     overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
@@ -31,7 +32,7 @@ def study(
     out:
         The directory for the report and the runs; by default a new one under `studies`.
     """
-    with showing_progress() as on_progress:
+    with showing_progress(tensorboard=tensorboard) as on_progress:
         result = lengthgen.study(
             *tasks,
             regex=regex or (),

@@ -19,6 +19,7 @@ def sweep(
     workers: int | None = None,
     dry_run: bool = False,
     detach: bool = False,
+    tensorboard: p.TensorBoard = None,
     overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
@@ -39,7 +40,7 @@ def sweep(
     detach:
         Return once Slurm has the jobs.
     """
-    with showing_progress() as on_progress:
+    with showing_progress(tensorboard=tensorboard) as on_progress:
         result = lengthgen.sweep(
             grid,
             out=out,

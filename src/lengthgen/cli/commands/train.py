@@ -20,6 +20,7 @@ def train(
     posed: p.Posed = p.NOT_GIVEN,
     data: p.Data = p.NOT_GIVEN,
     trained: p.Trained = p.NOT_GIVEN,
+    tensorboard: p.TensorBoard = None,
     overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
@@ -32,7 +33,7 @@ def train(
     out:
         The model's directory; by default a new one under `models`.
     """
-    with showing_progress() as on_progress:
+    with showing_progress(tensorboard=tensorboard) as on_progress:
         result = lengthgen.train(
             task,
             regex=regex,

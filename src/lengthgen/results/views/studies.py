@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from lengthgen.core.wording import percent, shorten, spelt
+from lengthgen.core.wording import counted, percent, shorten, spelt
 from lengthgen.results.comparison import caption, comparison
-from lengthgen.results.records import SCRATCHPAD_SCORES, Finding, Study
+from lengthgen.results.records import SCRATCHPAD_SCORES, Finding, RunResult, Study
 from lengthgen.results.reproductions import Experiment, Reproduction
 from lengthgen.results.sweeps import Sweep
 from lengthgen.results.views.blocks import (
@@ -109,6 +109,17 @@ def _finding(finding: Finding) -> View:
         Paragraph(finding.ideal_summary, "The ideal learner") if finding.ideal_summary else None,
         Listing(finding.command, indented=False) if finding.command else None,
     ]
+
+
+def model_size(run: RunResult) -> str:
+    model = run.settings.model
+    sizes = {
+        "layers": counted(model.layers, "layer"),
+        "heads": counted(model.heads, "head"),
+        "width": f"width {model.width}",
+    }
+    used = (text for name, text in sizes.items() if name not in model.unused)
+    return ", ".join([*used, counted(run.parameters, "parameter")])
 
 
 def by_seed(finding: Finding) -> Table:

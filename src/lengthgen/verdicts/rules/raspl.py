@@ -92,9 +92,7 @@ def _explain(mismatch: Mismatch, graph: Graph, task: Task) -> str:
     example = task.decode(mismatch.prompt, mismatch.answer)
     if isinstance(task.layout, Labels):
         prompt, labels = (elided(" ".join(part), 400) for part in (example.prompt, example.answer))
-        return (
-            f"{mismatch.opening} on which they differ is `{prompt}`, labelled `{labels}`."
-        )
+        return f"{mismatch.opening} on which they differ is `{prompt}`, labelled `{labels}`."
     written = generated(graph, task, mismatch.prompt, most=len(example.answer) + 1)
     prompt, answer, written_text = (
         elided(" ".join(tokens), 400)
