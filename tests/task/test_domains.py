@@ -68,6 +68,7 @@ def test_so_it_is_for_users_own_tasks():
         tokens="abx",
         sample=lambda n, rng: rng.choice(list("ab"), 2 * n).tolist(),
         answer=lambda prompt: prompt[::2],
+        valid=lambda prompt: "x" not in prompt and len(prompt) % 2 == 0,
     )
     tasks = [resolve(each) for each in (parse(DYCK), marked, fixed, doubled)]
     tasks.append(resolve(parse("ALPHABET: a b\nNEXT a = #a < #b\nNEXT b = true\n")))

@@ -14,7 +14,6 @@ from lengthgen.core.options import RunOptions
 from lengthgen.raspl import EOS
 from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.tracing import trace
-from lengthgen.task.base import token_codes
 from lengthgen.task.formats.labels import in_format
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.resolve import resolve
@@ -32,7 +31,7 @@ def final(task, answer):
 
 
 def generated(program, task, example):
-    codes = token_codes(task)
+    codes = task.token_codes
     prompt = task.alphabet.encode(example.prompt)
     opening = codes[task.layout.opening(prompt[None], task.vocabulary)[0]].tolist()
     (result,) = lengthgen.run(program, [opening], generate=len(example.answer) + 3, stop=EOS)
@@ -81,7 +80,7 @@ def test_the_program_that_is_shown_runs_by_itself_and_is_raspl():
 def test_the_scratchpads_program_is_right_on_packed_contexts():
     task = resolve("tomita_3:scratchpad")
     choices = RunOptions(train_length=6, steps=10, training={"packed": True})
-    data, codes = TrainingData(task, plan_run(task, "learned", 0, choices)), token_codes(task)
+    data, codes = TrainingData(task, plan_run(task, "learned", 0, choices)), task.token_codes
     for step, groups in enumerate(data.steps(0, 10)):
         (((tokens, targets), _),) = data.as_fed(groups, step)
         found = outputs(trace(task.raspl_program), codes[tokens])
@@ -126,7 +125,7 @@ def test_whatever_a_model_writes_has_a_final_answer(name):
 def test_the_limits_of_a_scratchpad_get_clear_errors():
     with pytest.raises(LengthgenError, match="64 index hints, too few for length 90"):
         lengthgen.study("tomita_3:scratchpad", train_length=30)
-    with pytest.raises(LengthgenError, match="nearest lengths that have some: 64"):
+    with pytest.raises(LengthgenError, match="longest examples have length 64"):
         lengthgen.sample("tomita_3:scratchpad", length=65)
     with pytest.raises(LengthgenError, match="leave out `--read-at`"):
         lengthgen.predict("tomita_3:scratchpad", read_at="last")

@@ -28,19 +28,16 @@ from lengthgen.evaluation.program_arguments import (
     Interval,
     ProgramLike,
     interval,
-    load,
+    open_program,
     text_of,
-    traced,
 )
 from lengthgen.raspl.graph import Graph
 from lengthgen.raspl.tracing import trace
-from lengthgen.results.task_spec import TaskSpec
 from lengthgen.results.weights import CompiledModel
 from lengthgen.task.base import Task
 from lengthgen.task.lengths import planned_lengths
 from lengthgen.task.resolve import resolve
 from lengthgen.task.sources.custom import CustomTask
-from lengthgen.task.sources.python import PythonTask
 from lengthgen.verdicts.verdict import verdict_for
 
 LIMIT_LENGTH, TABLE_LENGTH = 10_000, 128
@@ -136,19 +133,12 @@ def _own_program(
     given: ProgramLike, output: str | None
 ) -> tuple[crasp.Program | Graph, Task | None]:
     """With the task that it defines, if it does."""
-    text = text_of(given)
-    found = load(given, text, output)
-    task: Task | None = None
-    if isinstance(found, CustomTask) and isinstance(given, str | os.PathLike):
-        # `resolve` would run the file a second time.
-        spec = TaskSpec(kind="python", name=os.fspath(given), text=text, format="plain")
-        task = PythonTask(spec, found)
-    elif isinstance(found, CustomTask):
-        task = resolve(found)
-    elif isinstance(found, crasp.Program):
+    opened = open_program(given, text_of(given), output)
+    task: Task | None = opened.task()
+    if task is None and isinstance(opened.program, crasp.Program):
         with suppress(LengthgenError):
-            task = resolve(found)
-    return traced(found), task
+            task = resolve(opened.program)
+    return opened.traced(), task
 
 
 def _program_of(task: Task, via: Via | None) -> crasp.Program | Graph:

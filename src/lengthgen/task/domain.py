@@ -44,9 +44,6 @@ class Case(NamedTuple):
 class Domain(ABC):
     """Each valid input has a word. Any other word of these symbols is turned down."""
 
-    inferred = False
-    """Whether the valid inputs are inferred from a user's sampler and `answer`, and not stated."""
-
     def __init__(self, *tracks: int) -> None:
         self.tracks = tracks
         """A symbol has one digit for each track, the first the highest. These are their bases."""
