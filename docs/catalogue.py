@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
-from os.path import commonprefix
 
 import lengthgen
 
@@ -12,7 +11,7 @@ Predict = Callable[..., lengthgen.Verdict]
 FAMILIES = {
     "induction_*": "Every first, second or third of distinct tokens out of 150 or 384.",
     "d_*": "Balanced brackets `a` and `b`, nested at most 2, 3, 4 or 12 deep.",
-    "l_*": "So many alternating blocks, as in `a+b+a+`: the depth hierarchy.",
+    "l_*": "1 to 12 alternating blocks, as in `a+b+a+`: the depth hierarchy.",
 }
 """Tasks that share a row, as long as they share their verdicts."""
 
@@ -50,9 +49,7 @@ def verdicts(name: str, predict: Predict) -> str:
 def other_formats(task: lengthgen.TaskInfo, predict: Predict) -> Iterator[str]:
     for format in task.formats[1:]:
         name = f"{task.name}:{format}"
-        sentences = predict(name, pe="none").description.split(". ")
-        shared = commonprefix([sentences, task.description.removesuffix(".").split(". ")])
-        remark = ". ".join(sentences[len(shared) :])
+        remark = predict(name, pe="none").description.removeprefix(task.description).strip()
         yield f"| `:{format}` | {remark} | {verdicts(name, predict)} |"
 
 

@@ -51,10 +51,12 @@ def test_the_interpolator_has_the_least_degree_and_ignores_constant_bits():
 
 
 def test_stress_tests_are_scored_beside_the_interpolator_and_reported():
-    trained = lengthgen.train("boolean_and", test_length=24, steps=20, examples=100, out="s")
+    trained = lengthgen.train(
+        "boolean_and", test_length=24, steps=20, examples=100, out="s/runs/one"
+    )
     (test,) = trained.run.stress_tests
     assert (test.inputs, test.baseline_exact_match) == ("late_zero", 0.5)
-    reported = lengthgen.report(trained.directory)
+    reported = lengthgen.report("s")
     assert "same length" in reported.findings[0].verdict.warnings[0]
     assert "minimum-degree interpolator" in Path(reported.report).read_text(encoding="utf-8")
     again = lengthgen.eval(trained.directory, inputs="late_zero")

@@ -4,6 +4,7 @@ import pytest
 
 import lengthgen
 from lengthgen import LengthgenError
+from lengthgen.experiments.plan import Cell, plan
 from lengthgen.task.resolve import resolve, resolve_all
 
 
@@ -56,3 +57,9 @@ def test_inputs_that_the_user_chose_outrank_those_of_the_recipe():
     task = resolve("addition:turing")
     assert task.recipe("fast", positions=True).training.inputs == "mixed"
     assert task.with_inputs("nines").recipe("fast", positions=True).training.inputs is None
+
+
+def test_formats_of_one_task_are_studied_at_one_length_and_scheme():
+    tasks = resolve_all(["parity:scratchpad", "parity"], [])
+    runs = plan([Cell(task, None, [0], {}) for task in tasks])
+    assert [(run.settings.pe, run.settings.train_length) for run in runs] == [("learned", 16)] * 2

@@ -155,24 +155,29 @@ class Task(ABC):
 
         return SOURCES[spec.kind].build(spec)
 
-    def test_examples(
-        self, among: range, most: int, rng: np.random.Generator, *, held_out: bool = False
+    def draw_mixture(
+        self, among: range, total: int, rng: np.random.Generator
     ) -> Iterator[tuple[int, Examples]]:
-        """`most` examples in pieces of one length, each with that length.
-
-        A list of examples gives none twice, and so may give fewer. With `held_out`, it gives none
-        that a model is trained on.
-        """
+        """Examples as training draws them, in pieces of one length, each with that length."""
         mixture, at_once = self.mixture(among), _EXAMPLES_PER_DRAW
         if isinstance(self.layout, Trace):
             at_once = max(1, min(at_once, _TRACE_TOKENS_PER_DRAW // self.input_size(among[-1])))
         # Rounding along the lengths in order would pick every k-th, and so one phase of `(aa)*`.
         lengths = rng.permutation(list(mixture)).tolist()
         ends = np.cumsum([mixture[length] for length in lengths])
-        bounds = np.floor(np.append(0, ends / ends[-1]) * most + rng.random()).astype(int)
+        bounds = np.floor(np.append(0, ends / ends[-1]) * total + rng.random()).astype(int)
         for length, count in sorted(zip(lengths, np.diff(bounds).tolist(), strict=True)):
             for start in range(0, count, at_once):
                 yield length, self.draw(length, min(at_once, count - start), rng, among)
+
+    def test_examples(
+        self, among: range, most: int, rng: np.random.Generator, *, held_out: bool = False
+    ) -> Iterator[tuple[int, Examples]]:
+        """As `draw_mixture`, but a list of examples gives none twice, and so may give fewer.
+
+        With `held_out`, it gives none that a model is trained on.
+        """
+        return self.draw_mixture(among, most, rng)
 
     def any_examples(
         self, among: range, most: int, rng: np.random.Generator
