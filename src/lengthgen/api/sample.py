@@ -19,7 +19,6 @@ from lengthgen.results.rows import Rows
 from lengthgen.task.base import Task
 from lengthgen.task.layout import Examples
 from lengthgen.task.resolve import TaskLike, resolve
-from lengthgen.task.sources.examples.task import ExampleTask
 from lengthgen.task.sources.examples.writing import files_to_write, write_examples
 
 MAX_SAMPLED_TOKENS = 20_000_000
@@ -74,8 +73,8 @@ def sample(
 
 
 def _pieces(task: Task, lengths: range, count: int, rng: np.random.Generator) -> Iterator[Examples]:
-    if isinstance(task, ExampleTask):
-        yield from (drawn for _, drawn in task.distinct(lengths, count, rng, held_out=False))
+    if task.total_examples is not None:
+        yield from (drawn for _, drawn in task.any_examples(lengths, count, rng))
     elif len(lengths) == 1:
         yield task.draw(lengths.start, count, rng, lengths)
     else:

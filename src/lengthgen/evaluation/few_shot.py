@@ -17,7 +17,7 @@ from lengthgen.evaluation.huggingface import CausalModel, require_context
 from lengthgen.interop.pretrained import Pretrained
 from lengthgen.interop.spelling import Spelling
 from lengthgen.results.records import Example
-from lengthgen.task.base import describe_lengths
+from lengthgen.task.distribution import describe_lengths
 
 MAX_SHOTS = 1_000
 _INPUT, _OUTPUT = "\nInput:", "\nOutput:"

@@ -7,7 +7,8 @@ from lengthgen.evaluation.subjects import Subject
 from lengthgen.falsification.examiner import Budget, Examiner
 from lengthgen.falsification.search import Error, Search
 from lengthgen.results.records import Counterexample, Falsification
-from lengthgen.task.base import Task, describe_lengths
+from lengthgen.task.base import Task
+from lengthgen.task.distribution import describe_lengths
 from lengthgen.task.domain import Case
 from lengthgen.task.sources.examples.task import ExampleTask
 from lengthgen.task.sources.python import PythonTask

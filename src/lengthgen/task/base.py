@@ -1,8 +1,7 @@
 """The one interface that every task has."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
@@ -13,24 +12,18 @@ import numpy as np
 from lengthgen import raspl
 from lengthgen.automata.dfa import Dfa
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints, Vocabulary
-from lengthgen.core.wording import enumerated, shorten
+from lengthgen.core.wording import shorten
 from lengthgen.crasp import Program
 from lengthgen.raspl import Seq
 from lengthgen.raspl.tracing import Function
 from lengthgen.results.records import Example
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim
+from lengthgen.task.distribution import Distribution
 from lengthgen.task.domain import Domain
-from lengthgen.task.layout import UNSCORED, Batch, Examples, Layout
+from lengthgen.task.layout import UNSCORED, Batch, Layout
 from lengthgen.task.recipes import Recipe, Tuning
-from lengthgen.task.trace import Trace, require_room_for
-
-DEFAULT_TRAIN_LENGTH = 50
-TEST_TO_TRAIN_RATIO = 3
-_EXAMPLES_PER_DRAW = 2_000
-_TRACE_TOKENS_PER_DRAW = 5_000_000
 
 
 class Baseline(NamedTuple):
@@ -49,7 +42,7 @@ class Decision(NamedTuple):
     """The prompts that occur, if not all do."""
 
 
-class Task(ABC):
+class Task(Distribution):
     """A function from prompts to answers, with a distribution of prompts at each length."""
 
     formats: tuple[str, ...] = ("plain",)
@@ -58,16 +51,11 @@ class Task(ABC):
     """Other distributions of prompts that `spec.inputs` may name, with their descriptions."""
     stress_tests: tuple[str, ...] = ()
     """Those of them on which every trained model is also scored."""
-    longest: int | None = None
-    """The greatest length for which the vocabulary has enough tokens."""
-    total_examples: int | None = None
-    """How many examples there are, if the task is just a list of them."""
     members_only = False
     """Whether the prompts are only the words of a language."""
     scores_final_answer = False
     """Whether `final_answer` is scored on its own, on what a model writes unaided."""
 
-    train_length = DEFAULT_TRAIN_LENGTH
     usual_pe = "none"
     tuning = Tuning()
     position_numbers: Callable[[Ints], Ints] | None = None
@@ -85,9 +73,6 @@ class Task(ABC):
     newline: int | None = None
     copies_by_ngrams = False
     """Whether the answer is made by copying, which goes wrong where an n-gram repeats."""
-
-    _lengths_searched: int | None = None
-    """How far an error looks for lengths that have examples, if not all the way."""
 
     def __init__(
         self,
@@ -114,14 +99,6 @@ class Task(ABC):
         # Letters come first, so that a word has the same numbers in both vocabularies.
         tokens = dict.fromkeys([*letters, SEP, *answer_tokens, BOS])
         self.vocabulary = Vocabulary(tokens, limit=len(tokens))
-
-    @abstractmethod
-    def has_length(self, length: int) -> bool:
-        """Whether there are examples of this length."""
-
-    @abstractmethod
-    def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
-        """Examples of one length, as part of a mixture over the lengths `among`."""
 
     @abstractmethod
     def claim(self, *, positions: bool) -> Claim:
@@ -151,53 +128,17 @@ class Task(ABC):
 
     def rebuilt(self, spec: TaskSpec) -> "Task":
         """The task of a spec that differs from this one's in its inputs."""
-        from lengthgen.task.resolve import SOURCES  # the sources import this module
+        from lengthgen.task.resolve import source_for  # the sources import this module
 
-        return SOURCES[spec.kind].build(spec)
+        return source_for(spec.kind).build(spec)
 
-    def draw_mixture(
-        self, among: range, total: int, rng: np.random.Generator
-    ) -> Iterator[tuple[int, Examples]]:
-        """Examples as training draws them, in pieces of one length, each with that length."""
-        mixture, at_once = self.mixture(among), _EXAMPLES_PER_DRAW
-        if isinstance(self.layout, Trace):
-            at_once = max(1, min(at_once, _TRACE_TOKENS_PER_DRAW // self.input_size(among[-1])))
-        # Rounding along the lengths in order would pick every k-th, and so one phase of `(aa)*`.
-        lengths = rng.permutation(list(mixture)).tolist()
-        ends = np.cumsum([mixture[length] for length in lengths])
-        bounds = np.floor(np.append(0, ends / ends[-1]) * total + rng.random()).astype(int)
-        for length, count in sorted(zip(lengths, np.diff(bounds).tolist(), strict=True)):
-            for start in range(0, count, at_once):
-                yield length, self.draw(length, min(at_once, count - start), rng, among)
-
-    def test_examples(
-        self, among: range, most: int, rng: np.random.Generator, *, held_out: bool = False
-    ) -> Iterator[tuple[int, Examples]]:
-        """As `draw_mixture`, but a list of examples gives none twice, and so may give fewer.
-
-        With `held_out`, it gives none that a model is trained on.
-        """
-        return self.draw_mixture(among, most, rng)
-
-    def any_examples(
-        self, among: range, most: int, rng: np.random.Generator
-    ) -> Iterator[tuple[int, Examples]]:
-        """As `test_examples`, but a list with a test set of its own gives all of its rows."""
-        return self.test_examples(among, most, rng)
-
-    def typical_example(self, lengths: range, rng: np.random.Generator) -> Examples:
-        """One well-formed example to show, of the first of these lengths that has any."""
-        self.require_lengths(lengths)
-        length = next(filter(self.has_length, lengths))
-        return self.draw(length, 1, rng, range(length, length + 1))
+    def keep_data(self, directory: Path) -> Path | None:
+        """Save what the spec leaves out, where `build` finds it for this directory and its runs."""
+        return None
 
     def decision(self) -> Decision | None:
         """What the task asks, if that is only whether the prompt is in a language."""
         return None
-
-    def warnings_on(self, bins: Sequence[range]) -> tuple[str, ...]:
-        """What in the task's data casts doubt on the accuracy in these bins."""
-        return ()
 
     @cached_property
     def token_codes(self) -> Ints:
@@ -205,24 +146,6 @@ class Task(ABC):
         named = {BOS: raspl.BOS, EOS: raspl.EOS, SEP: raspl.SEP, **self.raspl_codes}
         tokens = enumerate(self.vocabulary.tokens)
         return np.array([named.get(token, number) for number, token in tokens])
-
-    def context_size(self, length: int, window: int = 0) -> int:
-        """The most tokens that a model sees at once, on examples of up to this length."""
-        if isinstance(self.layout, Trace):
-            return self.layout.context_size(length, window)
-        return self.input_size(length)
-
-    def require_room(self, length: int, window: int) -> None:
-        """Raise unless a model that sees only `window` tokens can answer at this length."""
-        if not window:
-            return
-        if not isinstance(self.layout, Trace):
-            raise LengthgenError(
-                f"`{self.name}` is not a Turing Program, so a window would hide what its answer "
-                "needs",
-                "leave out `--training.window`",
-            )
-        require_room_for(self.longest_line(length), window, f"at length {length}, `{self.name}`")
 
     def remark_on(self, inputs: str | None) -> str:
         """What another distribution of prompts adds to the description."""
@@ -251,10 +174,6 @@ class Task(ABC):
         """A learner to show beside the model in the stress tests."""
         return None
 
-    def keep_data(self, directory: Path) -> Path | None:
-        """Save what the spec leaves out, where `build` finds it for this directory and its runs."""
-        return None
-
     def prompt_size(self, length: int) -> int:
         return length
 
@@ -266,64 +185,25 @@ class Task(ABC):
         """The most tokens in the prompt or in one line of the answer, up to this length."""
         return max(self.prompt_size(length), self.longest_answer(length))
 
-    def mixture(self, lengths: range) -> dict[int, float]:
-        """The probability of each length, when examples are drawn from this range."""
-        possible = [length for length in lengths if self.has_length(length)]
-        return {length: 1 / len(possible) for length in possible}
-
-    def usual_test_length(self, train_length: int) -> int:
-        return TEST_TO_TRAIN_RATIO * train_length
-
-    def adjusted_bins(self, usual: list[range]) -> list[range]:
-        """The bins to score a model on. The first, which holds the training lengths, must stay."""
-        return usual
-
-    def require_bins(self, bins: Sequence[range]) -> None:
-        """Raise unless a model can be trained on the first of these, and scored on each."""
-        for lengths in bins:
-            self.require_testable(lengths)
-
-    def require_lengths(self, lengths: range) -> None:
-        if not any(map(self.has_length, lengths)):
-            raise self._no_examples(lengths)
-
-    def require_testable(self, lengths: range) -> None:
-        """Raise unless accuracy on this range of lengths would mean what it says."""
-        if self.longest is not None and lengths[-1] > self.longest:
-            raise LengthgenError(
-                f"`{self.name}` runs out of distinct tokens, so it has no examples of length "
-                f"{lengths[-1]}",
-                f"test up to length {self.longest} at most",
-            )
-        self.require_lengths(lengths)
-
-    def _no_examples(self, lengths: range) -> LengthgenError:
-        top = MAX_MODEL_LENGTH if self.longest is None else self.longest
-        start = lengths.start - 1 if self.longest is None else min(lengths.start - 1, top)
-        below = self._first_length(range(start, -1, -1))
-        above = self._first_length(range(lengths.stop, top + 1))
-        if below is not None and self.longest is not None and lengths.start > top:
-            remedy = f"its longest examples have length {below}"
-        elif nearest := [str(length) for length in (below, above) if length is not None]:
-            remedy = f"the nearest lengths that have some: {enumerated(nearest)}"
-        else:
-            remedy = "try other lengths"
-        return LengthgenError(self._absence(describe_lengths(lengths)), remedy)
-
-    def _first_length(self, lengths: range) -> int | None:
-        with suppress(LengthgenError):  # a sampler's limit on lengths ends the search
-            return next(filter(self.has_length, lengths[: self._lengths_searched]), None)
-        return None
-
-    def _absence(self, lengths: str) -> str:
-        return f"`{self.name}` has no examples of {lengths}"
-
     def input_size(self, length: int) -> int:
         """The most tokens that a model sees for a prompt of up to this length."""
         opening = self.layout.opening(
             np.zeros((1, self.prompt_size(length)), np.int64), self.vocabulary
         )
         return opening.size + self.longest_answer(length)
+
+    def context_size(self, length: int, window: int = 0) -> int:
+        """The most tokens that a model sees at once, on examples of up to this length."""
+        return self.input_size(length)
+
+    def require_room(self, length: int, window: int) -> None:
+        """Raise unless a model that sees only `window` tokens can answer at this length."""
+        if window:
+            raise LengthgenError(
+                f"`{self.name}` is not a Turing Program, so a window would hide what its answer "
+                "needs",
+                "leave out `--training.window`",
+            )
 
     def batch(self, length: int, count: int, rng: np.random.Generator, among: range) -> Batch:
         return self.layout.batch(self.draw(length, count, rng, among), self.vocabulary)
@@ -333,11 +213,6 @@ class Task(ABC):
         return Example(
             prompt=decode(prompt[prompt != UNSCORED]), answer=decode(answer[answer != UNSCORED])
         )
-
-
-def describe_lengths(lengths: range) -> str:
-    last = lengths.stop - 1
-    return f"length {last}" if len(lengths) == 1 else f"lengths {lengths.start} to {last}"
 
 
 def refuse_read_at(spec: TaskSpec) -> None:

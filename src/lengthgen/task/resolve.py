@@ -3,8 +3,10 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import repeat
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, TypeAlias, Unpack, cast, get_args
 
 from lengthgen.automata.regex import looks_like_regex
@@ -17,27 +19,23 @@ from lengthgen.results.task_spec import TaskKind, TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.catalogue import TASKS
 from lengthgen.task.sources.base import TaskSource
-from lengthgen.task.sources.catalogue import CatalogueSource
-from lengthgen.task.sources.examples.source import ExamplesSource
-from lengthgen.task.sources.languages import CraspSource, DfaSource, Regex, RegexSource
-from lengthgen.task.sources.machines import MachineSource
-from lengthgen.task.sources.python_source import InPython, PythonSource
+from lengthgen.task.sources.custom import CustomTask
+from lengthgen.task.sources.languages import Regex
 from lengthgen.turing.machine import Machine
+from lengthgen.turing.program import TuringProgram
 
-TaskLike: TypeAlias = str | os.PathLike[str] | Program | Machine | InPython
+TaskLike: TypeAlias = str | os.PathLike[str] | Program | Machine | CustomTask | TuringProgram
 
 # The first that recognizes a name gets it: a `.json` file may hold examples or an automaton.
-SOURCES: Mapping[TaskKind, TaskSource] = {
-    source.kind: source
-    for source in (
-        RegexSource(),
-        CatalogueSource(),
-        PythonSource(),
-        ExamplesSource(),
-        CraspSource(),
-        DfaSource(),
-        MachineSource(),
-    )
+# Each is imported when it is first asked, so a regex loads none of the others.
+_SOURCES: Mapping[TaskKind, str] = {
+    "regex": "languages:RegexSource",
+    "catalogue": "catalogue:CatalogueSource",
+    "python": "python_source:PythonSource",
+    "examples": "examples.source:ExamplesSource",
+    "crasp": "crasp_source:CraspSource",
+    "dfa": "languages:DfaSource",
+    "machine": "machines:MachineSource",
 }
 
 _POSING = ("format", "read_at", "inputs")
@@ -84,6 +82,12 @@ def resolve_all(
 def build(spec: TaskSpec, near: Path | None = None) -> Task:
     """The task of a stored spec. `near` is the directory of the run or study that stored it."""
     return _built(spec, None, near)
+
+
+@cache
+def source_for(kind: TaskKind) -> TaskSource:
+    source: TaskSource = resolve_name(f"lengthgen.task.sources.{_SOURCES[kind]}")()
+    return source
 
 
 def look_up(name: str) -> tuple[TaskKind, str | None]:
@@ -149,7 +153,7 @@ class _Request:
 
 def _built(spec: TaskSpec, given: object, near: Path | None) -> Task:
     usual = spec.model_copy(update={"inputs": None})
-    return SOURCES[spec.kind].build(usual, given, near).with_inputs(spec.inputs)
+    return source_for(spec.kind).build(usual, given, near).with_inputs(spec.inputs)
 
 
 def _regex(pattern: object) -> Regex:
@@ -165,7 +169,7 @@ def _one_task() -> LengthgenError:
 
 
 def _source_of(given: object, options: TaskOptions) -> TaskSource:
-    for source in SOURCES.values():
+    for source in map(source_for, _SOURCES):
         if source.recognizes(given, options):
             return source
     if not isinstance(given, str):
@@ -177,10 +181,10 @@ def _source_of(given: object, options: TaskOptions) -> TaskSource:
         remedy = "for a regular expression, use `--regex`"
     elif Path(given).suffix:
         kinds: tuple[TaskKind, ...] = ("crasp", "dfa", "machine")
-        suffixes = ", ".join(suffix for kind in kinds for suffix in SOURCES[kind].suffixes)
+        suffixes = ", ".join(suffix for kind in kinds for suffix in source_for(kind).suffixes)
         remedy = (
             f"a task's file ends in {suffixes} or .py:name, "
-            f"and a file of examples in {', '.join(SOURCES['examples'].suffixes)}"
+            f"and a file of examples in {', '.join(source_for('examples').suffixes)}"
         )
     else:
         remedy = suggest(given, TASKS.names(), "`lengthgen tasks` lists the names")

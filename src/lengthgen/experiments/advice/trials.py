@@ -12,7 +12,8 @@ from lengthgen.results.advice import Confirmation, Trial
 from lengthgen.results.records import FITS_AT_LEAST, Bin, Study
 from lengthgen.results.run_directory import RUNS_FOLDER, run_name
 from lengthgen.results.settings import RunSettings
-from lengthgen.task.base import Task, describe_lengths
+from lengthgen.task.base import Task
+from lengthgen.task.distribution import describe_lengths
 from lengthgen.task.lengths import planned_lengths
 from lengthgen.training.settings import plan_run
 

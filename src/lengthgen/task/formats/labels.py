@@ -10,9 +10,10 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.core.wording import listing
 from lengthgen.results.task_spec import TaskSpec
-from lengthgen.task.base import Decision, Task, describe_lengths
+from lengthgen.task.base import Decision, Task
 from lengthgen.task.catalogue import Entry
 from lengthgen.task.claims import Claim, Solved
+from lengthgen.task.distribution import describe_lengths
 from lengthgen.task.domain import Domain
 from lengthgen.task.edits import edited, first_that_passes, resized
 from lengthgen.task.formats.language import ACCEPT, RECOGNITION_OUTPUTS, REJECT, Language

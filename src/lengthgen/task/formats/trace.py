@@ -17,7 +17,7 @@ from lengthgen.task.algorithmic import COMMUNICATION_BOUND, AlgorithmicTask
 from lengthgen.task.claims import Impossible
 from lengthgen.task.layout import Examples, padded
 from lengthgen.task.recipes import Changes, Tuning, sized
-from lengthgen.task.trace import Trace
+from lengthgen.task.trace import Trace, require_room_for
 from lengthgen.turing.lines import MAX_TRACE_TOKENS, NEWLINE
 
 MAX_DRAWN_TOKENS = 50_000_000
@@ -63,6 +63,7 @@ NGRAMS_PAPER = sized(12, 16, 1_024, 7e-5) | Changes(
 _PAPER_WINDOW = 500
 
 _SIZING_LENGTHS, _SIZING_EXAMPLES = 8, 16
+_TOKENS_PER_DRAW = 5_000_000
 _SIZING_MARGIN = 1.25
 _REPEATED_SIZES = (2, 4)
 _SHARE_OF_RUNS = 0.3
@@ -154,6 +155,24 @@ class LinedTask(AlgorithmicTask):
 
     def longest_line(self, length: int) -> int:
         return self._sizes(length)[2]
+
+    def context_size(self, length: int, window: int = 0) -> int:
+        if self.writes_every_line:
+            return self._trace.context_size(length, window)
+        return super().context_size(length, window)
+
+    def require_room(self, length: int, window: int) -> None:
+        if self.writes_every_line and window:
+            whose = f"at length {length}, `{self.name}`"
+            require_room_for(self.longest_line(length), window, whose)
+        else:
+            super().require_room(length, window)
+
+    def _examples_per_draw(self, length: int) -> int:
+        usual = super()._examples_per_draw(length)
+        if self.writes_every_line:
+            return max(1, min(usual, _TOKENS_PER_DRAW // self.input_size(length)))
+        return usual
 
     def _measure_sizes(self, length: int) -> list[int]:
         """The longest prompt, answer and line. Where they vary, an estimate with room to spare."""

@@ -1,4 +1,4 @@
-"""A user's language: a regular expression, an automaton or a C-RASP program."""
+"""A user's regular language: a regular expression or an automaton."""
 
 from abc import abstractmethod
 from collections.abc import Callable
@@ -7,20 +7,16 @@ from typing import NamedTuple
 
 from lengthgen.automata import dfa_file
 from lengthgen.automata.regex import regex_to_dfa, uses_plus_like_union
-from lengthgen.core.errors import LengthgenError
 from lengthgen.core.files import read_source
 from lengthgen.core.options import TaskOptions
 from lengthgen.core.source import Source
 from lengthgen.core.wording import shorten
-from lengthgen.crasp import parse
-from lengthgen.crasp import program as crasp
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.formats.labels import in_format
 from lengthgen.task.formats.language import Language
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.sources.base import TaskSource
-from lengthgen.task.sources.crasp import language_of, needs_cr_grouping, program_of
 
 _TRAIN_LENGTH = 20
 """At 50, a small model rarely fits a language outside C-RASP, and so cannot show that it fails."""
@@ -32,7 +28,7 @@ class Regex(NamedTuple):
     pattern: str
 
 
-class _LanguageSource(TaskSource):
+class LanguageSource(TaskSource):
     @abstractmethod
     def _language(self, spec: TaskSpec) -> Language: ...
 
@@ -45,7 +41,7 @@ class _LanguageSource(TaskSource):
         return option in ("format", "read_at") or super().takes(option, value, task)
 
 
-class RegexSource(_LanguageSource):
+class RegexSource(LanguageSource):
     kind = "regex"
     options = ("alphabet",)
 
@@ -63,7 +59,7 @@ class RegexSource(_LanguageSource):
         return RegularLanguage(dfa, f"`{shorten(spec.name, 200)}` {reading}")
 
 
-class DfaSource(_LanguageSource):
+class DfaSource(LanguageSource):
     kind = "dfa"
     suffixes = dfa_file.SUFFIXES
 
@@ -75,30 +71,3 @@ class DfaSource(_LanguageSource):
         dfa = dfa_file.parse_dfa(Source(spec.name, spec.text or ""))
         description = f"that of the file's DFA ({len(dfa)} states when minimal)"
         return RegularLanguage(dfa, description, inputs=spec.inputs)
-
-
-class CraspSource(_LanguageSource):
-    kind = "crasp"
-    suffixes = crasp.SUFFIXES
-    options = ("alphabet",)
-
-    def recognizes(self, given: object, options: TaskOptions) -> bool:
-        return isinstance(given, crasp.Program) or super().recognizes(given, options)
-
-    def spec(self, given: object, options: TaskOptions) -> TaskSpec:
-        if not isinstance(given, crasp.Program):
-            text = read_source(str(given), max_bytes=crasp.MAX_PROGRAM_BYTES).text
-            grouping = needs_cr_grouping(str(given), text)
-            return TaskSpec(kind=self.kind, name=str(given), text=text, cr_grouping=grouping)
-        name, text = given.source.name if given.source else "<program>", str(given)
-        if given.outputs != parse(text, name=name).outputs:
-            raise LengthgenError("as a task, a program answers with `Out`", "rename the rule")
-        grouping = needs_cr_grouping(name, text)
-        return TaskSpec(kind=self.kind, name=name, text=text, cr_grouping=grouping)
-
-    def build(self, spec: TaskSpec, given: object = None, near: Path | None = None) -> Task:
-        """A program gives its answer at the last letter."""
-        return super().build(spec.model_copy(update={"read_at": spec.read_at or "last"}))
-
-    def _language(self, spec: TaskSpec) -> Language:
-        return language_of(program_of(spec), spec.alphabet)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.vocabulary import Bools, Ints
-from lengthgen.task.base import TEST_TO_TRAIN_RATIO
+from lengthgen.task.distribution import TEST_TO_TRAIN_RATIO
 from lengthgen.task.sources.examples.dataset import Dataset
 from lengthgen.task.sources.examples.splits import LEAST_TESTS, TRAIN, Split
 

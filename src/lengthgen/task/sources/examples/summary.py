@@ -7,7 +7,7 @@ import numpy as np
 from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.core.wording import listing, shorten
 from lengthgen.results.task_spec import TaskSpec
-from lengthgen.task.base import describe_lengths
+from lengthgen.task.distribution import describe_lengths
 from lengthgen.task.sources.examples.dataset import Dataset
 from lengthgen.task.sources.examples.parts import Parts
 from lengthgen.task.sources.examples.splits import TRAIN, Split

@@ -11,8 +11,9 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints
 from lengthgen.results.task_spec import TaskSpec
-from lengthgen.task.base import Task, describe_lengths
+from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Fittable, Open
+from lengthgen.task.distribution import describe_lengths
 from lengthgen.task.layout import UNSCORED, Batch, Continuation, Examples, Labels
 from lengthgen.task.sources.examples.dataset import Dataset
 from lengthgen.task.sources.examples.parts import parts_of
