@@ -112,6 +112,20 @@ READERS = {
         (("007", "é"), 3),
         dfa_file.MAX_DFA_BYTES,
     ),
+    "d.att": Reader("0 1 é é\n1\t0\t007\n0\n", _dfa, (("007", "é"), 3), dfa_file.MAX_DFA_BYTES),
+    "d.dot": Reader(
+        'digraph {\ni -> s\ni [shape=none]\ns [peripheries=2]\ns -> 7 -> s [label="é,007"]}\n',
+        _dfa,
+        (("007", "é"), 2),
+        dfa_file.MAX_DFA_BYTES,
+    ),
+    "d.jff": Reader(
+        "<structure><type>fa</type>\n<state id='0'><initial/><final/></state>\n"
+        "<transition><from>0</from><to>0</to><read>é7</read></transition></structure>\n",
+        _dfa,
+        (("7", "é"), 3),
+        dfa_file.MAX_DFA_BYTES,
+    ),
     "m.tm": Reader(
         "input: é 007\nstart: go\nhalt: end\ngo é -> go 007 R\ngo 007 -> end 7 S\n",
         _machine,
@@ -137,6 +151,17 @@ READERS = {
     "e.txt": Reader(
         "+,é 007\n# note\n-,007\n", _examples, {"é 007": "accept", "007": "reject"}, MAX_FILE_BYTES
     ),
+    "e.json": Reader(
+        '{"examples": [\n{"input": "é 007", "target": "007 é"},\n{"input": "007", "target": 7}]}\n',
+        _examples,
+        EXAMPLES,
+        MAX_FILE_BYTES,
+    ),
+    "scan.txt": Reader(
+        "IN: é 007 OUT: 007 é\nIN: 007 OUT: 7\n", _examples, EXAMPLES, MAX_FILE_BYTES
+    ),
+    "sums.txt": Reader("é 007=007 é\n007=7\n", _examples, EXAMPLES, MAX_FILE_BYTES),
+    "cogs.tsv": Reader("007\t7\né 007\t007 é\n", _examples, EXAMPLES, MAX_FILE_BYTES),
     "e.src": Reader("é 007\n007\n", _copies, {"é 007": "é 007", "007": "007"}, MAX_FILE_BYTES),
     "next.txt": Reader(
         "# é\n1 007 -> 7 0\n", next_tokens, {(1, 7): 7, (1, 7, 7): 0}, MAX_EXAMPLES_BYTES

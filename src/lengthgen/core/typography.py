@@ -47,16 +47,16 @@ def parse_typeset(parse: Callable[[Source], _Parsed], source: Source) -> _Parsed
     try:
         return parse(source)
     except LengthgenError:
-        plain = straightened(source.text)
+        plain = _straightened(source.text)
         if plain == source.text:
             raise
     return parse(Source(source.name, plain))
 
 
-def straightened(code: str) -> str:
+def _straightened(code: str) -> str:
     """Python, JSON or TOML with plain quotes and signs. Strings and comments stay as they are.
 
-    >>> print(straightened("f(“≤”) ≤ 3  # x ≤ 3"))
+    >>> print(_straightened("f(“≤”) ≤ 3  # x ≤ 3"))
     f("≤") <= 3  # x ≤ 3
     """
     return code if code.isascii() else _PIECE.sub(_plain, code)
