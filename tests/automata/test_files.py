@@ -8,7 +8,9 @@ from itertools import product
 
 import numpy as np
 import pytest
+from support.samples import ROOT
 
+import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.automata.dfa_file import parse_dfa
 from lengthgen.automata.regex import regex_to_dfa
@@ -160,6 +162,27 @@ ENTITIES = '<!DOCTYPE s [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><structure>&b;</s
 def test_what_would_be_another_language_is_refused(name, text, message):
     with pytest.raises(LengthgenError, match=re.compile(message, re.DOTALL)):
         parse_dfa(Source(name, text))
+
+
+MLREGTEST = ROOT.parent / "shared" / "data" / "mlregtest"
+VERDICTS = {
+    **dict.fromkeys(["SP", "PT"], ("generalizes", "generalizes")),
+    **dict.fromkeys(["SL", "LT", "PLT", "LTT"], ("fails", "generalizes")),
+    **dict.fromkeys(["TSL", "TLT", "TLTT", "TPLT", "Zp"], ("fails", "fails")),
+}
+
+
+@pytest.mark.skipif(not MLREGTEST.is_dir(), reason="needs automata of MLRegTest")
+@pytest.mark.parametrize("kind", VERDICTS)
+def test_the_classes_of_mlregtest(kind):
+    paths = list(MLREGTEST.glob(f"*.{kind}.*.att"))
+    found = {
+        tuple(lengthgen.predict(path, pe=pe).prediction for pe in ("none", "learned"))
+        for path in paths
+    }
+    assert found == {VERDICTS[kind]}
+    for path in paths:
+        assert len(parse_dfa(Source(path.name, path.read_text())).alphabet) == int(path.name[:2])
 
 
 def weighted(weights, **changes):

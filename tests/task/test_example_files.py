@@ -245,5 +245,8 @@ def test_learn_reads_the_same_files():
     assert lengthgen.learn("a.jsonl", timeout=600).program.endswith('Out = #"1" > #"0"\n')
     with pytest.raises(LengthgenError, match=r"data.csv:2: the answer `008` neither accepts"):
         lengthgen.learn(saved(["prompt,answer", *LINES]))
+    saved(["id,bits,even", "1,0,1", "2,1,0", "3,00,1", "4,11,0"])
+    learned = lengthgen.learn("data.csv", prompt_column="bits", answer_column="even")
+    assert learned.program.endswith('Out = "0"\n')
     with pytest.raises(LengthgenError, match="leave out `--target`"):
         lengthgen.learn(target="a.jsonl")

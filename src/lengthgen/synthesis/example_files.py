@@ -9,7 +9,7 @@ import numpy as np
 
 from lengthgen.core.errors import LengthgenError, located
 from lengthgen.core.files import MEGABYTE, read_lines
-from lengthgen.core.vocabulary import Ints, Vocabulary, Word, split_alphabet
+from lengthgen.core.vocabulary import Ints, Word, split_alphabet
 from lengthgen.core.wording import shorten
 from lengthgen.results.data_spec import DataSpec
 from lengthgen.synthesis.sample import Labelled
@@ -25,17 +25,6 @@ def example_lines(path: str | os.PathLike[str]) -> list[tuple[str, str]]:
     """The lines that are neither blank nor comments, each after its place."""
     lines = read_lines(path, max_bytes=MAX_EXAMPLES_BYTES)
     return [(place, line) for place, line in lines if not line.startswith(COMMENT_SIGNS)]
-
-
-def labelled_words(
-    examples: str | os.PathLike[str] | Iterable[Any],
-    alphabet: Word | None,
-    options: DataSpec | None = None,
-) -> tuple[Vocabulary, Labelled]:
-    """The alphabet, by default that of the words, and the label of each distinct word."""
-    data = two_classes(examples, alphabet, options)
-    letters = Vocabulary(data.prompts.vocabulary.tokens, limit=MAX_LETTERS)
-    return letters, words_in(data, np.arange(len(data)))
 
 
 def two_classes(

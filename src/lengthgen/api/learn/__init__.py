@@ -3,15 +3,17 @@
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 from lengthgen.api.arguments import command
 from lengthgen.api.learn.of_examples import from_examples, in_raspl
 from lengthgen.api.learn.of_targets import from_target
+from lengthgen.core.data_options import DataOptions
 from lengthgen.core.errors import LengthgenError, require_between, require_choice
 from lengthgen.core.outputs import Outputs, note_input
 from lengthgen.core.seeds import MAX_SEED, Stream, generator
 from lengthgen.core.vocabulary import Word
+from lengthgen.results.data_spec import DataSpec
 from lengthgen.results.programs import Learned
 from lengthgen.task.resolve import TaskLike
 from lengthgen.verdicts.ideal_learner import SCHEMES
@@ -34,6 +36,7 @@ def learn(
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
+    **options: Unpack[DataOptions],
 ) -> Learned:
     """Find the smallest program that fits `examples`: a file, or pairs of a word and its label.
 
@@ -50,12 +53,16 @@ def learn(
         raise LengthgenError("give one thing to learn: examples, `--target` or `--regex`")
     if raspl and (examples is None or alphabet is not None or pe != "learned"):
         raise LengthgenError("`--raspl` learns from examples, and takes no `--alphabet` or `--pe`")
+    data = DataSpec.from_options(options)
+    if data and (raspl or not isinstance(examples, str | os.PathLike)):
+        flag = next(iter(data.options())).replace("_", "-")
+        raise LengthgenError(f"`--{flag}` is for a file of labelled words")
     require_choice("position scheme for `learn`", pe, SCHEMES)
     require_between("the seed", seed, 0, MAX_SEED)
     if not isinstance(timeout, int | float) or not 0 < timeout <= MAX_TIMEOUT:
         raise LengthgenError(f"the timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
     if out is not None:
-        request = [examples, target, regex, alphabet, pe, raspl, timeout, seed]
+        request = [examples, target, regex, alphabet, pe, raspl, timeout, seed, data]
         file, outputs = Path(out).name, _outputs(Path(out), overwrite, request, examples or target)
         outputs.claim([file])
 
@@ -66,7 +73,7 @@ def learn(
     elif raspl:
         result = in_raspl(given, timeout)
     else:
-        result = from_examples(given, alphabet, pe, rng, timeout)
+        result = from_examples(given, alphabet, pe, rng, timeout, data)
     if out is not None and result.program is not None:
         outputs.write({file: result.program})
     return result

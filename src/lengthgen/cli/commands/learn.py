@@ -22,6 +22,7 @@ def learn(
     raspl: Annotated[bool, Parameter(show_default=False)] = False,
     timeout: float = 8,
     seed: int = 0,
+    data: p.Data = p.NOT_GIVEN,
     overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
@@ -56,6 +57,7 @@ def learn(
         seed=seed,
         out=out,
         overwrite=overwrite,
+        **data,
     )
     show_result(result, json=json)
     if out is not None and result.program is None:

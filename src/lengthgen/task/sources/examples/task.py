@@ -124,6 +124,14 @@ class ExampleTask(Task):
         part = None if self.spec.inputs is None else self.parts.longer
         return self._chosen(self._among(among, part), most, rng)
 
+    def typical_example(self, lengths: range, rng: np.random.Generator) -> Examples:
+        """For a language a member, since the others may be any words at all."""
+        self.require_lengths(lengths)
+        rows = self._rows[next(filter(self.has_length, lengths))]
+        if self.data.kind == "language" and (accepted := self.data.accepted(rows)).any():
+            rows = rows[accepted]
+        return self.examples(rng.choice(rows, 1))
+
     def _among(self, lengths: Sequence[int], part: Bools | None) -> Ints:
         found = (self._rows[length] for length in lengths if length in self._rows)
         rows = np.concatenate([np.zeros(0, np.int64), *found])
