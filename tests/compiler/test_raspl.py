@@ -13,7 +13,6 @@ from lengthgen.core import memory
 from lengthgen.model import inference as reading
 from lengthgen.raspl.engine import outputs
 from lengthgen.raspl.tracing import trace
-from lengthgen.task.base import token_codes
 from lengthgen.task.layout import UNSCORED
 from lengthgen.task.resolve import resolve
 
@@ -56,7 +55,7 @@ def test_the_tasks_of_zhou_et_al_at_sequence_length_100(name, length):
     assert [each.exact_match for each in scores] == [1, 1]
 
     drawn = task.draw(length, 1, np.random.default_rng(0), range(1, length + 1))
-    codes = token_codes(task)
+    codes = task.token_codes
     given, answer = (rows[rows != UNSCORED] for rows in drawn)
     prompt = codes[task.layout.opening(given[None], task.vocabulary)[0]]
     (result,) = lengthgen.run("m", [prompt], generate=200, stop="<eos>")

@@ -50,7 +50,8 @@ class Parity(StringTask):
         return _bits(length, count, rng)
 
     def answers(self, prompts: Ints) -> Ints:
-        return np.take(self.vocabulary.encode("eo"), prompts.sum(axis=1, keepdims=True) % 2)
+        is_odd = prompts.sum(axis=1, keepdims=True) % 2
+        return np.where(is_odd, self.vocabulary["o"], self.vocabulary["e"])
 
     def claim(self, *, positions: bool) -> Claim:
         return _PROOF
