@@ -103,6 +103,7 @@ def test_flares_folder():
         ({"a.csv": {"split": len}}, {}, "do not say which rows to train on"),
         ({"a.csv": {"split": lambda w: ["train", "trian"][len(w) % 2]}}, {}, "could be a test"),
         ({"a.csv": {"split": lambda w: "train"[len(w) * 5 - 5 :]}}, {}, "a.csv:4: the split is"),
+        ({"a.csv": {"split": lambda w: "x" if w == "a" else "train"}}, {}, "a.csv:2: `x` could be"),
         ({"a.csv": {}, "b.csv": {"split": lambda w: "train"}}, {"test": "b.csv"}, "for training"),
         ({"a.csv": {}}, {"split_column": "part"}, "no column `part`"),
         ({"a.csv": {}}, {"length_of": "depth"}, "a column `depth`"),

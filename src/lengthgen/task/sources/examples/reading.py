@@ -1,6 +1,8 @@
 """From a file or a folder, and any test files, to all their rows."""
 
+from collections import Counter
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,7 +57,8 @@ def _names(paths: list[Path]) -> dict[Path, str]:
 
 def _own_split(part: Rows, *, has_tests: bool) -> dict[str, Role]:
     """Leaves the name of a split in every row of the training file."""
-    first_rows = {name: part.splits.index(name) for name in list(dict.fromkeys(part.splits))[:99]}
+    counts = Counter(part.splits)
+    first_rows = {name: part.splits.index(name) for name in islice(counts, MAX_SPLITS + 1)}
     if len(first_rows) < 2:
         if has_tests and first_rows and role_in(part.splits[0]) in ("test", "validation"):
             raise LengthgenError(
@@ -64,7 +67,7 @@ def _own_split(part: Rows, *, has_tests: bool) -> dict[str, Role]:
             )
         part.splits = [TRAIN] * len(part)
         return {}
-    roles = roles_of({name: part.place(row) for name, row in first_rows.items()})
+    roles = roles_of({name: part.place(row) for name, row in first_rows.items()}, counts)
     part.splits = [TRAIN if roles[name] == "train" else name for name in part.splits]
     return {name: roles[name] for name in sorted(roles) if roles[name] != "train"}
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from difflib import get_close_matches
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -56,8 +57,8 @@ def role_in(name: str) -> Role | None:
     return found[0] if len(found) == 1 else None
 
 
-def roles_of(values: Mapping[str, str]) -> dict[str, Role]:
-    """For each value of a `split` column, given with a place where it stands."""
+def roles_of(values: Mapping[str, str], counts: Mapping[str, int]) -> dict[str, Role]:
+    """For each value of a `split` column, given with a place where it stands and its rows."""
     roles: dict[str, Role] = {value: role_in(value) or "test" for value in values}
     trained = [value for value, role in roles.items() if role == "train"]
     remedy = "call them `train`, `validation` and `test`, or pass `--split-column none`"
@@ -68,8 +69,11 @@ def roles_of(values: Mapping[str, str]) -> dict[str, Role]:
             remedy,
         )
     for value, place in values.items():
-        if role_in(value) is None and sorted(value) == sorted(TRAIN):
-            raise LengthgenError(f"{place}: `{value}` could be a test set, or `train`", remedy)
+        is_like_a_slip = counts[value] < LEAST_TESTS or get_close_matches(value, [TRAIN], 1, 0.75)
+        if role_in(value) is None and is_like_a_slip:
+            raise LengthgenError(
+                f"{place}: `{shorten(value)}` could be a test set, or a slip", remedy
+            )
     return roles
 
 
