@@ -16,13 +16,14 @@ from arithmetic import Step, matrix_rate, operations, seconds
 
 from lengthgen.model.fused.kernel import Kernel
 from lengthgen.model.fused.library import runnable_variants, unavailable
-from lengthgen.model.packing import Group, pack
+from lengthgen.model.packing import Group
 from lengthgen.task.resolve import resolve
+from lengthgen.training.backends.autograd import batch_loss
 from lengthgen.training.backends.fused import FusedBackend
 from lengthgen.training.data import TrainingData
-from lengthgen.training.loop import batch_loss, new_model
 from lengthgen.training.optimizer import Optimizer
 from lengthgen.training.settings import plan_run
+from lengthgen.training.setup import new_model
 
 REGEX = "(ab|c)*"
 ROUNDS, CHUNK_STEPS = 5, 200
@@ -108,7 +109,7 @@ def compare_scoring(case: Case, stretch: int) -> None:
 
     ours = fastest(lambda: Kernel(model).logits(tokens, columns))
     with torch.inference_mode():
-        theirs = fastest(lambda: model(pack([Group(tokens, columns)], model.device)))
+        theirs = fastest(lambda: model.packed_logits(model.pack([Group(tokens, columns)])))
     print(
         f"{case!s:<38}length {length:<5}{ours * 1e3:8.1f} ms against {theirs * 1e3:6.1f} ms"
         f"{theirs / ours:6.1f}x"

@@ -21,6 +21,7 @@ run_study() {
     env/bin/lengthgen study --out study "$@"
     test -s study/report.html
     test -s study/results.csv
+    grep -q '"backend": *"fused"' study/runs/*/result.json
 }
 
 enter_empty_environment git

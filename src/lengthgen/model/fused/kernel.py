@@ -44,8 +44,11 @@ def unsupported(model: torch.nn.Module) -> str | None:
 
 
 def _effects_of(model: Transformer) -> PositionEffects | None:
+    scheme = model.positions
+    if scheme.overrides("attend") or scheme.traits.numbered_by_task:
+        return None
     # A subclass may do anything, so its parent's description says nothing about it.
-    return model.positions.effects() if "effects" in vars(type(model.positions)) else None
+    return scheme.effects() if "effects" in vars(type(scheme)) else None
 
 
 class Kernel:
