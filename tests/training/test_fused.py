@@ -50,8 +50,11 @@ class Case(NamedTuple):
     settings: TrainingSettings
     rng: np.random.Generator
 
-    def groups(self, longest=40):
-        """Rows of several lengths, scored everywhere, here and there, or nowhere."""
+    def groups(self, longest=40, sparse=False):
+        """Rows of several lengths, scored everywhere, here and there, or nowhere.
+
+        Sparse ones are scored at most twice, for which the last block has a way of its own.
+        """
         rng, vocabulary = self.rng, len(self.model.config.vocabulary)
         groups = []
         for _ in range(rng.integers(1, 4)):
@@ -61,7 +64,9 @@ class Case(NamedTuple):
                 alike = np.arange(length) < rng.integers(length + 3, size=(rows, 1))
                 tokens = np.where(alike, np.arange(length) // 2 % 2, tokens)
             targets[rng.random(shape) >= rng.choice([0.05, 0.5, 1])] = UNSCORED
-            targets[0, rng.integers(length)] = 0
+            if sparse:
+                targets[:, :-2] = UNSCORED
+            targets[0, -1 if sparse else rng.integers(length)] = 0
             offsets = rng.integers(rng.choice([2, CONTEXT - length + 1]), size=rows)
             groups.append(ShiftedBatch(Batch(tokens, targets), offsets))
         return groups
@@ -123,6 +128,13 @@ def test_loss_and_gradients_are_those_of_autograd(library, pe):
     for seed in range(6):
         case = random_case(pe, seed)
         assert_same_gradients(case, library, case.groups())
+
+
+@pytest.mark.parametrize("pe", SCHEMES)
+def test_gradients_where_few_tokens_are_scored(library, pe):
+    for seed, (heads, width) in enumerate([(1, 9), (2, 32), (3, 33)]):
+        case = random_case(pe, seed, heads=heads, width=width)
+        assert_same_gradients(case, library, case.groups(sparse=True))
 
 
 @pytest.mark.parametrize("pe", ["rope", "hard_alibi", "t5"])
@@ -189,21 +201,21 @@ def test_logits_are_those_of_the_module(library, pe):
 def test_logits_come_in_the_order_asked_for_and_whatever_the_other_rows(library):
     model, _, rng = random_case("alibi", 0)
     kernel, tokens = Kernel(model, library=library), rng.integers(2, size=(30, 20))
-    everything = kernel.logits(tokens, np.arange(20))
-    columns = np.array([7, 2, 7, -1])
-    assert torch.equal(kernel.logits(tokens[17:18], columns), everything[17:18, columns])
+    among_others = kernel.logits(tokens, np.array([2, 7, 19]))
+    alone = kernel.logits(tokens[17:18], np.array([7, 2, 7, -1]))
+    assert torch.equal(alone, among_others[17:18, [1, 0, 1, 2]])
 
 
 @pytest.mark.skipif(bool(EXTRA_FLAGS), reason="the workspace has gaps that may not be written")
 @pytest.mark.parametrize("pe", ["learned", "rope", "hard_alibi"])
 def test_the_same_seed_gives_the_same_weights_whatever_the_memory_held(library, pe):
     def trained(byte):
-        case = random_case(pe, 1)
+        case = random_case(pe, 1, heads=2, width=18)
         backend = FusedBackend(case.model, case.settings, library)
         backend.step(case.groups(longest=100), 0)
-        for step in range(1, 4):
+        for step in range(1, 7):
             backend._kernel._held["workspace"].fill_(byte)
-            backend.step(case.groups(), step)
+            backend.step(case.groups(sparse=step % 2), step)
         return torch.cat([each.flatten() for each in case.model.parameters()])
 
     assert torch.equal(trained(0), trained(255))  # which makes every float NaN

@@ -16,12 +16,21 @@ inline float sum_of_row(Matrix matrix, Index row) {
     return sum_of_lanes(sum);
 }
 
-inline void linear_backward(const Affine& layer, Matrix x, Matrix dy, Matrix dx,
-                            Write write = Write::kReplace) {
-    multiply({layer.weight.values, 1, x.rows}, dy, dx, write);
+inline void linear_transposed(const Affine& layer, Matrix y, Matrix x,
+                              Write write = Write::kReplace) {
+    multiply({layer.weight.values, 1, x.rows}, y, x, write);
+}
+
+inline void add_weight_gradients(const Affine& layer, Matrix x, Matrix dy) {
     add_dot_products(dy, x, {layer.weight.gradient, dy.rows, x.rows, x.rows});
     if (!layer.bias.gradient) return;
     for (Index row = 0; row < dy.rows; ++row) layer.bias.gradient[row] += sum_of_row(dy, row);
+}
+
+inline void linear_backward(const Affine& layer, Matrix x, Matrix dy, Matrix dx,
+                            Write write = Write::kReplace) {
+    linear_transposed(layer, dy, dx, write);
+    add_weight_gradients(layer, x, dy);
 }
 
 struct Normed {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "activations.h"
+#include "few_queries.h"
 #include "positions.h"
 
 class Transformer {
@@ -12,6 +13,7 @@ class Transformer {
           chunk_(chunk),
           training_(training),
           attention_(arena, model, chunk, longest),
+          few_queries_(arena, model, chunk, longest),
           at_distinct_(arena, model, chunk.distinct.count),
           at_read_(arena, model, chunk.read.count),
           by_token_(arena.transposable(chunk.distinct.count, model.width)),
@@ -56,7 +58,6 @@ class Transformer {
         const BlockActivations x = activations(layer);
         const bool last = is_last(layer);
         const Matrix stream = last ? read_stream_ : stream_, input = x.attention_input.output;
-        const ColumnEffects& at_queries = last ? at_read_ : at_distinct_;
 
         layer_norm(weights.attention_norm, stream_, x.attention_input);
         if (last) {
@@ -64,11 +65,8 @@ class Transformer {
             chunk_.read_tokens.gather(stream_, read_stream_);
         }
         linear(weights.query, last ? x.asking : input, x.projected.queries);
-        at_queries.scale(x.projected.queries);
-        at_queries.rotate(x.projected.queries, Direction::kForward);
-        project(weights.key, input, x.projected.keys, /*rotated=*/true);
-        project(weights.value, input, x.projected.values, /*rotated=*/false);
-        attention_.forward(asking(layer), x.projected, x.weights, x.mixed);
+        at_queries(layer).scale(x.projected.queries);
+        attend(layer, x);
         linear(weights.output, x.mixed, stream, Write::kAdd);
 
         layer_norm(weights.mlp_norm, stream, x.mlp_input);
@@ -87,7 +85,6 @@ class Transformer {
         const BlockGradients d = gradients(layer);
         const bool last = is_last(layer);
         const Matrix dstream = last ? read_stream_ : stream_, input = x.attention_input.output;
-        const ColumnEffects& at_queries = last ? at_read_ : at_distinct_;
 
         linear_backward(weights.mlp_out, x.hidden, dstream, d.hidden);
         gelu_backward(x.gelu_slopes, d.hidden);
@@ -95,13 +92,8 @@ class Transformer {
         layer_norm_backward(weights.mlp_norm, x.mlp_input, d.of_queries, dstream);
 
         linear_backward(weights.output, x.mixed, dstream, d.of_queries);
-        attention_.backward(asking(layer), x.projected, x.weights, d.of_queries, d.projected);
-        linear_backward(weights.value, input, of_distinct(d.projected.values), d.attention_input);
-        const Matrix dkeys = of_distinct(d.projected.keys);
-        at_distinct_.rotate(dkeys, Direction::kBackward);
-        linear_backward(weights.key, input, dkeys, d.attention_input, Write::kAdd);
-        at_queries.rotate(d.projected.queries, Direction::kBackward);
-        at_queries.scale(d.projected.queries);
+        attend_backward(layer, x, d);
+        at_queries(layer).scale(d.projected.queries);
         if (last) {
             linear_backward(weights.query, x.asking, d.projected.queries, d.of_queries);
             chunk_.read_tokens.add_back(d.of_queries, d.attention_input);
@@ -112,6 +104,35 @@ class Transformer {
                             Write::kAdd);
         }
         layer_norm_backward(weights.attention_norm, x.attention_input, d.attention_input, stream_);
+    }
+
+    // From the scaled queries and the block's input to the mixed values.
+    void attend(Index layer, const BlockActivations& x) const {
+        const Block& weights = model_.blocks[layer];
+        const Matrix input = x.attention_input.output;
+        if (is_last(layer) && few_queries_.serves())
+            return few_queries_.forward(weights, input, x.projected.queries, x.mixed);
+        at_queries(layer).rotate(x.projected.queries, Direction::kForward);
+        project(weights.key, input, x.projected.keys, /*rotated=*/true);
+        project(weights.value, input, x.projected.values, /*rotated=*/false);
+        attention_.forward(asking(layer), x.projected, x.weights, x.mixed);
+    }
+
+    void attend_backward(Index layer, const BlockActivations& x, const BlockGradients& d) const {
+        const Block& weights = model_.blocks[layer];
+        const Matrix input = x.attention_input.output, dmixed = d.of_queries;
+        if (is_last(layer) && few_queries_.serves()) {
+            few_queries_.backward(weights, x.projected.queries, dmixed, d.projected.queries,
+                                  d.projected.keys);
+            d.attention_input.clear_from(0);
+            return chunk_.whole_rows.add_back(d.projected.keys, d.attention_input);
+        }
+        attention_.backward(asking(layer), x.projected, x.weights, dmixed, d.projected);
+        linear_backward(weights.value, input, of_distinct(d.projected.values), d.attention_input);
+        const Matrix dkeys = of_distinct(d.projected.keys);
+        at_distinct_.rotate(dkeys, Direction::kBackward);
+        linear_backward(weights.key, input, dkeys, d.attention_input, Write::kAdd);
+        at_queries(layer).rotate(d.projected.queries, Direction::kBackward);
     }
 
     // Keys or values: computed for the distinct tokens, and laid out in whole rows.
@@ -134,6 +155,9 @@ class Transformer {
     const Places& asking(Index layer) const {
         return is_last(layer) ? chunk_.read : chunk_.distinct;
     }
+    const ColumnEffects& at_queries(Index layer) const {
+        return is_last(layer) ? at_read_ : at_distinct_;
+    }
     Affine readout() const { return {model_.embedding, {}}; }
 
     // Without a backward pass, each block takes over the memory of the one before.
@@ -153,6 +177,7 @@ class Transformer {
     const Chunk& chunk_;
     bool training_;
     Attention attention_;
+    FewQueries few_queries_;
     ColumnEffects at_distinct_, at_read_;
     Matrix by_token_, stream_;
     Matrix unshared_;  // keys or values, before they are copied to each row that has them
