@@ -22,7 +22,8 @@ from lengthgen import crasp, raspl
 from lengthgen.automata.regex import regex_to_dfa
 from lengthgen.compiler.compiling import compile_crasp
 from lengthgen.crasp.interpreter import outputs
-from lengthgen.evaluation.decoding import likeliest, scored_columns
+from lengthgen.evaluation.decoding import likeliest
+from lengthgen.evaluation.predictor import scored_columns
 from lengthgen.model.generation import generate
 from lengthgen.task.resolve import resolve
 from lengthgen.theory.refinement import refine

@@ -1,22 +1,22 @@
 """What `falsify` reports is an error, and it claims no more than it has tried."""
 
 import json
-import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import torch
 from support.samples import DYCK, TINY, all_words, words_up_to, written
 
 import lengthgen
 from lengthgen import CustomTask, LengthgenError
 from lengthgen.core.errors import LengthgenWarning
 from lengthgen.crasp import parse
+from lengthgen.evaluation.predictor import Predictor, Questions
 from lengthgen.evaluation.stored import open_trained
-from lengthgen.evaluation.subjects import Said, TrainedSubject
+from lengthgen.evaluation.trained import NeuralPredictor
 from lengthgen.experiments import error_search as in_studies
-from lengthgen.falsification import examiner
+from lengthgen.falsification import examiner, pace
 from lengthgen.falsification import summary as outcome
 from lengthgen.falsification.examiner import Budget
 from lengthgen.falsification.summary import search_for_error
@@ -25,21 +25,22 @@ from lengthgen.task.domain import Case
 from lengthgen.task.resolve import resolve
 
 
-class Planted:
+class Planted(Predictor):
     """A stand-in for a model, whose margin is a known function of the prompt."""
 
-    model = torch.nn.Linear(1, 1)
+    mark = answer = None
 
     def __init__(self, task, margin):
-        self.task, self.margin, self.asked = resolve(task), margin, []
+        super().__init__(resolve(task))
+        self.margin, self.asked = margin, []
 
-    def margins(self, cases):
-        words = ["".join(self.task.vocabulary.decode(case.prompt)) for case in cases]
+    def margins(self, questions):
+        words = ["".join(self.task.vocabulary.decode(each)) for each in questions.examples.prompts]
         self.asked += words
         return np.array([self.margin(word) for word in words], float)
 
-    def mistake(self, case):
-        return Said(("?",)) if self.margins([case])[0] < 0 else None
+    def mistake(self, question, deadline):
+        return ("?",) if self.margins(question)[0] < 0 else None
 
 
 def search(subject, longest, queries):
@@ -79,50 +80,73 @@ def test_a_count_of_queries_is_kept_to_and_gives_the_same_result_again(majority)
     assert first.model_dump(exclude={"seconds"}) == second.model_dump(exclude={"seconds"})
 
 
-def test_the_clock_stops_a_search():
-    result = search_for_error(Planted("parity", lambda _: 1), 200, Budget(seconds=0.2), seed=0)
-    assert 0.2 <= result.seconds < 5
-    assert result.counterexample is None
+@pytest.fixture
+def tick(monkeypatch):
+    """A clock that moves on by so many seconds with each call of this, and else stands still."""
+    clock = SimpleNamespace(now=0, monotonic=lambda: clock.now)
+    for module in (examiner, pace):
+        monkeypatch.setattr(module, "time", clock)
+    return lambda seconds=1: setattr(clock, "now", clock.now + seconds)
+
+
+@pytest.mark.parametrize("longest", [100, 10_000])
+@pytest.mark.parametrize("power", [0, 1, 2])
+def test_batches_fit_the_clock_however_the_cost_grows(tick, longest, power):
+    subject = Planted("parity", lambda word: tick(0.02 + 1e-4 * len(word) ** power) or 1)
+    result = search_for_error(subject, longest, Budget(seconds=4), seed=0)
+    assert 3.5 < result.seconds < 4.3
     assert "No error was found" in result.summary
 
 
-@pytest.fixture
-def tick(monkeypatch):
-    """A clock that moves on by a second with each call of this, and else stands still."""
-    ticks = []
-    monkeypatch.setattr(examiner.Examiner, "seconds", property(lambda _: len(ticks)))
-    return lambda: ticks.append(1)
+def test_the_clock_is_read_after_each_call_of_a_function(tick):
+    def slow_when_long(word):
+        tick(0.5 if len(word) > 6 else 0)
+        return word
+
+    result = lengthgen.falsify(slow_when_long, task="copy_repeat", seconds=2)
+    assert 1.5 <= result.seconds <= 2.5
 
 
 def test_the_clock_stops_a_walk_through_words_that_are_nearly_all_invalid(tick):
-    def answer(prompt):
-        if len(set(prompt)) == 1:
-            return prompt
-        tick()
-        return None
+    def valid(prompt):
+        return len(set(prompt)) == 1 or bool(tick())
 
     letters = list("abcdefgh")
     task = CustomTask(
-        tokens=letters, sample=lambda n, rng: [rng.choice(letters)] * n, answer=answer
+        tokens=letters, sample=lambda n, rng: [rng.choice(letters)] * n, answer=list, valid=valid
     )
     subject = Planted(task, lambda _: 1)
     result = search_for_error(subject, 6, Budget(seconds=2_000), seed=0)
-    assert 2_000 <= result.seconds < 2_300
+    assert 1_990 <= result.seconds < 2_010
     assert {letter * result.right_up_to for letter in letters} <= set(subject.asked)
 
 
 def test_the_clock_stops_the_settling_of_ties(tick):
     subject = Planted("copy_letters", lambda _: 0)
-    subject.mistake = lambda case: tick()
+    subject.mistake = lambda *_: tick()
     result = search_for_error(subject, 6, Budget(seconds=5), seed=0)
     assert (result.seconds, result.queries, result.right_up_to) == (5, 5, 0)
 
 
-def test_a_thin_language_is_searched_at_once_at_a_great_length():
-    start = time.process_time()
-    result = search(Planted("abab_star:state", lambda _: 1), 5_000, 10)
-    assert result.right_up_to >= 4
-    assert time.process_time() - start < 3
+def test_no_length_is_looked_at_before_the_search_gets_there():
+    subject, looked_at = Planted("abab_star:state", lambda _: 1), []
+    has_length = subject.task.has_length
+    subject.task.has_length = lambda length: looked_at.append(length) or has_length(length)
+    assert search(subject, 5_000, 10).right_up_to >= 4
+    assert max(looked_at) < 50
+
+
+def test_a_sampler_that_gives_out_ends_the_search_there_and_proves_nothing():
+    letters = list("abcdef")
+    task = CustomTask(
+        tokens=letters,
+        sample=lambda n, rng: rng.choice(letters, n, replace=False),
+        answer=list,
+        train_length=2,
+    )
+    result = lengthgen.falsify(list, task=task, max_length=1_000, queries=300)
+    assert "up to length 6" in result.summary
+    assert "no longer inputs to give: ValueError" in result.summary
 
 
 def test_a_search_that_is_cut_short_names_only_the_lengths_that_it_reached():
@@ -165,9 +189,10 @@ def test_an_input_that_the_model_cannot_read_ends_the_proof():
 
 def test_an_error_that_does_not_recur_alone_is_not_reported():
     subject = Planted("parity", lambda word: -1 if len(word) == 3 else 1)
-    subject.mistake = lambda case: None
+    subject.mistake = lambda *_: None
     result = search(subject, 5, 1_000)
     assert (result.counterexample, result.shortest, result.right_up_to) == (None, False, 2)
+    assert "right when asked again alone" in result.summary
 
 
 def test_the_margin_leads_to_an_error_that_has_no_pattern():
@@ -215,11 +240,11 @@ def test_a_file_of_examples_is_gone_through_by_length_with_its_held_out_rows():
 
 
 def test_a_task_in_python_decides_what_is_valid():
-    def answer(prompt):
-        return prompt if prompt[0] == "a" else None if len(prompt) % 2 else 1 / 0
-
     task = CustomTask(
-        tokens="abz", sample=lambda n, rng: ["a", *rng.choice(list("ab"), n)], answer=answer
+        tokens="abz",
+        sample=lambda n, rng: ["a", *rng.choice(list("ab"), n)],
+        answer=list,
+        valid=lambda prompt: prompt[0] == "a" and "z" not in prompt,
     )
     subject = Planted(task, lambda word: -1 if word.count("b") > 2 else 1)
     result = search(subject, 12, 1_000)
@@ -244,22 +269,23 @@ def test_the_margin_is_negative_exactly_where_the_model_alone_is_wrong(name, opt
         sizes |= {"train_length": 3, "test_length": 8}
     trained = lengthgen.train(name, model={"layers": 1, "width": 16}, **sizes, **options)
     model, task, settings = open_trained(Path(trained.directory), None)
-    subject, among = (
-        TrainedSubject(model, task, settings.training.window),
-        range(1, settings.test_length + 1),
-    )
-    cases = [
-        case
-        for length in task.mixture(among)
-        for case in Case.each(length, task.draw(length, 4, np.random.default_rng(0), among))
-    ]
-    margins = subject.margins(cases)
-    assert (margins < 0).tolist() == [subject.mistake(case) is not None for case in cases]
-    np.testing.assert_allclose(margins, [subject.margins([c])[0] for c in cases], atol=1e-4)
+    subject, among = NeuralPredictor(model, task, settings), range(1, settings.test_length + 1)
+    for length in task.mixture(among):
+        questions = Questions(task, length, task.draw(length, 4, np.random.default_rng(0), among))
+        alone = [
+            Questions(task, length, Case.of(length, *row).as_examples())
+            for row in zip(*questions.examples, strict=True)
+        ]
+        margins, wrong = subject.margins(questions), subject.mark(questions).wrong.any(axis=1)
+        assert list(margins < 0) == list(wrong) == [bool(subject.mistake(each)) for each in alone]
+        np.testing.assert_allclose(margins, [subject.margins(each)[0] for each in alone], atol=1e-4)
+        # Without time to write, it still shows the answer up to its first error.
+        for each, hurried in ((each, subject.mistake(each, deadline=0) or ()) for each in alone):
+            assert hurried == (subject.mistake(each) or ())[: len(hurried) or None]
 
     found = lengthgen.falsify(trained.directory, queries=300).counterexample
     assert found.predicted != found.answer
-    assert (found.final_answer_right is None) == (":" not in name)
+    assert (found.final_answer_right is None) == (":" not in name or found.cut_off)
 
 
 @pytest.mark.parametrize("name", ["dyck_1", "tomita_4", "binary_majority", "count"])
@@ -334,7 +360,7 @@ def test_the_command_shows_the_input_both_answers_and_the_search(majority, cli):
         (("--seconds", "nan"), "seconds must be above 0"),
         (("--queries", "0"), "number of queries"),
         (("--max-length", "0"), "greatest length"),
-        (("--task", "parity"), "carries its own task"),
+        (("--task", "parity"), "tokens that the model does not know: e o"),
     ],
 )
 def test_bad_options_name_the_cause(majority, cli, option, cause):
@@ -391,14 +417,16 @@ def test_a_study_shows_no_longer_error_than_its_test_met(name, monkeypatch):
     assert found.answer == tuple(token for token in met.answer if token != "<eos>")
 
 
-def test_an_edited_search_is_never_shown_and_is_made_again(studied):
-    study, made = studied
+@pytest.mark.parametrize("edit", [str.upper, lambda text: text.replace('_to": ', '_to": 1')])
+def test_a_file_that_is_not_the_studys_own_search_is_neither_shown_nor_replaced(studied, edit):
+    study, _ = studied
     study()
     (path,) = Path("out").glob("runs/*/falsify.json")
-    written(path, path.read_text().replace('"right_up_to": ', '"right_up_to": 1'))
+    written(path, theirs := edit(path.read_text()))
     assert lengthgen.report("out").findings[0].searches == {}
-    again = study().findings[0].searches[0]
-    assert again.model_dump(exclude={"seconds"}) == made[0].model_dump(exclude={"seconds"})
+    with pytest.warns(LengthgenWarning, match="move that file away"):
+        assert study().findings[0].searches == {}
+    assert path.read_text() == theirs
 
 
 def test_a_study_whose_weights_are_gone_still_reports(studied):

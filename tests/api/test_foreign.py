@@ -17,9 +17,9 @@ from support.samples import ROOT, TINY, words_up_to, written
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.core.errors import LengthgenWarning
-from lengthgen.evaluation.few_shot import FewShot
-from lengthgen.evaluation.foreign import Exam
+from lengthgen.evaluation.few_shot import FewShotPredictor
 from lengthgen.evaluation.huggingface import CausalModel
+from lengthgen.evaluation.score import TestSet as Examination
 from lengthgen.interop.pretrained import Pretrained
 from lengthgen.interop.spelling import Spelling
 from lengthgen.task.resolve import resolve
@@ -95,14 +95,26 @@ def edit(path, **changes):
     Path(path).write_text(json.dumps(json.loads(Path(path).read_text()) | changes))
 
 
-def slow_generation(folder, shots_for, log):
+def few_shot(lm, task, shots, lengths, count):
+    """The predictor, and each question with its example and its shots."""
+    model = FewShotPredictor(Pretrained(lm), task, shots, train_length=2, seed=0)
+    pieces = list(Examination(task, 0, count, 2).questions(lengths, at_once=1))
+    model.prepare(pieces)
+    examples = [task.decode(*(part[0] for part in each.examples)) for each in pieces]
+    return model, [
+        (each, example, model.shots_for(example.prompt, (*each.keys, each.first)))
+        for each, example in zip(pieces, examples, strict=True)
+    ]
+
+
+def slow_generation(folder, log):
     """The obvious way: one full pass for each token, until the line or the text ends."""
     model = transformers.AutoModelForCausalLM.from_pretrained(folder)
     tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
 
-    def answer(word):
+    def answer(word, shots=()):
         pieces = []
-        for shot in shots_for():
+        for shot in shots:
             pieces += ["Input:", *(f" {each}" for each in shot.prompt), "\n", "Output:"]
             pieces += [*(f" {each}" for each in shot.answer), "\n"]
         pieces += ["Input:", *(f" {each}" for each in word), "\n", "Output:"]
@@ -120,18 +132,14 @@ def slow_generation(folder, shots_for, log):
 
 @pytest.mark.parametrize("shots", [0, 1])
 def test_exact_match_is_that_of_greedy_generation(lm, shots):
-    task, log = resolve(COPY), []
-    fast = FewShot(Pretrained(lm), Exam(task, 2, 0), shots)
-    asked = list(Exam(task, 2, 0).questions(range(1, 5), 40))
-    fast.prepare(asked)
-    in_turn = iter(asked)
-    slow = slow_generation(lm, lambda: fast.shots_for(next(in_turn)), log)
-    right = [slow(each.example.prompt) == list(each.example.answer) for each in asked]
-    assert [all(fast.reply(each).marks) for each in asked] == right
+    fast, asked = few_shot(lm, resolve(COPY), shots, range(1, 5), 40)
+    slow = slow_generation(lm, log := [])
+    right = [slow(example.prompt, shots) == list(example.answer) for _, example, shots in asked]
+    assert [not fast.mark(each).wrong.any() for each, _, _ in asked] == right
     (score,) = lengthgen.eval(lm, task=COPY, lengths="1-4", examples=40, shots=shots)
     assert score.exact_match == np.mean(right)
     if not shots:
-        assert 0.2 < score.exact_match < score.token_accuracy < 1
+        assert 0.2 < score.exact_match < 1
         used = {token for is_right, tokens in log if is_right for token in tokens}
         assert used >= {"ĠaĠb", "ĠbĊ", "Ċ", END, "©"}
 
@@ -142,13 +150,22 @@ def test_a_scratchpad_is_written_out_past_its_first_error(lm):
         sample=lambda length, rng: rng.choice(["a", "b"], length).tolist(),
         step=lambda line: None if "done" in line else ["done", *line],
     )
-    task, slow = resolve(program), slow_generation(lm, list, [])
-    fast = FewShot(Pretrained(lm), Exam(task, 2, 0), 0)
-    asked = list(Exam(task, 2, 0).questions(range(2, 3), 8))
-    fast.prepare(asked)
-    replies = [fast.reply(each) for each in asked]
-    assert [list(each.written) for each in replies] == [slow(e.example.prompt) for e in asked]
-    assert any(len(each.written) > each.marks.index(False) + 1 for each in replies)
+    (fast, asked), slow = few_shot(lm, resolve(program), 0, range(2, 3), 8), slow_generation(lm, [])
+    marked = [fast.mark(each) for each, _, _ in asked]
+    written = [list(each.chosen(0)) for each in marked]
+    assert written == [[*slow(example.prompt), "<eos>"] for _, example, _ in asked]
+    assert any(len(each.chosen(0)) > each.wrong.argmax() + 2 for each in marked)
+
+
+def test_a_language_model_is_searched_and_run_with_one_set_of_shots(lm):
+    options = {"task": COPY, "shots": 1}
+    result = lengthgen.falsify(lm, max_length=4, queries=60, **options)
+    found = result.counterexample
+    (alone,) = lengthgen.run(lm, [found.prompt], **options)
+    assert alone.output != found.answer
+    assert alone.output[: len(found.predicted) - 1] == found.predicted[:-1]
+    shorter = words_up_to("abé", result.right_up_to)[1:]
+    assert all(each.output == each.word for each in lengthgen.run(lm, shorter, **options))
 
 
 def test_symbols_stay_apart_where_the_tokenizer_would_merge_them(lm):
@@ -179,10 +196,8 @@ def test_a_tokenizer_that_confuses_two_symbols_is_refused(lm):
 
 def test_shots_differ_from_the_test_example_and_from_each_other(lm):
     task = resolve(copying("a", "b"))
-    model = FewShot(Pretrained(lm), Exam(task, 2, 0), 5)
-    for question in Exam(task, 2, 0).questions(range(1, 3), 50):
-        shots = [each.prompt for each in model.shots_for(question)]
-        assert len({*shots, question.example.prompt}) == 6  # all the words that there are
+    for _, example, shots in few_shot(lm, task, 5, range(1, 3), 50)[1]:
+        assert len({*(each.prompt for each in shots), example.prompt}) == 6  # all that there are
     with pytest.raises(LengthgenError, match=r"only 5 inputs other than .* 6 shots"):
         lengthgen.eval(lm, task=copying("a", "b"), shots=6, lengths="1-2")
 
@@ -299,9 +314,9 @@ def test_a_function_meets_the_examples_that_a_trained_model_does():
         (np.sort, 1, 1),
         (lambda word: list(torch.tensor(word).sort().values), 1, 1),
         (lambda word: " ".join(map(str, sorted(word))) + " <eos>", 1, 1),
-        (lambda word: sorted(word)[:-1], 0, 3 / 5),
-        (lambda word: [*sorted(word), 2], 0, 4 / 5),
-        (lambda word: [12 - min(word), *sorted(word)[1:]], 0, 4 / 5),
+        (lambda word: sorted(word)[:-1], 0, 3 / 4),
+        (lambda word: [*sorted(word), 2], 0, 1),
+        (lambda word: [12 - min(word), *sorted(word)[1:]], 0, 3 / 4),
     ],
 )
 def test_what_a_function_may_return(function, exact_match, token_accuracy):
@@ -347,18 +362,21 @@ def test_a_function_in_a_file_may_print_and_may_skip_the_scratchpad(cli):
         (lambda word: [1.0], {}, "returned 1.0 as a token"),
         (lambda word: True, {}, "returned True as a token"),
         (list, {"task": None}, "`list` has no task"),
-        (list, {"shots": 2}, "leave out `--shots`"),
+        (list, {"shots": 2}, "`--shots` is for"),
         (list, {"precision": 8}, "`--precision` is for trained"),
         (list, {"lengths": "1-5", "test_length": 9}, "both set the bins"),
         (list, {"lengths": []}, "no bin"),
         (list, {"task": "count", "inputs": "increment"}, "markers of our own"),
-        (list, {"out": STORED_MODEL.with_name("study-v2")}, "holds a study"),
-        (list, {"out": STORED_MODEL / "run.json" / "x"}, "cannot write in"),
+        (list, {"out": STORED_MODEL.with_name("study-v2")}, "is there already"),
+        (list, {"out": STORED_MODEL / "run.json" / "x"}, "is a file"),
         (7, {}, "is not a model"),
         ("gpt2", {}, "with its owner"),
         ("models/mistyped", {"task": None}, "there is no directory"),
         (STORED_MODEL, {"task": None, "shots": 1}, "`--shots` is for Hugging Face"),
-        (STORED_MODEL, {"task": None, "regex": "a*"}, "`--regex` is for"),
+        (STORED_MODEL, {"task": None, "format": "next"}, "`--format` is for a task that is named"),
+        (STORED_MODEL, {"task": None, "seed": 1}, "`--seed` is for"),
+        (STORED_MODEL, {"task": None, "batch_size": 2}, "`--batch-size` is for functions"),
+        (lambda words: words[1:], {"batch_size": 4}, "for 4 inputs"),
     ],
 )
 def test_bad_requests_are_refused(model, options, message):
@@ -380,13 +398,14 @@ def file_of_examples():
     return "words.csv"
 
 
-def test_shots_come_from_the_training_part_of_a_file_and_tests_never_repeat(file_of_examples):
+def test_shots_come_from_the_training_part_of_a_file_and_tests_never_repeat(lm, file_of_examples):
     asked = []
     options = {"task": file_of_examples, "train_length": 5, "lengths": "1-5,7", "examples": 999}
     scores = lengthgen.eval(lambda word: asked.append(tuple(word)) or True, **options)
     assert [row.examples for row in scores] == [12, 128]
     assert len(set(asked)) == 140
-    solved = {each.prompt for each in Exam(resolve(file_of_examples), 5, 0).solved(2_000)}
+    model = FewShotPredictor(Pretrained(lm), resolve(file_of_examples), 50, 5, 0)
+    solved = {each.prompt for each in model.shots_for((), [0])}
     assert (len(solved), solved & set(asked)) == (50, set())
 
 

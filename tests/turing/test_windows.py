@@ -91,7 +91,7 @@ def following(model, task, tokens, window):
 def unaided(model, task, opening, window, most):
     tokens = list(opening)
     while tokens[-1] != task.vocabulary["<eos>"] and len(tokens) < len(opening) + most:
-        if len(seen(tokens, task, window)) > (model.positions.limit or np.inf):
+        if len(seen(tokens, task, window)) > (model.max_positions or np.inf):
             break
         tokens.append(following(model, task, tokens, window))
     return "".join(task.vocabulary.decode(tokens[len(opening) :]))
@@ -103,9 +103,9 @@ def test_all_three_scores_are_those_of_one_token_at_a_time(half_trained):
     lengths = range(length, length + 1)
     settings = settings.model_copy(update={"examples": count})
     rng = generator(Stream.TEST, settings.seed, lengths.start, lengths.stop)
-    list(evaluation.allocate(task, lengths, count, rng))
+    ((_, drawn),) = task.test_examples(lengths, count, rng)
     steps, traces, finals = [], [], []
-    for prompt, answer in zip(*task.draw(length, count, rng, lengths), strict=True):
+    for prompt, answer in zip(*drawn, strict=True):
         opening = task.layout.opening(prompt[None], task.vocabulary)[0].tolist()
         answer = [*answer[answer >= 0].tolist(), task.vocabulary["<eos>"]]
         right = "".join(task.vocabulary.decode(answer))

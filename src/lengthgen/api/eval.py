@@ -5,71 +5,57 @@ import re
 import shlex
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from lengthgen.api.arguments import command
-from lengthgen.compiler.compiled import Compiled
-from lengthgen.core.errors import LengthgenError, located, require_between
-from lengthgen.core.options import MAX_MODEL_LENGTH, ReadAt
+from lengthgen.core.errors import LengthgenError, require_between
+from lengthgen.core.options import MAX_MODEL_LENGTH
 from lengthgen.core.outputs import Outputs
-from lengthgen.core.vocabulary import Word
+from lengthgen.core.predictor_options import QueryOptions
+from lengthgen.core.seeds import MAX_SEED
 from lengthgen.core.wording import shorten
-from lengthgen.evaluation.compiled_scores import score_compiled
-from lengthgen.evaluation.foreign_scores import (
-    ModelLike,
-    evaluate_foreign,
-    is_foreign,
-    name_of,
-)
-from lengthgen.evaluation.runs import evaluate
-from lengthgen.evaluation.stored import compiled_task, open_compiled, open_trained
-from lengthgen.experiments.findings import scores
-from lengthgen.interop.pretrained import is_pretrained
-from lengthgen.model.device import repeatable
+from lengthgen.evaluation.load import ModelLike, Request, identity, load
+from lengthgen.evaluation.predictor import UNKNOWN, Predictor
+from lengthgen.evaluation.score import TestSet, score_bins
 from lengthgen.results.evaluation import Evaluation
 from lengthgen.results.progress import ProgressCallback
-from lengthgen.results.records import Score
+from lengthgen.results.records import Prediction, Score
 from lengthgen.results.rows import Rows
-from lengthgen.task.base import Task
-from lengthgen.task.lengths import bins_for
-from lengthgen.task.resolve import TaskLike, resolve, with_inputs
-from lengthgen.task.windows import context_size, require_room
-from lengthgen.verdicts.verdict import verdict_on_run
+from lengthgen.task.lengths import bins_for, planned_lengths
+from lengthgen.task.resolve import TaskLike
+from lengthgen.verdicts.verdict import verdict_for, verdict_on_run
+
+_NO_THEORY = (
+    "The theory is about transformers that are trained on the task alone, up to a known length. "
+    "It predicts nothing for this model."
+)
 
 
 @command
 def eval(
     directory: ModelLike,
     *,
-    lengths: str | Sequence[tuple[int, int]] | None = None,
-    examples: int | None = None,
-    inputs: str | None = None,
     task: TaskLike | None = None,
-    precision: int | None = None,
     regex: str | None = None,
-    alphabet: Word | None = None,
-    format: str | None = None,
-    read_at: ReadAt | None = None,
-    train_length: int | None = None,
+    lengths: str | Sequence[tuple[int, int]] | None = None,
     test_length: int | None = None,
-    shots: int | None = None,
+    examples: int | None = None,
     seed: int | None = None,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
     on_progress: ProgressCallback | None = None,
+    **options: Unpack[QueryOptions],
 ) -> list[Score]:
     """Score a model on bins of lengths, such as `"1-50,51-100"` or `[(1, 50)]`.
 
     The model is the directory of a trained or compiled one, a Hugging Face causal language model
-    by name or folder, or a function from tokens to tokens, which may be named as `file.py:name`.
-    With `out`, `report.html` and `results.csv` go there. `inputs` names another distribution of
-    prompts.
+    by name or folder, a torch module from token ids to logits, a program, or a function from
+    tokens to tokens, which may be named as `file.py:name`. With `out`, `report.html` and
+    `results.csv` go there.
 
-    A trained model has the task, bins and examples of its run, and needs its `task` again only if
-    that is in Python. `precision` rounds a trained or compiled model to that many bits.
-
-    Any other model needs a task, and has the bins of a study with this `train_length` and
-    `test_length`. A language model first sees `shots` solved examples of up to `train_length`.
+    A trained model has the task, bins and examples of its run. `task` names its task again if that
+    is in Python, or else another whose tokens it knows. Any other model has the bins of a study
+    with this `train_length` and `test_length`, and `seed` picks its examples.
 
     >>> import lengthgen
     >>> [row.exact_match for row in lengthgen.eval(lambda word: word[:30], task="copy_letters")]
@@ -77,137 +63,115 @@ def eval(
     """
     if examples is not None:
         require_between("the number of examples", examples, 1, 1_000_000)
+    if seed is not None:
+        require_between("the seed", seed, 0, MAX_SEED)
     bins = None if lengths is None else _bins(lengths)
-    of_task: dict[str, Any] = {
-        "regex": regex,
-        "alphabet": alphabet,
-        "format": format,
-        "read_at": read_at,
-    }
-    of_test: dict[str, Any] = {
-        "train_length": train_length,
-        "test_length": test_length,
-        "shots": shots,
-    }
+    if bins and test_length is not None:
+        raise LengthgenError("`--lengths` and `--test-length` both set the bins", "give one")
     spans = bins and ",".join(f"{each.start}-{each[-1]}" for each in bins)
-    options = {"task": task, **of_task, "inputs": inputs, "lengths": spans, **of_test}
-    options |= {"examples": examples, "seed": seed, "precision": precision}
-    if out is not None:
-        outputs = Outputs(Path(out), overwrite, f"eval {name_of(directory)} {options}")
-        outputs.claim(["report.html", "results.csv"])
-    names_a_task = task is not None or regex is not None
-    if is_foreign(directory):
-        if not names_a_task:
-            raise _no_task(directory)
-        _require_absent({"precision": precision}, "trained and compiled models")
-        tested = resolve(task, **of_task, inputs=inputs)
-        evaluation = evaluate_foreign(
-            directory,
-            tested,
-            bins,
-            **of_test,
-            examples=examples,
-            seed=0 if seed is None else seed,
-            on_progress=on_progress,
+    flags = {"task": task, "regex": regex, **options, "lengths": spans, "test_length": test_length}
+    flags |= {"examples": examples, "seed": seed}
+
+    request = Request(directory, task, regex, options, seed or 0)
+    predictor = load(request)
+    tested, run = predictor.task, predictor.run_settings
+    if run:
+        if seed is not None:
+            raise LengthgenError(
+                "`--seed` is for models that were not trained here", "leave it out"
+            )
+        train_length, test_length = planned_lengths(
+            tested, run.train_length, test_length or run.test_length
         )
     else:
-        path = Path(name_of(directory))
-        if names_a_task and not os.path.lexists(path):
-            raise LengthgenError(
-                f"there is no directory {path}",
-                "name a Hugging Face model with its owner, as in `openai-community/gpt2`, and a "
-                "function as `file.py:name`",
-            )
-        compiled = open_compiled(path, precision)
-        _require_absent(of_test | {"seed": seed}, "Hugging Face models and functions")
-        if not (compiled and names_a_task):
-            _require_absent(of_task, "a model that is not scored on its own task")
-        if compiled:
-            tested = resolve(task, **of_task) if names_a_task else compiled_task(compiled, None)
-            evaluation = _on_compiled(path, compiled, tested, inputs, bins, examples)
-        else:
-            evaluation = _on_trained(path, task, precision, inputs, bins, examples)
-
+        shortest = options.get("train_length")
+        train_length, test_length = planned_lengths(
+            tested, shortest, shortest if bins else test_length
+        )
+    bins = bins or _usual_bins(predictor, train_length, test_length)
+    tests = TestSet(
+        tested,
+        run.seed if run else seed or 0,
+        examples or predictor.usual_examples,
+        train_length if predictor.may_have_seen_examples else 0,
+    )
+    outputs = None
     if out is not None:
+        asked = [predictor.name, identity(request), tested.spec.fingerprint(), predictor.settings]
+        outputs = Outputs(Path(out), overwrite, f"eval {asked} {tests[1:]} {bins}")
+        outputs.claim(["report.html", "results.csv"])
+
+    measured = score_bins(predictor, tests, bins, on_progress)
+    prediction, theory = _theory(predictor)
+    labels: dict[str, Any] = {"pe": predictor.pe, "arch": predictor.arch, "seed": tests.seed}
+    labels |= {"trained_on": predictor.trained_on, "settings": predictor.settings or None}
+    scores = [
+        Score.of(each, task=tested.name, prediction=prediction, **labels) for each in measured
+    ]
+    notes = predictor.notes()
+    if outputs:
         from lengthgen.reporting.evaluation import evaluation_files  # matplotlib is slow to load
 
-        if precision is not None:
-            rounded = f"The model was rounded to {precision} bits each side of the point."
-            evaluation = evaluation.model_copy(update={"notes": (rounded,)})
-        outputs.write(evaluation_files(evaluation, _command(directory, options)))
-    return Rows(evaluation.scores)
-
-
-def _on_trained(
-    directory: Path,
-    task: TaskLike | None,
-    precision: int | None,
-    inputs: str | None,
-    bins: Sequence[range] | None,
-    examples: int | None,
-) -> Evaluation:
-    model, trained_on, settings = open_trained(directory, task, precision)
-    tested = with_inputs(trained_on, inputs)
-    settings = settings.model_copy(update={"examples": examples or settings.examples})
-    if bins is None:
-        bins = bins_for(trained_on, settings.train_length, settings.test_length)
-    for each in bins:
-        tested.require_testable(each)
-        require_room(tested, settings.training.window, each[-1])
-        with located(f"length {each[-1]}"):
-            model.require_positions(context_size(tested, settings, max(tested.mixture(each))))
-    with repeatable(model.device, settings.threads):
-        measured = [evaluate(model, tested, each, settings) for each in bins]
-    verdict = verdict_on_run(trained_on, settings)
-    return Evaluation(
-        model=str(directory),
-        description=tested.description,
-        theory=" ".join([verdict.reason, *verdict.assumptions, *verdict.warnings]),
-        scores=scores(tested.name, settings, measured, verdict.prediction),
-        bins=tuple(measured),
-        shaded=("trained", settings.train_length),
-    )
-
-
-def _on_compiled(
-    directory: Path,
-    compiled: Compiled,
-    task: Task,
-    inputs: str | None,
-    bins: Sequence[range] | None,
-    examples: int | None,
-) -> Evaluation:
-    return Evaluation(
-        model=str(directory),
-        description=task.description,
-        theory="That is the prediction for training on this task. These weights were compiled.",
-        scores=tuple(score_compiled(compiled, task, inputs, bins, examples)),
-    )
-
-
-def _no_task(model: ModelLike) -> LengthgenError:
-    name = name_of(model)
-    if is_pretrained(name) and not Path(name).exists():
-        return LengthgenError(
-            f"there is no directory {name}", "for a Hugging Face model of that name, add `--task`"
+        seen = "trained" if run else "shots" if predictor.settings.get("shots") else None
+        evaluation = Evaluation(
+            model=predictor.name,
+            description=tested.description,
+            theory=theory,
+            scores=tuple(scores),
+            bins=tuple(measured),
+            shaded=(seen, train_length) if seen else None,
+            notes=tuple(notes),
+            prompt=predictor.first_prompt(),
         )
-    return LengthgenError(f"`{name}` has no task of its own", "name one with `--task` or `--regex`")
+        outputs.write(evaluation_files(evaluation, _command(directory, flags)))
+    return Rows(scores)
 
 
-def _require_absent(options: Mapping[str, object], use: str) -> None:
-    for name, value in options.items():
-        if value is not None:
-            raise LengthgenError(f"`--{name.replace('_', '-')}` is for {use}", "leave it out")
+def _usual_bins(predictor: Predictor, train_length: int, test_length: int) -> list[range]:
+    task = predictor.own_task or predictor.task
+    bins = bins_for(task, train_length, test_length)
+    if predictor.trained_on is None and predictor.task is task:
+        return bins
+    # Another task's inputs, or a file of tests, may have only some of the run's lengths.
+    task = predictor.task
+    present = ([*filter(task.has_length, each), *task.mixture(each)] for each in bins)
+    pairs = zip(bins, present, strict=True)
+    return [range(each.start, max(found) + 1) for each, found in pairs if found] or bins
+
+
+def _theory(predictor: Predictor) -> tuple[Prediction, str]:
+    if predictor.run_settings and predictor.own_task:
+        verdict = verdict_on_run(predictor.own_task, predictor.run_settings)
+        return verdict.prediction, " ".join(
+            [verdict.reason, *verdict.assumptions, *verdict.warnings]
+        )
+    if predictor.trained_on:
+        return "unknown", (
+            f"The model was trained on another task, `{predictor.trained_on}`. A verdict on that "
+            "task says nothing about these inputs."
+        )
+    if predictor.pe == UNKNOWN:
+        return "unknown", _NO_THEORY
+    prediction = verdict_for(predictor.task, predictor.pe).prediction
+    return (
+        prediction,
+        "That is the prediction for training on this task. These weights were compiled.",
+    )
 
 
 def _command(model: ModelLike, options: Mapping[str, object]) -> str | None:
     """None if something was given that only Python can give."""
-    given = {name: value for name, value in options.items() if value is not None}
-    if not all(isinstance(each, str | int | os.PathLike) for each in (model, *given.values())):
+    flags = []
+    for name, given in options.items():
+        for value in given if isinstance(given, list | tuple) and name == "test" else [given]:
+            if not isinstance(value, str | int | os.PathLike | None):
+                return None
+            if value is not None:
+                flags.append(f"--{name.replace('_', '-')}={value}")
+    if not isinstance(model, str | os.PathLike):
         return None
-    name = name_of(model)
-    flags = (f"--{flag.replace('_', '-')}={value}" for flag, value in given.items())
-    return shlex.join(["lengthgen", "eval", "./" * name.startswith("-") + name, *flags])
+    name = os.fspath(model)
+    return shlex.join(["lengthgen", "eval", f"./{name}" if name.startswith("-") else name, *flags])
 
 
 def _bins(lengths: str | Sequence[tuple[int, int]]) -> list[range]:

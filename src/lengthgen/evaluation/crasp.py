@@ -1,4 +1,4 @@
-"""A C-RASP program's results on words."""
+"""A C-RASP program as a predictor."""
 
 from collections.abc import Mapping, Sequence
 from itertools import compress
@@ -6,42 +6,70 @@ from itertools import compress
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError, located, require_between
-from lengthgen.core.vocabulary import Word
+from lengthgen.core.vocabulary import Ints
 from lengthgen.crasp import Program
 from lengthgen.crasp.interpreter import Values, evaluate, outputs
 from lengthgen.evaluation.batching import batches, require_traceable
+from lengthgen.evaluation.predictor import Words
+from lengthgen.evaluation.program import ProgramPredictor
 from lengthgen.results.records import Value, WordResult
+from lengthgen.task.base import Task
 
 MAX_GENERATED = 10_000
 
 
-def run_crasp(
-    program: Program,
-    words: Sequence[tuple[str, Word]],
-    *,
-    trace: bool,
-    generate: int | None,
-    stop: int | str | None,
-) -> list[WordResult]:
-    alphabet, is_open = program.alphabet, not program.declares_alphabet
-    tokens, encoded = [], []
-    for place, word in words:
-        with located(place):
-            tokens.append(alphabet.split(word, allow_foreign=is_open))
-            encoded.append(alphabet.encode(tokens[-1], allow_foreign=is_open))
-    require_traceable(len(program.rules) * trace, encoded)
+class CraspPredictor(ProgramPredictor):
+    def __init__(self, program: Program, task: Task | None) -> None:
+        super().__init__(task)
+        self.kind, self.predicted = program.kind, program.predicted
+        self._program, self._is_open = program, not program.declares_alphabet
 
-    results = {}
-    # Padding is harmless, since no rule looks ahead.
-    for indices, batch in batches(encoded, len(program.steps), int.bit_length):
-        values = evaluate(program, batch, program.rules if trace else program.outputs)
-        for row, index in enumerate(indices):
-            own = {name: each[row, : len(tokens[index]) + 1] for name, each in values.items()}
-            results[index] = _result(program, tokens[index], own, trace=trace)
-            if generate is not None:
-                generated = _generated(program, tokens[index], generate, stop)
-                results[index] = results[index].model_copy(update={"generated": generated})
-    return [results[index] for index in range(len(words))]
+    def encode(self, tokens: Sequence[str]) -> Ints:
+        return self._program.alphabet.encode(tokens, allow_foreign=self._is_open)
+
+    def outputs(self, words: Ints) -> Values:
+        return outputs(self._program, words)
+
+    def continuation(self, prompt: Ints, most: int, stop: str | None) -> Sequence[str]:
+        """Each time the first token whose rule holds, until none does."""
+        written: list[str] = []
+        while len(written) < most:
+            token = next(compress(self.predicted, self.outputs(prompt[None])[0, -1]), None)
+            if token is None:
+                break
+            written.append(token)
+            if token == stop or not (self._is_open or token in self._program.alphabet):
+                break
+            prompt = np.append(prompt, self.encode([token]))
+        return written
+
+    def run(
+        self, words: Words, *, trace: bool, generate: int | None, stop: int | str | None
+    ) -> list[WordResult]:
+        program, tokens, encoded = self._program, [], []
+        for place, word in words:
+            with located(place):
+                tokens.append(program.alphabet.split(word, allow_foreign=self._is_open))
+                encoded.append(self.encode(tokens[-1]))
+        if trace:
+            require_traceable(len(program.rules), encoded)
+        if generate is not None:
+            if self.kind != "next-token":
+                raise LengthgenError("only a program with `NEXT` rules can generate")
+            require_between("the number of tokens to generate", generate, 1, MAX_GENERATED)
+
+        results = {}
+        # Padding is harmless, since no rule looks ahead.
+        for indices, batch in batches(encoded, len(program.steps), int.bit_length):
+            values = evaluate(program, batch, program.rules if trace else program.outputs)
+            for row, index in enumerate(indices):
+                own = {name: each[row, : len(tokens[index]) + 1] for name, each in values.items()}
+                results[index] = _result(program, tokens[index], own, trace=trace)
+                if generate is not None:
+                    last = None if stop is None else str(stop)
+                    written = tuple(self.continuation(encoded[index], generate, last))
+                    results[index] = results[index].model_copy(update={"generated": written})
+        return [results[index] for index in range(len(words))]
 
 
 def _result(
@@ -62,22 +90,3 @@ def _result(
     return WordResult.model_construct(
         word=tuple(word), accepted=accepted, output=output, trace=table
     )
-
-
-def _generated(
-    program: Program, word: Sequence[str], most: int, stop: int | str | None
-) -> tuple[str, ...]:
-    """Each time the first token whose rule holds, until none does or it is no letter."""
-    if program.kind != "next-token":
-        raise LengthgenError("only a program with `NEXT` rules can generate")
-    require_between("the number of tokens to generate", most, 1, MAX_GENERATED)
-    generated: list[str] = []
-    while len(generated) < most:
-        so_far = program.alphabet.encode([*word, *generated], allow_foreign=True)
-        token = next(compress(program.predicted, outputs(program, so_far[None])[0, -1]), None)
-        if token is None:
-            break
-        generated.append(token)
-        if token == str(stop) or (program.declares_alphabet and token not in program.alphabet):
-            break
-    return tuple(generated)

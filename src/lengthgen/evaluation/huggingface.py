@@ -18,10 +18,7 @@ _ROUNDINGS_TOLERATED = 8
 class CausalModel:
     def __init__(self, pretrained: Pretrained) -> None:
         self._name, self._context = pretrained.name, pretrained.context
-        device = pick_device()
-        self._model = pretrained.weights(torch.float32 if device.type == "cpu" else "auto").to(
-            device
-        )
+        self._model = weights_of(pretrained)
         stated = self._model.generation_config.eos_token_id
         ends = [
             *(stated if isinstance(stated, list) else [stated]),
@@ -32,24 +29,12 @@ class CausalModel:
         with quiet_transformers() as transformers:
             # Its own settings may ask for sampling, beams or penalties.
             self._model.generation_config = transformers.GenerationConfig()
+        self.dtype: torch.dtype = self._model.dtype
         self._trims_logits = "logits_to_keep" in inspect.signature(self._model.forward).parameters
-
-    def require_causal(self, one: int, other: int) -> None:
-        """One pass scores a whole answer only if no choice can see the tokens after it."""
-        first, second = (
-            self._logits([one, other, one, *[last] * 3], 6)[:3].float() for last in (one, other)
-        )
-        rounding = _ROUNDINGS_TOLERATED * torch.finfo(self._model.dtype).eps
-        scale = first.nan_to_num(neginf=0).abs().max().item()
-        if not torch.allclose(first, second, 0, max(_CAUSAL_TOLERANCE, rounding) * scale):
-            raise LengthgenError(
-                f"`{self._name}` is not a causal language model: it looks ahead",
-                "give `eval` a function that asks it in the way that it was trained",
-            )
 
     def choices(self, tokens: Sequence[int], count: int) -> list[int]:
         """The likeliest token after each of the last `count`."""
-        return list(self._logits(tokens, count).argmax(dim=-1).tolist())
+        return list(self.logits(tokens, count).argmax(dim=-1).tolist())
 
     def continuation(
         self, tokens: Sequence[int], most: int, is_done: Callable[[list[int]], bool]
@@ -73,7 +58,8 @@ class CausalModel:
             )
         return list(written[0, len(tokens) :].tolist())
 
-    def _logits(self, tokens: Sequence[int], count: int) -> Tensor:
+    def logits(self, tokens: Sequence[int], count: int = 0) -> Tensor:
+        """After each of the last `count` tokens, or after all."""
         given = torch.tensor([tokens], device=self._model.device)
         trimming = {"logits_to_keep": count} if self._trims_logits else {}
         with quiet_transformers(), torch.no_grad():
@@ -83,10 +69,21 @@ class CausalModel:
         return logits
 
 
-def require_context(model: Pretrained, needed: int, length: int, remedy: str) -> None:
-    if model.context is not None and needed > model.context:
+def weights_of(pretrained: Pretrained) -> Any:
+    """In float32 except on CUDA: on MPS, causal attention may leak in half precision."""
+    device = pick_device()
+    return pretrained.weights("auto" if device.type == "cuda" else torch.float32).to(device)
+
+
+def require_causal(
+    name: str, logits: Callable[[list[int]], Tensor], dtype: torch.dtype, one: int, other: int
+) -> None:
+    """Teacher forcing scores a whole answer only if no choice can see the tokens after it."""
+    first, second = (logits([one, other, last, last])[:2].float() for last in (one, other))
+    rounding = _ROUNDINGS_TOLERATED * torch.finfo(dtype).eps
+    scale = first.nan_to_num(neginf=0).abs().max().item()
+    if not torch.allclose(first, second, 0, max(_CAUSAL_TOLERANCE, rounding) * scale):
         raise LengthgenError(
-            f"length {length:,} needs {needed:,} tokens, and the context of `{model.name}` is "
-            f"{model.context:,}",
-            remedy,
+            f"`{name}` is not a causal language model: it looks ahead",
+            "give a function that asks it in the way that it was trained",
         )

@@ -1,4 +1,4 @@
-"""A RASP-L program's results on words."""
+"""A RASP-L program as a predictor."""
 
 import re
 from collections.abc import Sequence
@@ -12,58 +12,69 @@ from lengthgen.core.typography import EPSILONS
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Ints, Word
 from lengthgen.core.wording import shorten
 from lengthgen.evaluation.batching import batches, require_traceable
-from lengthgen.raspl.engine import evaluate
+from lengthgen.evaluation.predictor import Words
+from lengthgen.evaluation.program import ProgramPredictor
+from lengthgen.raspl.engine import evaluate, outputs
 from lengthgen.raspl.graph import VALUE_LIMIT, Graph
 from lengthgen.raspl.stepper import continuation
 from lengthgen.raspl.tracing import statements
 from lengthgen.results.records import WordResult
+from lengthgen.task.base import Task
 
 MAX_GENERATED = 1_000_000
 _MARKERS = {BOS: raspl.BOS, EOS: raspl.EOS, SEP: raspl.SEP}
 
 
-def run_raspl(
-    graph: Graph,
-    words: Sequence[tuple[str, Word]],
-    *,
-    trace: bool,
-    generate: int | None,
-    stop: int | str | None,
-) -> list[WordResult]:
-    encoded = []
-    for place, word in words:
-        with located(place):
-            encoded.append(numbers_of(word))
-            if generate is not None and not len(encoded[-1]):
-                raise LengthgenError("generating takes a prompt of at least one token")
-    shown = statements(graph) if trace else {}
-    require_traceable(len(shown), encoded)
-    last = None if stop is None else number_of(stop)
+class RasplPredictor(ProgramPredictor):
+    kind = "rasp-l"
 
-    results = {}
-    # Only equal lengths share a batch: a user's function might choke on padding.
-    for indices, batch in batches(encoded, len(graph.nodes), int):
-        values = evaluate(graph, batch, {graph.output, *shown.values()})
-        for row, index in enumerate(indices):
-            prompt = batch[row].tolist()
-            table = {name: tuple(values[node][row].tolist()) for name, node in shown.items()}
-            results[index] = WordResult.model_construct(
-                word=tuple(map(str, prompt)),
-                output=tuple(values[graph.output][row].tolist()),
-                generated=None if generate is None else _generated(graph, prompt, generate, last),
-                trace=table if trace else None,
-            )
-    return [results[index] for index in range(len(words))]
+    def __init__(self, graph: Graph, task: Task | None) -> None:
+        super().__init__(task)
+        self._graph = graph
 
+    def encode(self, tokens: Sequence[str]) -> Ints:
+        return numbers_of(tokens)
 
-def _generated(graph: Graph, prompt: list[int], most: int, stop: int | None) -> tuple[int, ...]:
-    require_between("the number of tokens to generate", most, 1, MAX_GENERATED)
-    generated = []
-    for token in islice(continuation(graph, prompt), most):
-        generated.append(token)
-        if token == stop:
-            break
-    return tuple(generated)
+    def outputs(self, words: Ints) -> Ints:
+        return np.pad(outputs(self._graph, words), ((0, 0), (1, 0)))[..., None]
+
+    def continuation(self, prompt: Ints, most: int, stop: str | None) -> Sequence[str]:
+        written = []
+        for token in islice(continuation(self._graph, prompt.tolist()), most):
+            written.append(str(token))
+            if written[-1] == stop:
+                break
+        return written
+
+    def run(
+        self, words: Words, *, trace: bool, generate: int | None, stop: int | str | None
+    ) -> list[WordResult]:
+        graph, encoded = self._graph, []
+        for place, word in words:
+            with located(place):
+                encoded.append(numbers_of(word))
+                if generate is not None and not len(encoded[-1]):
+                    raise LengthgenError("generating takes a prompt of at least one token")
+        shown = statements(graph) if trace else {}
+        require_traceable(len(shown), encoded)
+        last = None if stop is None else str(number_of(stop))
+        if generate is not None:
+            require_between("the number of tokens to generate", generate, 1, MAX_GENERATED)
+
+        results = {}
+        # Only equal lengths share a batch: a user's function might choke on padding.
+        for indices, batch in batches(encoded, len(graph.nodes), int):
+            values = evaluate(graph, batch, {graph.output, *shown.values()})
+            for row, index in enumerate(indices):
+                table = {name: tuple(values[node][row].tolist()) for name, node in shown.items()}
+                written = self.continuation(batch[row], generate, last) if generate else None
+                results[index] = WordResult.model_construct(
+                    word=tuple(map(str, batch[row].tolist())),
+                    output=tuple(values[graph.output][row].tolist()),
+                    generated=None if written is None else tuple(map(int, written)),
+                    trace=table if trace else None,
+                )
+        return [results[index] for index in range(len(words))]
 
 
 def numbers_of(word: Word) -> Ints:

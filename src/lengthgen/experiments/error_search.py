@@ -1,10 +1,10 @@
 """The short search that a study makes on its models. It is kept in each run's directory."""
 
-import warnings
+import os
 from contextlib import suppress
 from pathlib import Path
 
-from lengthgen.core.errors import LengthgenError, LengthgenWarning
+from lengthgen.core.errors import LengthgenError, warn
 from lengthgen.results.record import Record
 from lengthgen.results.records import Falsification, RunResult
 from lengthgen.results.storage import StoredFormat
@@ -28,7 +28,7 @@ STORED = StoredFormat("falsify.json", _Stored, version=1, sealed_from=1)
 
 
 def stored_search(directory: Path, result: RunResult) -> Falsification | None:
-    """A file that is damaged, or from another run, counts as none: the search can be redone."""
+    """A file that is damaged, or from another run, counts as none."""
     with suppress(LengthgenError):
         stored = STORED.read(directory)
         if stored.result == result.fingerprint():
@@ -40,24 +40,38 @@ def search_once(task: Task, directory: Path, result: RunResult) -> None:
     if stored_search(directory, result):
         return
     # These load torch, which a finished study does without.
-    from lengthgen.evaluation.subjects import TrainedSubject
+    from lengthgen.evaluation.trained import NeuralPredictor
     from lengthgen.falsification.examiner import Budget
     from lengthgen.falsification.summary import search_for_error
-    from lengthgen.model.device import pick_device, repeatable
+    from lengthgen.model.device import pick_device
     from lengthgen.model.store import load_model
 
-    settings, device = result.settings, pick_device()
     try:
-        with repeatable(device, settings.threads):
-            subject = TrainedSubject(load_model(directory, device), task, settings.training.window)
-            budget = Budget(queries=_QUERIES, work=_WORK)
-            suspects = _shortest_mistake(task, result)
-            search = search_for_error(subject, settings.test_length, budget, 0, suspects)
+        _require_replaceable(directory / STORED.file_name)
+        model = load_model(directory, pick_device(), planned=True)
+        model.use_position_numbers(task.position_numbers)
+        predictor, budget = (
+            NeuralPredictor(model, task, result.settings),
+            Budget(queries=_QUERIES, work=_WORK),
+        )
+        longest, suspects = result.settings.test_length, _shortest_mistake(task, result)
+        with predictor.computing():
+            search = search_for_error(predictor, longest, budget, 0, suspects)
     except LengthgenError as error:  # the scores stand, say after the weights were deleted
-        message = f"{directory} was not searched for errors: {error.message}"
-        warnings.warn(message, LengthgenWarning, stacklevel=2)
+        warn(f"{directory} was not searched for errors: {error.message}", error.remedy)
     else:
         STORED.write(directory, _Stored(result=result.fingerprint(), search=search))
+
+
+def _require_replaceable(path: Path) -> None:
+    """Only an intact file of our own is: a user may have kept `falsify --json` under this name."""
+    if os.path.lexists(path):
+        try:
+            STORED.read(path.parent)
+        except LengthgenError:
+            raise LengthgenError(
+                f"its {path.name} was edited, or is not a study's", "move that file away"
+            ) from None
 
 
 def _shortest_mistake(task: Task, result: RunResult) -> list[Case]:

@@ -1,24 +1,24 @@
-"""Puts inputs to a model within a budget, and keeps count."""
+"""Puts inputs to a predictor within a budget, and keeps count."""
 
 import math
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
 from lengthgen.core.vocabulary import Floats
-from lengthgen.evaluation.subjects import Subject
+from lengthgen.evaluation.predictor import Predictor, Questions, Tokens
+from lengthgen.falsification.pace import Pace
 from lengthgen.results.records import SearchMethod
 from lengthgen.task.domain import Case
+from lengthgen.task.layout import Examples, padded
 
-_WORK_PER_BATCH = 2e9
-"""In tokens times parameters: so little that the clock is read several times a second."""
 _HOPED_QUERIES_PER_SECOND = 50_000
 _NEAR_TIE = 1e-3
 """Below this margin, the rounding in a batch might decide otherwise than a run alone."""
+_SECONDS_TO_SHOW_AN_ERROR = 0.3
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,16 @@ class Budget:
 
 
 class Examiner:
-    def __init__(self, subject: Subject, budget: Budget) -> None:
-        self.subject = subject
+    def __init__(self, predictor: Predictor, budget: Budget) -> None:
+        self.predictor = predictor
         self.budget = budget
+        self.pace = Pace()
         self.queries = Counter[SearchMethod]()
         self.first_error_after: int | None = None
         self.longest_asked = 0
-        self._parameters = sum(each.numel() for each in subject.model.parameters())
         self._work = 0.0
         self._started = time.monotonic()
+        self.deadline = self._started + budget.seconds
 
     @property
     def seconds(self) -> float:
@@ -61,32 +62,55 @@ class Examiner:
 
     @property
     def _is_late(self) -> bool:
-        return self.seconds >= self.budget.seconds
+        return time.monotonic() >= self.deadline
 
     def margins(self, cases: Sequence[Case], method: SearchMethod) -> Floats:
         """Negative for a wrong answer, and NaN for an input that the model was not asked."""
-        margins, done = np.full(len(cases), np.nan), 0
-        works = np.array([1 + len(each.prompt) + len(each.answer) for each in cases], float)
-        works *= self._parameters
-        while done < len(cases) and not self.is_spent:
-            room = min(_WORK_PER_BATCH, self.budget.work - self._work)
-            count = int(min(max(1, (works[done:].cumsum() <= room).sum()), self.queries_left))
-            part = slice(done, done + count)
-            margins[part] = found = self._settled(cases[part])
-            lengths = [each.length for each in compress(cases[part], ~np.isnan(found))]
-            self.queries[method] += len(lengths)
-            self.longest_asked = max([self.longest_asked, *lengths])
-            self._work += works[part].sum()
-            if self.first_error_after is None and (found < 0).any():
-                self.first_error_after = self.queries.total()
-            done += count
+        margins, groups = np.full(len(cases), np.nan), defaultdict(list)
+        for row, case in enumerate(cases):
+            groups[case.length, len(case.prompt)].append(row)
+        for (length, _), rows in sorted(groups.items()):
+            if self.is_spent:
+                break
+            size = max(_size(cases[row]) for row in rows)
+            work = size * self.predictor.parameters
+            affordable = max(1, (self.budget.work - self._work) / max(1, work))
+            count = int(min(len(rows), self.queries_left, affordable))
+            at_once = self.predictor.rows_at_once or math.inf
+            for portion in self.pace.portions(size, count, self.deadline, at_once):
+                margins[rows[portion]] = found = self._settled([cases[n] for n in rows[portion]])
+                self._work += work * len(found)
+                if asked := np.count_nonzero(~np.isnan(found)):
+                    self.queries[method] += int(asked)
+                    self.longest_asked = max(self.longest_asked, length)
+                if (found < 0).any():
+                    self.first_error_after = self.first_error_after or self.queries.total()
+                    if self.predictor.rows_at_once:  # the rest are slow to ask, and no shorter
+                        return margins
         return margins
 
+    def keep_time_to_confirm(self, error: Case) -> None:
+        self.deadline = self._started + self.budget.seconds - self.pace.seconds_for(_size(error))
+
+    def mistake(self, case: Case) -> Tokens | None:
+        """What the model says when it is run on this input alone, if that is wrong."""
+        deadline = max(self.deadline, time.monotonic()) + _SECONDS_TO_SHOW_AN_ERROR
+        return self.predictor.mistake(self._questions([case]), deadline)
+
     def _settled(self, cases: Sequence[Case]) -> Floats:
-        margins = self.subject.margins(cases)
+        margins = self.predictor.margins(self._questions(cases))
         for row in np.flatnonzero(abs(margins) < _NEAR_TIE).tolist():
             if self._is_late:  # rounded weights tie often, and a run alone is slow
                 margins[row] = np.nan
             else:
-                margins[row] = -_NEAR_TIE if self.subject.mistake(cases[row]) else _NEAR_TIE
+                margins[row] = _NEAR_TIE if self.mistake(cases[row]) is None else -_NEAR_TIE
         return margins
+
+    def _questions(self, cases: Sequence[Case]) -> Questions:
+        prompts = np.array([each.prompt for each in cases], np.int64)
+        examples = Examples(prompts, padded([each.answer for each in cases]))
+        return Questions(self.predictor.task, cases[0].length, examples)
+
+
+def _size(case: Case) -> int:
+    return 1 + len(case.prompt) + len(case.answer)

@@ -1,11 +1,11 @@
 """The search for a shortest error.
 
 Each round gives a batch of queries to every method. An error is shrunk at once, and from then on
-only shorter inputs are tried. It ends early once exhaustion has covered all of those.
+only shorter inputs are tried. It ends early once exhaustion has covered all of those. Nothing is
+worked out for a length before the search gets there.
 """
 
 import math
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,20 +14,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Ints
 from lengthgen.falsification.examiner import Examiner
 from lengthgen.falsification.mutation import cuts, mutated
+from lengthgen.falsification.pace import Pace
 from lengthgen.results.records import SearchMethod
 from lengthgen.task.base import Task
 from lengthgen.task.domain import Case
-from lengthgen.task.domains import domain_of
 from lengthgen.task.layout import NextToken
-from lengthgen.task.resolve import with_inputs
-from lengthgen.task.sources.examples.task import ExampleTask
 
 _SMALLEST_BATCH, _LARGEST_BATCH = 8, 256
 _SYMBOLS_PER_BATCH = 20_000
 _FIRST_HORIZON = 4
+_GROWN_UP_TO, _GROWN_AT_ONCE = 200, 16
 _SHARE_FOR_A_PROOF = 16
 _LONGEST_COUNTED_AHEAD = 200
 """Counting the inputs of a length can take time in its square, without a look at the clock."""
@@ -36,7 +36,7 @@ _ROUNDS_BEFORE_RESTART = 10
 _PROGRESS = 0.01
 """A fall in the margin that keeps the present near misses from being given up."""
 _IDLE_ROUNDS = 100
-_MOST_REMEMBERED = 2_000_000
+_MOST_REMEMBERED = 1_000_000
 
 
 class Error(NamedTuple):
@@ -60,20 +60,22 @@ class _NearMiss:
 
 class Search:
     def __init__(self, examiner: Examiner, longest: int, rng: np.random.Generator) -> None:
-        task = examiner.subject.task
+        task = examiner.predictor.task
         self.errors: list[Error] = []
         """Each is shorter than the one before."""
         self.right_up_to = 0
         """The model was right on every input up to this length."""
-        self.domain = domain_of(task, longest)
+        self.obstacle: str | None = None
+        """Why the task could not give some of the longer inputs."""
+        self.domain = task.domain(longest)
         self._examiner, self._task, self._rng = examiner, task, rng
-        self._among = range(1, longest + 1)
-        drawn = task.mixture(self._among)
-        self._open = deque(n for n in self._among if n in drawn or task.has_length(n))
+        self._open = range(1, longest + 1)
         """The lengths that might still hold a shorter error."""
+        self._occurs = cache(lambda n: task.has_length(n) or bool(task.mixture(range(n, n + 1))))
+        self._drawing, self._solving = Pace(), Pace()
         self._named = _named_inputs(task) if self.domain else []
         self._remaining: Iterator[Case] | None = None
-        self._exhausting = self._can_prove = bool(self.domain) or isinstance(task, ExampleTask)
+        self._exhausting = self._can_prove = bool(self.domain or task.total_examples)
         self._count = cache(self._estimate_count)
         self._near_misses: list[_NearMiss] = []
         self._stalled = 0
@@ -87,34 +89,47 @@ class Search:
     def run(self, suspects: Sequence[Case]) -> None:
         """`suspects` are drawn examples that the model is thought to get wrong."""
         examiner, idle = self._examiner, 0
+        self._skip_absent_lengths()
         self._attack_drawn(suspects)
         # Lengths start low, where queries are cheap and a poor model's errors need no shrinking.
         horizon = _FIRST_HORIZON
         while self._open and not examiner.is_spent and idle < _IDLE_ROUNDS:
-            before = examiner.queries.total()
+            before, refusals = examiner.queries.total(), self._refusals()
             count = min(max(_SMALLEST_BATCH, before // 16), _LARGEST_BATCH)
             self._exhaust(count * (_SHARE_FOR_A_PROOF if self._proof_is_near() else 1))
             for method in (self._sample, self._construct, self._mutate, self._mutate):
                 if self._open and not examiner.is_spent:
                     length = self._pick_length(horizon)
                     method(length, max(2, min(count, _SYMBOLS_PER_BATCH // length)))
-            horizon = min(2 * horizon, self._among[-1])
+            fitted = self._refusals() == refusals
+            horizon = (
+                min(_widened(horizon), self._open.stop - 1) if fitted else max(1, horizon // 2)
+            )
             self._stalled += 1
             if self._stalled > _ROUNDS_BEFORE_RESTART:
                 self._near_misses = []
             idle = idle + 1 if examiner.queries.total() == before else 0
 
+    def _refusals(self) -> int:
+        return sum(each.refusals for each in (self._examiner.pace, self._drawing, self._solving))
+
+    def _skip_absent_lengths(self) -> None:
+        while self._open and not self._occurs(self._open[0]):
+            self._open = self._open[1:]
+
     def _pick_length(self, horizon: int) -> int:
         """Mostly one of the longest, where errors are likeliest."""
-        lengths = [n for n in self._open if n <= horizon] or [self._open[0]]
-        reach = len(lengths) if self._rng.random() < 0.25 else min(len(lengths), 3)
-        return lengths[-1 - self._rng.integers(reach)]
+        low, high = self._open[0], max(self._open[0], min(horizon, self._open[-1]))
+        anywhere = self._rng.random() < 0.25
+        start = int(self._rng.integers(low, high + 1)) if anywhere else high
+        found = filter(self._occurs, range(start, low - 1, -1))
+        return [*islice(found, 1 if anywhere else int(self._rng.integers(1, 4)))][-1]
 
     def _proof_is_near(self) -> bool:
         """Whether exhaustion might cover every length that is still open."""
         if not self._exhausting or (self.domain and self._open[-1] > _LONGEST_COUNTED_AHEAD):
             return False
-        most = max(self._count(self._open[0]), self._count(self._open[-1]))
+        most = max(map(self._count, [self._open[0], *self._open[-2:]]))
         return most * len(self._open) <= self._examiner.queries_in_reach
 
     def _estimate_count(self, length: int) -> float:
@@ -137,29 +152,48 @@ class Search:
             elif np.isnan(margins).any() or not self._exhausting:
                 self._exhausting = False
             elif len(cases) <= count:
-                self.right_up_to = self._open.popleft()
-                self._remaining = None
+                self.right_up_to, self._open, self._remaining = length, self._open[1:], None
+                self._skip_absent_lengths()
             count -= max(1, len(cases))
 
     def _every_case(self, length: int) -> Iterator[Case]:
-        if isinstance(task := self._task, ExampleTask):
-            only = range(length, length + 1)
-            for _, examples in task.distinct(only, len(task.data), self._rng, held_out=False):
+        if total := self._task.total_examples:
+            for _, examples in self._task.any_examples(range(length, length + 1), total, self._rng):
                 yield from Case.each(length, examples)
         elif domain := self.domain:
             for words in domain.every(length):
                 for start in range(0, len(words), _LARGEST_BATCH):
-                    if self._examiner.is_spent:  # valid words may be few and far between
+                    cases = self._solved(part := words[start : start + _LARGEST_BATCH])
+                    if len(cases) < len(part):  # valid words may be few and far between
                         self._exhausting = False
                         return
-                    cases = domain.cases(words[start : start + _LARGEST_BATCH])
                     yield from (case for case in cases if case and case.length == length)
+
+    def _solved(self, words: Ints) -> list[Case | None]:
+        """The inputs of as many words as there is time for."""
+        assert self.domain
+        portions = self._solving.portions(words.shape[1], len(words), self._examiner.deadline)
+        return [case for portion in portions for case in self.domain.cases(words[portion])]
 
     def _sample(self, length: int, count: int) -> None:
         self._attack_drawn(self._drawn(self._task, length, count))
 
     def _drawn(self, task: Task, length: int, count: int) -> list[Case]:
-        return Case.each(length, task.draw(length, count, self._rng, self._among))
+        only, cases = range(length, length + 1), list[Case]()
+        if not task.mixture(only):
+            return []
+        try:
+            for portion in self._drawing.portions(length, count, self._examiner.deadline):
+                drawn = task.draw(length, portion.stop - portion.start, self._rng, only)
+                cases += Case.each(length, drawn)
+        except LengthgenError as error:
+            if length <= self._examiner.longest_asked or not self._examiner.longest_asked:
+                raise
+            # A sampler may run out of tokens, and a trace may pass its limit.
+            self.obstacle, self._can_prove = error.message, False
+            self._open = range(self._open.start, length)
+            return []
+        return cases
 
     def _attack_drawn(self, cases: Sequence[Case]) -> None:
         domain = self.domain
@@ -172,7 +206,10 @@ class Search:
         if self._named and self._rng.random() < 0.25:
             other = self._named[self._rng.integers(len(self._named))]
             cases = self._drawn(other, length, count)
-            words = np.array([domain.word_of(case.prompt) for case in cases])
+            found = [domain.word_of(case.prompt) for case in cases]
+            if not found:
+                return
+            words = np.array([each for each in found if len(each) == len(found[0])])
         else:
             words = domain.structured(self._size_for(length), count, self._rng)
         self._attack(self._candidates(words), "structured")
@@ -198,8 +235,7 @@ class Search:
         return sizes[int(self._rng.integers(len(sizes)))]
 
     def _candidates(self, words: Ints) -> list[_Candidate]:
-        assert self.domain
-        pairs = zip(self.domain.cases(words), words, strict=True)
+        pairs = zip(self._solved(words), words, strict=False)
         return [_Candidate(case, word) for case, word in pairs if case]
 
     def _attack(self, candidates: Sequence[_Candidate], method: SearchMethod) -> None:
@@ -228,7 +264,7 @@ class Search:
         new = []
         for each in candidates:
             key = hash(each.case[:2])
-            if self._open[0] <= each.case.length <= self._open[-1] and key not in self._seen:
+            if each.case.length in self._open and key not in self._seen:
                 self._seen.add(key)
                 new.append(each)
         margins = self._examiner.margins([each.case for each in new], method).tolist()
@@ -248,12 +284,17 @@ class Search:
     def _record(self, error: Error) -> None:
         self.errors.append(error)
         length = error.case.length
-        while self._open and self._open[-1] >= length:
-            self._open.pop()
+        self._open = range(self._open.start, length)
+        self._examiner.keep_time_to_confirm(error.case)
         self._near_misses = [each for each in self._near_misses if each.length < length]
+
+
+def _widened(horizon: int) -> int:
+    """A sampler may grow short words from all shorter ones, which must not happen in one go."""
+    return 2 * horizon if horizon > _GROWN_UP_TO else horizon + min(horizon, _GROWN_AT_ONCE)
 
 
 def _named_inputs(task: Task) -> list[Task]:
     """The task's other distributions of prompts, which were made to be hard."""
-    others = (with_inputs(task, name) for name in task.inputs)
+    others = (task.with_inputs(name) for name in task.inputs)
     return [each for each in others if not isinstance(each.layout, NextToken)]

@@ -3,39 +3,40 @@
 from collections.abc import Sequence
 
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.evaluation.subjects import Subject
+from lengthgen.evaluation.predictor import Predictor, without_end
+from lengthgen.evaluation.score import ends_right
 from lengthgen.falsification.examiner import Budget, Examiner
 from lengthgen.falsification.search import Error, Search
 from lengthgen.results.records import Counterexample, Falsification
-from lengthgen.task.base import Task
 from lengthgen.task.distribution import describe_lengths
 from lengthgen.task.domain import Case
-from lengthgen.task.sources.examples.task import ExampleTask
-from lengthgen.task.sources.python import PythonTask
 
 _ONLY_DRAWN = (
     "Only examples that the task draws were tried, since nothing says which other prompts are "
     "valid."
 )
 _ONLY_THE_FILE = "The only inputs are the examples in the file, since no other answers are known."
-_USERS_ANSWER = (
-    "A prompt counts as valid if it has the tokens and a size that `sample` draws, and `answer` "
-    "returns an answer for it."
-)
 
 
 def search_for_error(
-    subject: Subject, longest: int, budget: Budget, seed: int, suspects: Sequence[Case] = ()
+    predictor: Predictor, longest: int, budget: Budget, seed: int, suspects: Sequence[Case] = ()
 ) -> Falsification:
-    examiner, task = Examiner(subject, budget), subject.task
+    examiner, task = Examiner(predictor, budget), predictor.task
     search = Search(examiner, longest, generator(Stream.FALSIFY, seed))
     search.run(suspects)
-    confirmed = (_confirmed(subject, error) for error in reversed(search.errors))
+    confirmed = (_confirmed(examiner, error) for error in reversed(search.errors))
     found = next(filter(None, confirmed), None)
     shortest = bool(search.is_complete and found and found.length == search.errors[-1].case.length)
     right_up_to = longest if search.is_complete and not search.errors else search.right_up_to
-    summary = _summary(found, shortest, right_up_to, longest, examiner)
-    caveat = _caveat(task, has_domain=search.domain is not None)
+
+    summary = [_summary(found, shortest, right_up_to, longest, examiner)]
+    if search.errors and not found:
+        summary.append("Some answers were wrong at first, and right when asked again alone.")
+    if search.obstacle and not found:
+        summary.append(f"The task has no longer inputs to give: {search.obstacle}.")
+    if predictor.trained_on:
+        summary.append(f"The model was trained on another task, `{predictor.trained_on}`.")
+    caveat = _ONLY_THE_FILE if task.total_examples else None if search.domain else _ONLY_DRAWN
     return Falsification(
         task=task.name,
         max_length=longest,
@@ -46,30 +47,26 @@ def search_for_error(
         searched=dict(+examiner.queries),
         first_error_after=examiner.first_error_after if found else None,
         seconds=round(examiner.seconds, 2),
-        summary=f"{summary} {caveat}" if caveat else summary,
+        summary=" ".join(filter(None, [*summary, caveat])),
         caveat=caveat,
+        trained_on=predictor.trained_on,
     )
 
 
-def _caveat(task: Task, *, has_domain: bool) -> str | None:
-    if isinstance(task, ExampleTask):
-        return _ONLY_THE_FILE
-    if not has_domain:
-        return _ONLY_DRAWN
-    return _USERS_ANSWER if isinstance(task, PythonTask) else None
-
-
-def _confirmed(subject: Subject, error: Error) -> Counterexample | None:
-    if (said := subject.mistake(error.case)) is None:
+def _confirmed(examiner: Examiner, error: Error) -> Counterexample | None:
+    if (said := examiner.mistake(error.case)) is None:
         return None
-    decode = subject.task.vocabulary.decode
+    task, (_, (answer,)) = examiner.predictor.task, error.case.as_examples()
+    predicted, cut_off = without_end(task, said)
     return Counterexample(
-        prompt=decode(error.case.prompt),
-        answer=decode(error.case.answer),
+        prompt=task.vocabulary.decode(error.case.prompt),
+        answer=task.vocabulary.decode(answer),
         length=error.case.length,
-        predicted=said.tokens,
-        cut_off=said.cut_off,
-        final_answer_right=said.final_answer_right,
+        predicted=predicted,
+        cut_off=cut_off,
+        final_answer_right=(
+            ends_right(task, said, answer) if task.scores_final_answer and not cut_off else None
+        ),
         found_by=error.method,
         found_at=error.found_at,
     )

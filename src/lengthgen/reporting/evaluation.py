@@ -37,12 +37,11 @@ def _chart(evaluation: Evaluation) -> Figure:
     # Bins that a user chose may overlap or leave gaps, so no line joins them.
     spans = [each.length_min - 0.5 for each in scores], [each.length_max + 0.5 for each in scores]
     axes.hlines([each.exact_match for each in scores], *spans, COLOURS[0], label="each bin")
-    if bins:
-        points = min(_MOST_POINTS, max(1, bins[0].examples // _EXAMPLES_PER_POINT))
-        axes.plot(
-            *curve(bins, points), "o", color=COLOURS[0], markersize=4, mfc="none", label="within it"
-        )
-        constant = [each.commonest_answer for each in bins]
-        axes.hlines(constant, *spans, FAINT, "dashed", label="constant answer")
+    points = min(_MOST_POINTS, max(1, bins[0].examples // _EXAMPLES_PER_POINT))
+    axes.plot(
+        *curve(bins, points), "o", color=COLOURS[0], markersize=4, mfc="none", label="within it"
+    )
+    constant = [each.commonest_answer for each in bins]
+    axes.hlines(constant, *spans, FAINT, "dashed", label="constant answer")
     figure.legend(loc="outside upper center", ncols=3, frameon=False, fontsize=9)
     return figure

@@ -11,8 +11,8 @@ class Evaluation(Record):
     theory: str
     """Why the prediction is what it is."""
     scores: tuple[Score, ...]
-    bins: tuple[Bin, ...] = ()
-    """One for each score, unless the model is a compiled one."""
+    bins: tuple[Bin, ...]
+    """One for each score."""
     shaded: tuple[str, int] | None = None
     """What the model saw of the task, and up to which length."""
     notes: tuple[str, ...] = ()

@@ -91,7 +91,7 @@ class ProgramCheck(Record):
 
     ok: bool
     problems: tuple[Problem, ...]
-    kind: ProgramKind | Literal["task"] | None = None
+    kind: ProgramKind | None = None
     rules: int | None = None
     size: int | None = None
     depth: int | None = None
@@ -139,7 +139,7 @@ class Score(_WithScratchpadScores):
 
     @classmethod
     def of_run(cls, measured: "Bin", run: RunSettings, **labels: Any) -> "Score":
-        own = {"pe": run.pe, "seed": run.seed, "arch": getattr(run, "arch", "transformer")}
+        own = {"pe": run.pe, "seed": run.seed, "arch": run.arch}
         counts_eos = _counts_eos(measured, run)
         return cls.of(measured, token_accuracy_counts_eos=counts_eos, **own, **labels)
 
@@ -147,7 +147,7 @@ class Score(_WithScratchpadScores):
 class Mistake(Example):
     length: int
     predicted: tuple[str, ...]
-    """The model's choice at each step, given the right answer up to there."""
+    """The model's choice at each step, under teacher forcing where the model allows that."""
 
 
 class LengthCount(Record):
@@ -169,7 +169,7 @@ class Bin(_WithScratchpadScores):
     """The exact match of always giving the answer that is commonest in this bin."""
     mistakes: tuple[Mistake, ...]
     step_accuracy: float | None = None
-    """For a Turing Program, the share of lines that are right, given the right ones before."""
+    """For a Turing Program, the share of lines that are right under teacher forcing."""
     final_answer: float | None = None
     """For a scratchpad, the share of final answers that are right under greedy decoding."""
     token_accuracy_counts_eos: bool = True
@@ -245,11 +245,11 @@ class Counterexample(Example):
 
     length: int
     predicted: tuple[str, ...]
-    """The model's labels, or what it writes unaided."""
+    """The model's labels, or what it writes under greedy decoding."""
     cut_off: bool
     """Whether that was stopped before it ended."""
     final_answer_right: bool | None
-    """For a scratchpad, whether the error leaves the final answer right."""
+    """For a scratchpad that was written to its end, whether the final answer is right."""
     found_by: SearchMethod
     found_at: int
     """Its length before it was shrunk."""
@@ -279,6 +279,8 @@ class Falsification(Record):
     summary: str
     caveat: str | None
     """What counts as an input, where the task does not settle that. The summary ends with it."""
+    trained_on: str | None = None
+    """The model's own task, if it was searched on another."""
 
 
 class Finding(Record):

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from lengthgen.evaluation.decoding import likeliest, scored_columns
+from lengthgen.evaluation.decoding import likeliest
+from lengthgen.evaluation.predictor import scored_columns
 from lengthgen.model.base import SequenceModel
 from lengthgen.results.progress import StepReport
 from lengthgen.results.settings import RunSettings

@@ -10,8 +10,7 @@ from pathlib import Path
 from torch import Tensor
 
 from lengthgen.core.errors import RunFailedError
-from lengthgen.core.seeds import Stream
-from lengthgen.evaluation.runs import evaluate, stress_test
+from lengthgen.evaluation.runs import evaluate, fits, stress_test
 from lengthgen.model.base import SequenceModel
 from lengthgen.model.blame import blamed
 from lengthgen.model.build import seeded
@@ -144,11 +143,10 @@ def _train(
 
 def _fits(model: SequenceModel, task: Task, settings: RunSettings) -> bool:
     """Whether the model is perfect on the training lengths, on examples apart from the test's."""
-    lengths = range(1, settings.train_length + 1)
     model.eval()
-    result = evaluate(model, task, lengths, settings, stream=Stream.VALIDATION)
+    is_perfect = fits(model, task, settings)
     model.train()
-    return result.exact_match == 1
+    return is_perfect
 
 
 def _result(

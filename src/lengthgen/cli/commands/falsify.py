@@ -1,31 +1,33 @@
 """`lengthgen falsify`."""
 
-from pathlib import Path
+import sys
+from contextlib import redirect_stdout
 
 import lengthgen
 from lengthgen.cli import parameters as p
-from lengthgen.cli import views
+from lengthgen.cli.predictor_parameters import Asked, Model, ModelTask
 from lengthgen.cli.terminal import show_result
 
 
 def falsify(
-    model_dir: Path,
+    model: Model,
     /,
     *,
+    task: ModelTask = None,
+    regex: p.Regex = None,
+    posed: p.Posed = p.NOT_GIVEN,
+    data: p.Data = p.NOT_GIVEN,
+    asked: Asked = p.NOT_GIVEN,
     max_length: int | None = None,
     seconds: float | None = None,
     queries: int | None = None,
     seed: int = 0,
-    task: p.ModelTask = None,
-    precision: p.Bits = None,
     json: p.Json = False,
 ) -> None:
-    """Search for the shortest input that a trained or compiled model gets wrong.
+    """Search for the shortest input that a model gets wrong.
 
     Parameters
     ----------
-    model_dir:
-        A directory made by `train` or `compile`, or one of a study's runs.
     max_length:
         The longest input to try; by default the test length.
     seconds:
@@ -35,13 +37,17 @@ def falsify(
     seed:
         Another seed tries other inputs.
     """
-    result = lengthgen.falsify(
-        model_dir,
-        max_length=max_length,
-        seconds=seconds,
-        queries=queries,
-        seed=seed,
-        task=task,
-        precision=precision,
-    )
-    show_result(result, views.falsification, json=json)
+    with redirect_stdout(sys.stderr):  # what a user's function prints is no result
+        result = lengthgen.falsify(
+            model,
+            task=task,
+            regex=regex,
+            **posed,
+            **data,
+            **asked,
+            max_length=max_length,
+            seconds=seconds,
+            queries=queries,
+            seed=seed,
+        )
+    show_result(result, json=json)

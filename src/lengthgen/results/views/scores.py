@@ -33,6 +33,7 @@ from lengthgen.results.views.blocks import (
 from lengthgen.results.views.tasks import method
 
 _MEASURES = {"exact_match": "exact match", "token_accuracy": "token accuracy", **SCRATCHPAD_SCORES}
+COUNTING_EOS = "token accuracy, counting <eos>"
 
 
 def span(lengths: Bin | Score) -> str:
@@ -55,14 +56,19 @@ def _scores(_: Score, scores: Sequence[Score]) -> View:
 def _scores_of_one_model(scores: Sequence[Score]) -> Group:
     first = scores[0]
     shown = {name: label for name, label in _MEASURES.items() if getattr(first, name) is not None}
+    if first.token_accuracy_counts_eos:
+        shown["token_accuracy"] = COUNTING_EOS
     rows: list[list[Cell]] = [
         [span(each), str(each.examples), *(Share(getattr(each, name)) for name in shown)]
         for each in scores
     ]
-    model = [method(first.arch, first.pe), f"seed {first.seed}", spelt(first.settings or {})]
+    trained = "" if first.pe == "unknown" else method(first.arch, first.pe)
+    model = [trained, f"seed {first.seed}", spelt(first.settings or {})]
     about = f" ({', '.join(filter(None, model))}), predicted: "
     title = line(Code(first.task), about, Badge(first.prediction))
-    return Group([title, Table(rows, ["lengths", "examples", *shown.values()], left=1)])
+    other = first.trained_on and line("Trained on another task: ", Code(first.trained_on))
+    table = Table(rows, ["lengths", "examples", *shown.values()], left=1)
+    return Group([title, other or None, table])
 
 
 @view.register

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from lengthgen.core.seeds import Stream, integer_seed
-from lengthgen.evaluation.decoding import scored_columns
+from lengthgen.evaluation.predictor import scored_columns
 from lengthgen.model.base import SequenceModel
 from lengthgen.model.build import seed_python_and_numpy
 from lengthgen.model.packing import Group
