@@ -90,9 +90,9 @@ def test_tokens_may_be_words_digits_or_commas():
             r"`ab` is labelled `\+` at examples.csv:1 and `-` at examples.csv:4",
         ),
         (["-,", "+,ε", "+,a"], r"`\+` at examples.csv:2 and `-` at examples.csv:1"),
-        (["+,a", "ab,+"], "examples.csv:2: `ab,\\+` does not start with a label"),
+        (["+,a", "ab,+"], "examples.csv:2: `ab` is no label"),
         (["+,aab", "-,ab ba"], "examples.csv:1: `aab` could be a word, .* at examples.csv:2"),
-        (["+,a,b"], "more than a label and a word"),
+        (["+,a,b"], "not clear which of .* is the prompt"),
         (['+,"ab'], "not a line of CSV"),
         (["1 0 -> 0"], "add `--raspl`"),
         (["label,word"], "no examples"),
@@ -108,8 +108,8 @@ def test_bad_examples_are_named(lines, message):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"out": "examples.csv"}, "is the input"),
-        ({"out": "."}, "is a directory"),
+        ({"out": "examples.csv"}, "is an input"),
+        ({"out": "."}, "choose another `--out`"),
         ({"alphabet": "a"}, "examples.csv:1: `b`"),
         ({"regex": "a*"}, "one thing to learn"),
         ({"timeout": float("nan")}, "timeout"),
@@ -319,5 +319,5 @@ def test_contradictory_next_tokens_name_both_lines():
 def test_the_program_is_not_written_over_the_labels_of_paired_files():
     Path("words.src").write_text("a\nb\n")
     Path("words.tgt").write_text("+\n-\n")
-    with pytest.raises(LengthgenError, match="is the input, and would be lost"):
-        lengthgen.learn("words.src", out="words.tgt")
+    with pytest.raises(LengthgenError, match="is an input, and would be lost"):
+        lengthgen.learn("words.src", out="words.tgt", overwrite=True)

@@ -33,7 +33,7 @@ def test_a_stored_model_is_scored_on_the_function_that_it_was_made_for(name):
 def test_a_stored_run_is_not_taken_for_one_of_what_the_file_means_now():
     written("neg.cr", TEXT)
     shutil.copytree(STORED / "cr-run", "run")
-    with pytest.raises(LengthgenError, match="another run|other settings"):
+    with pytest.raises(LengthgenError, match=r"another run|other settings"):
         lengthgen.train("neg.cr", out="run", **SETTINGS)
 
 

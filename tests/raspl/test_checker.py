@@ -4,7 +4,7 @@ from support.samples import written
 
 import lengthgen
 from lengthgen import LengthgenError
-from lengthgen.core.user_code import load_reference
+from lengthgen.core.user_code import load_code
 
 HEADER = "from lengthgen.raspl import *\n\ndef f(x):\n    i, w = indices(x), cumsum(x)\n"
 
@@ -140,7 +140,7 @@ def test_errors_in_a_traced_program_name_the_users_line(expression, message):
     ],
 )
 def test_errors_on_arrays_name_the_users_line(expression, message):
-    function = load_reference("p.py:f", f"{HEADER}    return {expression}\n")
+    function = load_code("p.py:f", f"{HEADER}    return {expression}\n").target
     with pytest.raises(LengthgenError, match=rf"^p.py:5:\d+: .*{message}"):
         function(np.array([1, 2, 3]))
 

@@ -2,7 +2,6 @@
 
 from lengthgen.crasp.analysis import measure
 from lengthgen.task import claims
-from lengthgen.task.sources.examples.task import ExampleTask
 from lengthgen.verdicts.judge import Evidence, Question, rule, unknown
 from lengthgen.verdicts.rules.crasp import covered, generalizes
 
@@ -14,7 +13,9 @@ _FITTED = (
 
 @rule(claims.Fittable, covered)
 def fittable(claim: claims.Fittable, question: Question) -> Evidence:
-    from lengthgen.verdicts.fitted import NotFitted, fit_program  # loads the whole learner
+    # Deferred: these load every reader of files, and the whole learner.
+    from lengthgen.task.sources.examples.task import ExampleTask
+    from lengthgen.verdicts.fitted import NotFitted, fit_program
 
     task, positions = question.task, question.model.has_absolute_positions
     assert isinstance(task, ExampleTask)
