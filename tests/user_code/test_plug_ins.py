@@ -27,7 +27,7 @@ def given(request, monkeypatch, tmp_path):
     if request.param == "object":
         return BRACKETS
     if request.param == "registered":
-        TASKS.register("mine", BRACKETS)
+        lengthgen.register("mine", BRACKETS)
         return "mine"
     shutil.copy(EXAMPLE, "own_task.py")
     Path("own-1.dist-info").mkdir()

@@ -10,7 +10,6 @@ from lengthgen.core.user_code import (
     UserCode,
     is_reference,
     load_code,
-    load_reference,
     read_reference,
 )
 from lengthgen.core.wording import shorten
@@ -74,30 +73,6 @@ def open_program(given: ProgramLike | InPython, text: str, output: str | None) -
     if isinstance(found, InPython):
         return Opened(code.reference, None, code)
     return Opened(name, found if callable(found) else None)
-
-
-def load(
-    program: ProgramLike, text: str, output: str | None
-) -> Program | CustomTask | tracing.Function:
-    if isinstance(program, Program):
-        return program.answering_with(output) if output else program
-    found: object = program
-    if isinstance(program, str | os.PathLike):
-        if not is_reference(program):
-            return parse(text, name=os.fspath(program), output=output)
-        found = load_reference(os.fspath(program), text)
-    if output:
-        raise LengthgenError("`--output` is for C-RASP: a function answers with what it returns")
-    if callable(found) or (isinstance(found, CustomTask) and found.program):
-        return found
-    raise LengthgenError(f"`{shorten(str(program))}` is no function, nor a task with a program")
-
-
-def traced(loaded: Program | CustomTask | tracing.Function) -> Program | Graph:
-    if isinstance(loaded, CustomTask):
-        assert loaded.program is not None
-        return tracing.trace(loaded.program)
-    return loaded if isinstance(loaded, Program) else tracing.trace(loaded)
 
 
 def interval(given: Interval) -> range:

@@ -15,15 +15,5 @@ __all__ = [
     "error_at",
     "is_reference",
     "load_code",
-    "load_reference",
     "read_reference",
 ]
-
-
-LOADED: dict[int, UserCode] = {}
-
-
-def load_reference(reference: str, text: str) -> object:
-    code = load_code(reference, text)
-    LOADED[id(code.target)] = code
-    return code.target

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from lengthgen import crasp, raspl
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.core.user_code import LOADED, UserCode, blaming, error_at, load_code
+from lengthgen.core.user_code import UserCode, blaming, error_at
 from lengthgen.core.vocabulary import EOS, Ints
 from lengthgen.core.wording import listing, shorten
 from lengthgen.raspl.graph import VALUE_LIMIT
@@ -33,8 +33,8 @@ _SIZING_MARGIN = 1.25
 
 
 class PythonTask(Task):
-    def __init__(self, spec: TaskSpec, given: CustomTask, code: UserCode | None = None) -> None:
-        self.code = code or LOADED.get(id(given)) or load_code(given, name=spec.name)
+    def __init__(self, spec: TaskSpec, given: CustomTask, code: UserCode) -> None:
+        self.code = code
         self.definition = definition = given.in_format(spec.format or PLAIN)
         self.given, self.formats = given, (PLAIN, *given.formats)
         self.answerer = definition.answer or definition.labels

@@ -6,7 +6,7 @@ from typing import ClassVar
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.user_code import LOADED, UserCode, blaming, load_code
+from lengthgen.core.user_code import UserCode, blaming
 from lengthgen.core.wording import listing
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.claims import Claim, Open
@@ -19,10 +19,8 @@ from lengthgen.turing.program import TuringProgram
 class SteppedTask(LinedTask):
     FORMATS: ClassVar = {"turing": " Every line is written out.", "plain": ""}
 
-    def __init__(
-        self, spec: TaskSpec, program: TuringProgram, code: UserCode | None = None
-    ) -> None:
-        self.code = code or LOADED.get(id(program)) or load_code(program, name=spec.name)
+    def __init__(self, spec: TaskSpec, program: TuringProgram, code: UserCode) -> None:
+        self.code = code
         self.definition, self.formats = program, tuple(self.FORMATS)
         names = [str(token) for token in program.tokens]
         self._names = dict(zip(program.tokens, names, strict=True))
