@@ -15,9 +15,8 @@ from lengthgen.core.seeds import Stream, generator
 from lengthgen.evaluation import runs as evaluation
 from lengthgen.model.store import load_model
 from lengthgen.results.run_directory import SETTINGS
-from lengthgen.task.base import token_codes
 from lengthgen.task.resolve import resolve
-from lengthgen.task.windows import training_windows
+from lengthgen.task.trace import Trace
 from lengthgen.training.data import TrainingData
 from lengthgen.training.settings import plan_run
 
@@ -38,6 +37,10 @@ CASES = {
     "positions": (DROP_FIRST, 3, "learned", 0),
     "no window": ("addition:scratchpad", 1, "hard_alibi", 0),
 }
+
+
+def newline_of(task):
+    return task.layout.newline if isinstance(task.layout, Trace) else None
 
 
 @pytest.fixture(scope="module", params=CASES)
@@ -67,14 +70,14 @@ def half_trained(request, tmp_path_factory):
 
 def seen(tokens, task, window):
     """What a model sees of these tokens, as the manual describes it."""
-    if task.newline is None:
+    if newline_of(task) is None:
         return tokens
     if window:
         while len(tokens) > window:
             tokens = tokens[window // 8 :]
         return tokens
     opening = tokens.index(task.vocabulary["<sep>"])
-    markers = [0, opening, *(n for n, token in enumerate(tokens) if token == task.newline)]
+    markers = [0, opening, *(n for n, token in enumerate(tokens) if token == newline_of(task))]
     return tokens[markers[-2] :]
 
 
@@ -112,7 +115,7 @@ def test_all_three_scores_are_those_of_one_token_at_a_time(half_trained):
         steps.append(True)
         for place, token in enumerate(answer):
             steps[-1] &= following(model, task, opening + answer[:place], window) == token
-            steps += [True] * (token == task.newline)
+            steps += [True] * (token == newline_of(task))
         written = unaided(model, task, opening, window, 2 * (task.longest_answer(length) + 1))
         traces.append(written == right)
         finals.append(written.split("|")[-1] == right.split("|")[-1])
@@ -120,13 +123,13 @@ def test_all_three_scores_are_those_of_one_token_at_a_time(half_trained):
     scored = evaluation.evaluate(model, task, lengths, settings)
     assert scored.exact_match == pytest.approx(np.mean(traces))
     assert scored.final_answer == pytest.approx(np.mean(finals))
-    assert scored.step_accuracy == (pytest.approx(np.mean(steps)) if task.newline else None)
+    assert scored.step_accuracy == (pytest.approx(np.mean(steps)) if newline_of(task) else None)
     assert 0 < np.mean(finals) < 1
 
 
 def test_run_writes_through_the_same_window(half_trained):
     directory, task, settings, model = half_trained
-    word, given = ("abab", DROP_FIRST) if task.newline else ("9+4", None)
+    word, given = ("abab", DROP_FIRST) if newline_of(task) else ("9+4", None)
     opening = task.vocabulary.encode(["<bos>", *word, "<sep>"]).tolist()
     expected = unaided(model, task, opening, settings.training.window, most=16)
     written = "".join(lengthgen.run(directory, [word], task=given)[0].output) + "<eos>"
@@ -137,7 +140,7 @@ def windows_of(task, window, count, length=4):
     rng = np.random.default_rng(0)
     trace = task.batch(length, 1, rng, range(0))
     whole = "".join(task.vocabulary.decode(trace.tokens[0]))
-    for batch in training_windows([trace] * count, task, window, 3, rng):
+    for batch in task.layout.training_windows([trace] * count, window, 3, rng):
         for tokens, targets, size in zip(*batch, batch.sizes(), strict=True):
             text = "".join(task.vocabulary.decode(tokens[:size]))
             start = next(
@@ -161,8 +164,8 @@ def test_line_windows_are_each_line_with_the_one_before():
 def test_the_program_of_a_verdict_needs_no_more_than_the_window(name):
     task = resolve(name)
     trace = task.batch(5, 40, np.random.default_rng(0), range(0))
-    (windows,) = training_windows([trace], task, 0, 1, np.random.default_rng(0))
-    codes, program = token_codes(task), task.ngram_program(6)
+    (windows,) = task.layout.training_windows([trace], 0, 1, np.random.default_rng(0))
+    codes, program = task.token_codes, task.ngram_program(6)
     results = lengthgen.run(lambda x: program(x), codes[windows.tokens].tolist())
     found, scored = np.array([each.output for each in results]), windows.targets >= 0
     assert np.array_equal(found[scored], codes[windows.targets[scored]])

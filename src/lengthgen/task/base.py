@@ -70,7 +70,6 @@ class Task(Distribution):
     """The objects by which a user's code knows the tokens, where not their names."""
     oracle: Callable[[Sequence[int]], list[int] | None] | None = None
     """A user's function from any prompt to its answer, or to None if it is no valid input."""
-    newline: int | None = None
     copies_by_ngrams = False
     """Whether the answer is made by copying, which goes wrong where an n-gram repeats."""
 
@@ -222,7 +221,3 @@ def refuse_read_at(spec: TaskSpec) -> None:
             f"`{spec.name}` is not a language: the model writes its answer after the prompt",
             "leave out `--read-at`",
         )
-
-
-def token_codes(task: Task) -> Ints:
-    return task.token_codes

@@ -96,10 +96,6 @@ def look_up(name: str) -> tuple[TaskKind, str | None]:
     return spec.kind, spec.text
 
 
-def with_inputs(task: Task, inputs: str | None) -> Task:
-    return task.with_inputs(inputs)
-
-
 @dataclass
 class _Request:
     """One task as it was given, and the options that apply to it."""

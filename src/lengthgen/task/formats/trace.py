@@ -97,7 +97,6 @@ class LinedTask(AlgorithmicTask):
         if self.writes_every_line:
             self.layout = self._trace
             self.tuning = self.tuning.changed(paper=Changes(window=_PAPER_WINDOW))
-            self.newline = self.vocabulary[NEWLINE]
         if spec.format in ("turing", "step"):
             self.copies_by_ngrams = True
             self.assumptions = (ALL_INPUTS,)
