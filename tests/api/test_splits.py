@@ -1,12 +1,15 @@
 """A user's own split, other ways to count length, and labels at each position."""
 
 import json
+import re
+import runpy
 import shutil
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pytest
+from support.samples import ROOT
 
 import lengthgen
 from lengthgen import LengthgenError
@@ -17,6 +20,7 @@ from lengthgen.task.sources.examples import tagging
 
 WORDS = ["".join(word) for length in range(1, 8) for word in product("ab", repeat=length)]
 SHORT, LONG = WORDS[:62], WORDS[62:]
+PAGE = ROOT / "docs" / "public-data.md"
 TINY = {"steps": 2, "model": {"layers": 1, "width": 8}}
 
 
@@ -48,6 +52,17 @@ def test_training_rows_are_trained_on_and_never_become_tests():
     assert words_by_bin(task) == [set(SHORT[1::2]), set(LONG)]
     assert trained_words(task, 4) == {word for word in train if len(word) <= 4}
     assert set().union(*words_by_bin(task, 4)) == set(test)
+
+
+def test_a_training_length_beyond_the_training_rows_is_refused():
+    with pytest.raises(LengthgenError, match="go up to length 5"):
+        lengthgen.train(table("a.csv", SHORT), test=table("b.csv", LONG), train_length=6, out="m")
+
+
+def test_the_page_on_scan_shows_what_a_data_set_like_it_gives():
+    runpy.run_path(str(ROOT / "benchmarks" / "scan_like.py"))["write"](Path("set"))
+    (shown,) = re.findall(r"The split is the given one.*?```", PAGE.read_text("utf-8"), re.DOTALL)
+    assert resolve("set").description.endswith(" ".join(shown.strip("`").split()))
 
 
 def test_validation_rows_fill_only_a_first_bin_that_has_no_tests():

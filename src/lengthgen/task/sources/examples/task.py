@@ -72,7 +72,9 @@ class ExampleTask(Task):
         return length in self._rows
 
     def mixture(self, lengths: range) -> dict[int, float]:
+        """Of the training examples, or of the tests where there are only those."""
         counts = {n: len(rows) for n, rows in self._training.items() if n in lengths and len(rows)}
+        counts = counts or {n: len(rows) for n, rows in self._rows.items() if n in lengths}
         total = sum(counts.values())
         return {length: count / total for length, count in counts.items()}
 
@@ -110,13 +112,6 @@ class ExampleTask(Task):
                 "use a wider range of lengths",
             )
         return self._chosen(pool, most, rng)
-
-    def distinct(
-        self, among: range, most: int, rng: np.random.Generator, *, held_out: bool
-    ) -> Iterator[tuple[int, Examples]]:
-        if held_out:
-            return self.test_examples(among, most, rng, held_out=True)
-        return self.any_examples(among, most, rng)
 
     def any_examples(
         self, among: range, most: int, rng: np.random.Generator
@@ -194,10 +189,17 @@ class ExampleTask(Task):
 
     def require_bins(self, bins: Sequence[range]) -> None:
         super().require_bins(bins)
-        if not self.mixture(bins[0]):
+        if not self.trained_on(bins[0][-1]).any():
             raise LengthgenError(
                 f"`{self.spec.name}` has no training examples of {describe_lengths(bins[0])}",
                 "raise `--train-length`",
+            )
+        untrained = range(self.train_length + 1, bins[0].stop)
+        if self.data.split and self._count(untrained, self.parts.longer):
+            raise LengthgenError(
+                f"the training examples of `{self.spec.name}` go up to length {self.train_length}, "
+                "so longer tests are not at training lengths",
+                "leave out `--train-length`, or lower it",
             )
         for lengths, rows in self._tests_in(bins):
             if len(rows) < LEAST_TESTS:
