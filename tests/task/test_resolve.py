@@ -7,6 +7,7 @@ from lengthgen import LengthgenError
 from lengthgen.experiments.plan import Cell, plan
 from lengthgen.model.methods import Method
 from lengthgen.task.resolve import resolve, resolve_all
+from lengthgen.training.settings import plan_run
 
 
 @pytest.mark.parametrize(
@@ -64,3 +65,10 @@ def test_formats_of_one_task_are_studied_at_one_length_and_scheme():
     tasks = resolve_all(["parity:scratchpad", "parity"], [])
     runs = plan([Cell(task, Method(), [0], {}) for task in tasks])
     assert [(run.settings.pe, run.settings.train_length) for run in runs] == [("learned", 16)] * 2
+
+
+def test_a_recipes_window_grows_with_the_test_length_and_a_users_does_not():
+    task, options = resolve("addition:turing"), {"recipe": "paper", "test_length": 300}
+    assert plan_run(task, "hard_alibi", 0, options).training.window > task.longest_line(300) > 500
+    with pytest.raises(LengthgenError, match="a window of 500 tokens is too short"):
+        plan_run(task, "hard_alibi", 0, options | {"training": {"window": 500}})

@@ -88,11 +88,16 @@ def stride_of(window: int) -> int:
     return max(1, window // _STRIDES_PER_WINDOW)
 
 
-def require_room_for(line: int, window: int, whose: str) -> None:
+def least_window(line: int) -> int:
+    """The shortest window that holds a line of so many tokens, wherever its stride leaves it."""
     least = line + _MARGIN
     while least - stride_of(least) + 1 < line + _MARGIN:
         least += 1
-    if 0 < window < least:
+    return least
+
+
+def require_room_for(line: int, window: int, whose: str) -> None:
+    if 0 < window < (least := least_window(line)):
         raise LengthgenError(
             f"a window of {window} tokens is too short: {whose} has a line of {line} tokens, and "
             "each line is copied from the one before",

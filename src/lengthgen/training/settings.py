@@ -12,7 +12,7 @@ from lengthgen.task.layout import NextToken
 from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.task.recipes import Recipe
 from lengthgen.task.sources.identity import digest_at
-from lengthgen.task.trace import Trace
+from lengthgen.task.trace import Trace, least_window
 from lengthgen.training.model_settings import model_fields, training_fields, unreachable
 
 DEFAULT_RECIPE = "fast"
@@ -48,6 +48,8 @@ def plan_unchecked(
     training = training_fields(
         recipe.training, chosen, code, is_default=recipe_name == DEFAULT_RECIPE
     )
+    if training["window"] and "window" not in chosen:  # a recipe's grows with the test length
+        training["window"] = max(training["window"], least_window(task.longest_line(test_length)))
     settings = validated(
         RunSettings,
         {
