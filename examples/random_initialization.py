@@ -1,15 +1,10 @@
 """Proposition 54 of Huang et al. (2025): with weights drawn from N(0, 1/width) and a width in
 proportion to the context N, the positional term stays bounded as N grows.
-
-This builds models by hand, with modules that are not part of the public interface.
 """
 
 import torch
 
-from lengthgen.model.config import ModelConfig
-from lengthgen.model.penalty import positional_penalty
-from lengthgen.model.transformer import Transformer
-from lengthgen.results.settings import ModelSettings
+from lengthgen import ModelConfig, ModelSettings, Transformer, positional_penalty
 
 
 def positional_term(context, width):

@@ -73,7 +73,9 @@ def test_a_stored_checkpoint_still_resumes(name):
 def test_a_stored_study_still_gives_its_table_also_with_an_older_run_among_them():
     shutil.copytree(STORED / "study-v2", "s")
     assert lengthgen.report("s").unfinished == {}
-    assert Path("s/results.csv").read_text() == (STORED / "study-v2/results.csv").read_text()
+    now, then = (each / "results.csv" for each in (Path("s"), STORED / "study-v2"))
+    for row, old in zip(now.read_text().splitlines(), then.read_text().splitlines(), strict=True):
+        assert row.startswith(f"{old},")
     shutil.copytree(TRAINED["v1"], "s/runs/older")
     assert [len(each.runs) for each in lengthgen.report("s").findings] == [2, 1]
 
@@ -253,3 +255,10 @@ def test_the_checkpoint_of_another_seed_is_not_resumed():
     shutil.copy(STORED / "unfinished-v2/checkpoint.safetensors", "m")
     with pytest.raises(LengthgenError, match="not from the run"):
         lengthgen.train("parity", out="m", seed=1, **arguments)
+
+
+def test_a_stored_model_of_a_plug_in_still_opens():
+    stored = STORED / "plug-in-v3"
+    bins = json.loads((stored / "result.json").read_text())["bins"]
+    scores = lengthgen.eval(stored, arch=f"{stored}/sums.py:Sums")
+    assert [each.token_accuracy for each in scores] == [each["token_accuracy"] for each in bins]

@@ -1,6 +1,7 @@
-"""Checking and measuring a program, in either language."""
+"""Checking a program, a task, an architecture or a position scheme."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError
@@ -13,10 +14,13 @@ from lengthgen.evaluation.program_arguments import (
     open_program,
     text_of,
 )
+from lengthgen.model.registry import Choice
 from lengthgen.raspl.checker import examine
 from lengthgen.raspl.graph import Graph
 from lengthgen.results.records import ProgramCheck
 from lengthgen.task.contract import check_task, problem_of
+from lengthgen.task.resolve import resolve
+from lengthgen.training.settings import plan_run
 from lengthgen.verdicts.own_programs import PROGRAM_CHECKS
 
 _MOST_TOKENS_TRIED = 512
@@ -24,8 +28,10 @@ _MOST_TOKENS_TRIED = 512
 
 @command
 def check(
-    program: ProgramLike,
+    program: ProgramLike | None = None,
     *,
+    arch: Choice | None = None,
+    pe: Choice | None = None,
     output: str | None = None,
     tokens: Interval | None = None,
     values: Interval | None = None,
@@ -33,13 +39,24 @@ def check(
     """Check and measure a program, or check a task in Python. A fault is in `problems`, not raised.
 
     For RASP-L, `tokens` is the range of the input and `values` the range that all ordinary values
-    must keep to, each as `"0..9"` or `(0, 9)`.
+    must keep to, each as `"0..9"` or `(0, 9)`. With `arch` or `pe`, it checks a model as
+    training would, on the task that `program` names or else on parity.
     """
+    if arch is not None or pe is not None:
+        if (output, tokens, values) != (None, None, None):
+            raise LengthgenError("`--output`, `--tokens` and `--values` are for programs")
+        return _check_model(program, arch, pe)
+    if program is None:
+        raise LengthgenError("there is nothing to check", "name a program, `--arch` or `--pe`")
     text = text_of(program)
+    model: Any = program
     inputs = None if tokens is None else interval(tokens)
     allowed = None if values is None else interval(values)
     try:
         opened = open_program(program, text, output)
+        if hasattr(opened.program, "forward"):  # a model's class, given in place of a program
+            is_scheme = hasattr(opened.program, "attend")
+            return check(pe=model) if is_scheme else check(arch=model)
         task = opened.task()
         loaded = None if task and opened.program is None else opened.traced()
     except LengthgenError as error:
@@ -55,6 +72,15 @@ def check(
     else:
         result = _check_crasp(loaded, inputs, allowed)
     return result.model_copy(update={"problems": problems + result.problems})
+
+
+def _check_model(task: Any, arch: Choice | None, pe: Choice | None) -> ProgramCheck:
+    chosen = resolve("parity" if task is None else task)
+    try:
+        plan_run(chosen, pe, 0, {}, arch=arch)
+    except LengthgenError as error:
+        return ProgramCheck(ok=False, problems=(problem_of("error", error),))
+    return ProgramCheck(ok=True, problems=(), kind="model")
 
 
 def _check_crasp(loaded: Program, inputs: range | None, allowed: range | None) -> ProgramCheck:

@@ -18,13 +18,15 @@ from lengthgen.evaluation.stored import open_compiled, open_trained, trained_wei
 from lengthgen.inspection.activations import Edit, record
 from lengthgen.inspection.gallery import pictures_of
 from lengthgen.inspection.outcome import Inspection
-from lengthgen.inspection.products import ABSOLUTE_SCHEMES, Products
+from lengthgen.inspection.products import Products
 from lengthgen.inspection.regularizer import regularizer
 from lengthgen.interop.gpt2 import read_gpt2
 from lengthgen.interop.pretrained import is_pretrained
 from lengthgen.model.config import CompiledConfig
 from lengthgen.model.fixed_precision import in_fixed_precision
-from lengthgen.model.transformer import Transformer
+from lengthgen.model.registry import Choice
+from lengthgen.model.transformer import Transformer, require_transformer
+from lengthgen.results.storage import SETTINGS
 from lengthgen.task.layout import Continuation
 from lengthgen.task.resolve import TaskLike
 
@@ -50,19 +52,20 @@ def inspect(
     edits: Mapping[str, Edit] | None = None,
     precision: int | None = None,
     task: TaskLike | None = None,
+    pe: Choice | None = None,
 ) -> Inspection:
     """Look inside the model in a directory, or a Hugging Face GPT-2 by its name.
 
     With `out`, pictures go there: of the activations that match `show`, or else of the attention
     maps, the final stream and the products of positions. `edits` maps an activation's name to a
-    function whose result replaces it.
+    function whose result replaces it. `pe` names the model's scheme again, if it is a plug-in.
     """
     patterns = [show] if isinstance(show, str) else list(show)
     if word is None and (patterns or edits or precision is not None):
         raise LengthgenError("there are no activations without a word", "give one")
     if patterns and out is None:
         raise LengthgenError("`--show` picks pictures", "add `--out DIR` to say where they go")
-    network, numbers, tokens = _open(os.fspath(model), word, task, precision)
+    network, numbers, tokens = _open(os.fspath(model), word, task, pe, precision)
     config, products, values = network.config, Products(network), {}
     if numbers is not None:
         require_between("the number of tokens", len(numbers), 1, MAX_INSPECTED)
@@ -72,7 +75,7 @@ def inspect(
         tokens = tokens or [config.vocabulary[number] for number in numbers]
 
     has_bands = any(block.bands for block in config.blocks)
-    placed = has_bands or (config.pe in ABSOLUTE_SCHEMES and config.pe != "none")
+    placed = has_bands or (network.positions.is_absolute and network.positions.overrides("vectors"))
     heads = [(n, h) for n, block in enumerate(config.blocks) for h in range(block.heads * placed)]
     result = Inspection(
         model=os.fspath(model),
@@ -97,26 +100,34 @@ def inspect(
     return result.model_copy(update={"pictures": tuple(str(Path(out, name)) for name in pictures)})
 
 
-def _open(name: str, word: Word | None, task: TaskLike | None, precision: int | None) -> _Opened:
+def _open(
+    name: str, word: Word | None, task: TaskLike | None, pe: Choice | None, precision: int | None
+) -> _Opened:
     path, is_gpt2 = Path(name), is_pretrained(name)
     compiled = None if is_gpt2 else open_compiled(path)
-    if task is not None and (is_gpt2 or compiled):
-        raise LengthgenError("`--task` is for trained models", "leave it out")
+    for flag, given in (("--task", task), ("--pe", pe)):
+        if given is not None and (is_gpt2 or compiled):
+            raise LengthgenError(f"`{flag}` is for trained models", "leave it out")
     if is_gpt2:
         return _pretrained(name, word)
     if compiled:
         return _Opened(compiled.model) if word is None else _on_compiled(compiled, word, precision)
+    if SETTINGS.exists_in(path) and SETTINGS.read(path).arch_code:
+        raise LengthgenError(
+            "`inspect` works on lengthgen's transformer, and this model has another architecture",
+            "`lengthgen.load` gives it as a torch module",
+        )
     if word is None:
-        return _Opened(trained_weights(path))
+        return _Opened(require_transformer(trained_weights(path, pe=pe), "`inspect`"))
 
-    model, own_task, settings = open_trained(path, task)
-    model, vocabulary = model.cpu(), own_task.vocabulary
+    opened, own_task, settings = open_trained(path, task, pe=pe)
+    model, vocabulary = require_transformer(opened.cpu(), "`inspect`"), own_task.vocabulary
     if (pieces := word.split() if isinstance(word, str) else list(word))[:1] == [BOS]:
         return _Opened(model, vocabulary.encode(pieces))
     prompt = own_task.alphabet.encode(own_task.alphabet.split(word))
     (numbers,) = own_task.layout.opening(prompt[None], vocabulary)
     if isinstance(own_task.layout, Continuation):
-        room = (settings.training.window or model.positions.limit or MAX_INSPECTED) - len(numbers)
+        room = (settings.training.window or model.max_positions or MAX_INSPECTED) - len(numbers)
         most = max(0, min(room, _MAX_ANSWER_SHOWN))
         numbers = np.append(numbers, answer(model, own_task, prompt, most))
     return _Opened(model, numbers)

@@ -23,7 +23,6 @@ Path: TypeAlias = Sequence[tuple[int, int]]
 """The heads, as (layer, head), through whose values a vector passes, earliest first."""
 
 MAX_POSITIONS = 1_024
-ABSOLUTE_SCHEMES = ("none", "periodic", "learned", "sinusoidal", "randomized")
 
 
 class Invariance(Record):

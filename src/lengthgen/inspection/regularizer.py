@@ -7,7 +7,8 @@ import torch
 from pydantic import computed_field
 from torch import Tensor
 
-from lengthgen.inspection.products import ABSOLUTE_SCHEMES, Products
+from lengthgen.inspection.products import Products
+from lengthgen.model.exact import PeriodicPositions
 from lengthgen.model.transformer import Transformer
 from lengthgen.results.record import Record
 
@@ -40,12 +41,14 @@ class Regularizer(Record):
         return float(sum(value for _, value in self))
 
 
-def regularizer(model: Transformer, products: Products) -> Regularizer | None:
-    """None for positions that act inside attention, which the definition does not cover."""
+def regularizer(model: Transformer, products: Products | None = None) -> Regularizer | None:
+    """R(T) of Huang et al. (2025). None for positions that act inside attention."""
     config = model.config
-    if config.pe not in ABSOLUTE_SCHEMES:
+    if not model.positions.is_absolute:
         return None
-    count = min(config.context, _PERIODIC_POSITIONS) if config.pe == "periodic" else config.context
+    products, count = products or Products(model), config.context
+    if isinstance(model.positions, PeriodicPositions):
+        count = min(count, _PERIODIC_POSITIONS)
     vectors = model.positions.vectors(count)
     positions = torch.zeros(1, config.width) if vectors is None else vectors.detach()
     positions = positions.double()

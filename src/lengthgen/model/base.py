@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import ClassVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.model.cache import Cache
@@ -80,12 +82,14 @@ class SequenceModel(nn.Module):
     def packed_logits(self, packed: Packed, cache: Cache | None = None) -> Tensor:
         """For rows of several lengths, the logits that are read: (tokens read, outputs)."""
         self.require_positions(1 + max(int(group.columns[-1]) for group in packed.shapes))
-        sizes = [group.rows * len(group.columns) for group in packed.shapes]
-        logits = [
-            self(tokens.view(group.rows, -1), cache).flatten(0, 1)
-            for group, tokens in zip(packed.shapes, torch.split(packed.tokens, sizes), strict=True)
-        ]
-        return torch.cat(logits).index_select(0, packed.read)
+        # One call on padded rows, since a recurrent model pays for each call by its length. A
+        # causal model cannot tell that its rows were padded at the end.
+        lengths = [len(group.columns) for group in packed.shapes for _ in range(group.rows)]
+        padded = pad_sequence(list(torch.split(packed.tokens, lengths)), batch_first=True)
+        starts = np.arange(len(lengths)) * padded.shape[1] - np.cumsum([0, *lengths[:-1]])
+        places = torch.from_numpy(np.repeat(starts, lengths) + np.arange(sum(lengths)))
+        logits: Tensor = self(padded, cache) if self.uses_cache else self(padded)
+        return logits.flatten(0, 1).index_select(0, places.to(self.device)[packed.read])
 
     # These three only size the pieces in which many rows are read.
 

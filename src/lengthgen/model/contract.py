@@ -131,7 +131,9 @@ def _leaks(model: SequenceModel, tokens: Tensor, cuts: range) -> Iterator[_Fault
     whole = logits(tokens)
     others = (tokens + torch.randint_like(tokens, 1, max(2, model.outputs))) % model.outputs
     mode = " in training mode" if model.training else ""
-    if _differ(logits(torch.cat([tokens[:1], others[1:]]))[:1], whole[:1]):
+    among_others, middle = others.clone(), len(tokens) // 2
+    among_others[middle] = tokens[middle]
+    if _differ(logits(among_others)[middle], whole[middle]):
         yield (
             f"mixes the rows of a batch{mode}, and so can see later tokens",
             "use LayerNorm in place of BatchNorm, and give recurrent and attention layers "

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.outputs import Outputs, make_directory, remove_partial_files, write_atomically
 from lengthgen.core.wording import shorten
+from lengthgen.results.migrations import unsealed_result_adds_up
 from lengthgen.results.records import RunResult
 from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 from lengthgen.results.storage import RESTORE, StoredFormat, first_difference, other_run
@@ -27,7 +28,7 @@ class _ResultFormat(StoredFormat[RunResult]):
         if result.settings != settings:
             difference = first_difference(result.settings.model_dump(), settings.model_dump())
             raise other_run(path, difference)
-        if not (sealed or _adds_up(result)):
+        if not (sealed or unsealed_result_adds_up(result)):
             raise LengthgenError(
                 f"{path} was changed after it was saved: its counts do not add up", RESTORE
             )
@@ -36,6 +37,7 @@ class _ResultFormat(StoredFormat[RunResult]):
 
 RESULT = _ResultFormat("result.json", RunResult, version=3, sealed_from=2)
 
+RUNS_FOLDER = "runs"
 _LOCK_FILE, _FAILURE_FILE = ".lock", "error.txt"
 RUN_FILES = (
     RESULT.file_name,
@@ -141,22 +143,3 @@ def last_failure(directory: Path) -> str | None:
 
 def forget_failure(directory: Path) -> None:
     (directory / _FAILURE_FILE).unlink(missing_ok=True)
-
-
-def _adds_up(result: RunResult) -> bool:
-    """All that can be checked of a result of version 1, which has no checksum."""
-    settings, ends = result.settings, [each.length_max for each in result.bins]
-    return ends[:1] + ends[-1:] == [settings.train_length, settings.test_length] and all(
-        each.length_min == before + 1
-        and each.examples == settings.examples
-        and 0 <= each.token_accuracy <= 1
-        and (each.token_accuracy == 1) == (each.exact_match == 1) == (not each.mistakes)
-        and all(
-            before < at.length <= each.length_max and 0 <= at.correct <= at.examples
-            for at in each.by_length
-        )
-        for before, each in zip([0, *ends], result.bins, strict=False)
-    )
-
-
-RUNS_FOLDER = "runs"

@@ -1,7 +1,9 @@
 """Loss and accuracy by step, which a run keeps in `curve.json`."""
 
+import os
 from pathlib import Path
 
+from lengthgen.core.errors import LengthgenError
 from lengthgen.results.record import Record
 from lengthgen.results.storage import SETTINGS, StoredFormat, other_run
 
@@ -24,8 +26,11 @@ class TrainingCurve(Record):
 CURVE = StoredFormat("curve.json", TrainingCurve, version=1, sealed_from=1)
 
 
-def read_curve(directory: Path) -> tuple[CurvePoint, ...]:
-    """Empty for a run that was trained before curves were kept."""
+def read_curve(directory: str | os.PathLike[str]) -> tuple[CurvePoint, ...]:
+    """A run's loss and accuracy by step. Empty for a run from before curves were kept."""
+    directory = Path(directory)
+    if not directory.is_dir():
+        raise LengthgenError(f"there is no directory {directory}")
     if not CURVE.exists_in(directory):
         return ()
     curve = CURVE.read(directory)

@@ -72,16 +72,6 @@ def train_run(
         )
 
 
-def carry_out(
-    task: Task,
-    settings: RunSettings,
-    directory: Path,
-    on_step: Callable[[int], None],
-    ranks: Ranks = ALONE,
-) -> RunResult:
-    return train_run(task, settings, directory, lambda report: on_step(report.step), ranks)
-
-
 def _train(
     model: SequenceModel,
     task: Task,

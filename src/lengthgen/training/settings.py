@@ -3,7 +3,7 @@
 from typing import Any
 
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.options import RunOptions, options_of
+from lengthgen.core.options import MAX_MODEL_LENGTH, RunOptions, options_of
 from lengthgen.model.registry import ARCHITECTURES, SCHEMES, Choice, ModelCode
 from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 from lengthgen.results.storage import validated
@@ -112,6 +112,11 @@ def _lengths(task: Task, recipe: Recipe, given: dict[str, Any]) -> tuple[int, in
     if train_length is None and recipe.lengths:
         train_length = recipe.lengths[0]
         test_length = recipe.lengths[1] if test_length is None else test_length
+    if test_length is None and isinstance(train_length, int):
+        # The usual test length yields to a training length that would put it out of reach.
+        most = min(task.longest or MAX_MODEL_LENGTH, MAX_MODEL_LENGTH)
+        if train_length < most < task.usual_test_length(train_length):
+            test_length = most
     return planned_lengths(task, train_length, test_length)
 
 

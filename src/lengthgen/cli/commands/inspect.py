@@ -20,6 +20,7 @@ def inspect(
     show: Annotated[list[str] | None, Parameter(json_list=False)] = None,
     precision: p.Bits = None,
     task: p.ModelTask = None,
+    pe: str | None = None,
     overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
@@ -35,12 +36,21 @@ def inspect(
         A directory for pictures.
     show:
         The activations to picture, as in `blocks.0.mlp.*`. May be repeated.
+    pe:
+        For a model with a position scheme of your own, that scheme's `file.py:Name`.
     """
     from lengthgen.inspection.view import inspection_view  # loads torch
     from lengthgen.results.views import text
 
     result = lengthgen.inspect(
-        model, word, out=out, overwrite=overwrite, show=show or (), precision=precision, task=task
+        model,
+        word,
+        out=out,
+        overwrite=overwrite,
+        show=show or (),
+        precision=precision,
+        task=task,
+        pe=pe,
     )
     if json:
         show_json([result])
