@@ -188,3 +188,14 @@ def test_one_new_file_in_the_package_adds_a_scheme_whose_traits_need_no_torch():
 def test_the_traits_that_are_read_from_a_file_are_its_classes(registry):
     for name in registry.built_in:
         assert registry.resolve(name).traits == registry.get(name).traits
+
+
+def test_an_exception_at_a_length_that_no_check_reached_is_shown_at_its_line():
+    text = Path("gru.py").read_text()
+    written(
+        "gru.py",
+        text.replace("        states,", "        assert len(tokens[0]) < 30\n        states,"),
+    )
+    lengthgen.train("parity", arch="gru.py:GRU", out="m", **BRIEF)
+    with pytest.raises(LengthgenError, match=r"gru.py:14:\d+: AssertionError \(scoring\)"):
+        lengthgen.eval("m", arch="gru.py:GRU", lengths="40")

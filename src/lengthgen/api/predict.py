@@ -9,12 +9,12 @@ from lengthgen.api.arguments import command
 from lengthgen.automata.regex_list import read_regexes
 from lengthgen.core.options import TaskOptions
 from lengthgen.model.methods import Choices, Method, methods
+from lengthgen.model.registry import NO_POSITIONS
 from lengthgen.results.records import Verdict
 from lengthgen.results.rows import Rows
 from lengthgen.results.settings import DEFAULT_ARCH
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike, resolve_all
-from lengthgen.training.settings import NO_POSITIONS
 from lengthgen.verdicts.verdict import verdict_for
 
 

@@ -12,6 +12,7 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.model.cache import Cache
 from lengthgen.model.config import Config
 from lengthgen.model.packing import Group, Numbering, Packed, pack
+from lengthgen.model.registry import ModelCode
 from lengthgen.model.traits import ArchitectureTraits
 
 _ASSUMED_FLOATS_PER_TOKEN = 1_024
@@ -24,6 +25,8 @@ class SequenceModel(nn.Module):
     traits: ClassVar[ArchitectureTraits] = ArchitectureTraits()
     uses_cache: ClassVar[bool] = False
     """Whether `forward` can go on from a cache. If not, generation reads each prefix afresh."""
+    plug_ins: ModelCode | None = None
+    """Its code, if some of that is a user's, at whose line an exception is then shown."""
 
     def __init__(self, config: Config) -> None:
         super().__init__()

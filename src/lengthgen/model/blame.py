@@ -21,7 +21,7 @@ _NOT_THE_USERS = (Path(__file__).parents[1], Path(nn.__file__).parents[1])
 
 @contextmanager
 def blamed(
-    code: ModelCode,
+    code: ModelCode | None,
     doing: str,
     model: nn.Module | None = None,
     kind: type[LengthgenError] = LengthgenError,
@@ -32,7 +32,9 @@ def blamed(
     except LengthgenError:
         raise
     except (Exception, SystemExit) as error:
-        if not code.has_plug_in:
+        # `repeatable` reports a lack of memory, on which a study tries fewer workers.
+        lacks_memory = isinstance(error, RuntimeError) and "memory" in str(error)
+        if lacks_memory or not (code and code.has_plug_in):
             raise
         definitions = _definitions(code, model)
         files = {each.co_filename for each in definitions}

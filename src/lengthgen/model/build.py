@@ -23,6 +23,7 @@ def build_model(config: ModelConfig, code: ModelCode, seed: int) -> SequenceMode
     with seeded(seed):
         model = _constructed(config, code)
         model.initialize(seed)
+    model.plug_ins = code if code.has_plug_in else None
     return model
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from lengthgen.core.errors import require_between
+from lengthgen.core.errors import RunFailedError, require_between
 from lengthgen.core.vocabulary import Ints
 from lengthgen.model.base import SequenceModel
+from lengthgen.model.blame import blamed
 from lengthgen.model.cache import Cache
 from lengthgen.model.packing import Group
 
@@ -88,7 +89,8 @@ def _continue(
             cache, start = Cache(cache.capacity), window.start(length)
         earlier, fresh = np.hsplit(tokens[active, start:length], [cache.length])
         packed = model.pack([Group(fresh, np.array([fresh.shape[1] - 1]), earlier=earlier)])
-        logits = model.packed_logits(packed, cache if model.uses_cache else None)
+        with blamed(model.plug_ins, "generating", model, RunFailedError):
+            logits = model.packed_logits(packed, cache if model.uses_cache else None)
         if model.uses_cache:
             cache.length = length - start
         chosen, writing = choose(logits), sizes[active] <= length

@@ -6,9 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from lengthgen.core.errors import RunFailedError
 from lengthgen.core.memory import require_memory
 from lengthgen.core.vocabulary import Ints
 from lengthgen.model.base import SequenceModel
+from lengthgen.model.blame import blamed
 from lengthgen.model.fused import kernel
 from lengthgen.model.packing import Group
 from lengthgen.model.transformer import Transformer
@@ -40,6 +42,6 @@ def _by_torch(model: SequenceModel, tokens: Ints, columns: Ints) -> Iterator[Ten
         needed = _COPIES_AT_ONCE * at_once * model.dtype.itemsize
         require_memory(needed, f"an input of {length:,} tokens", "use a shorter one")
     for part in np.array_split(tokens, -(-len(tokens) // max(1, rows))):
-        with torch.inference_mode():
+        with torch.inference_mode(), blamed(model.plug_ins, "scoring", model, RunFailedError):
             logits = model.packed_logits(model.pack([Group(part, columns)]))
         yield logits.view(len(part), len(columns), model.outputs)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from importlib.metadata import version
 from pathlib import Path
@@ -23,6 +23,7 @@ from lengthgen.results.run_directory import RESULT, forget_failure, locked
 from lengthgen.results.settings import RunSettings
 from lengthgen.results.training_curve import read_curve
 from lengthgen.task.base import Task
+from lengthgen.task.layout import Batch
 from lengthgen.task.lengths import bins_for
 from lengthgen.training.backends.choice import BACKENDS, choose_backend
 from lengthgen.training.checkpoint import (
@@ -148,16 +149,21 @@ def _result(
     ranks: Ranks,
 ) -> RunResult:
     model.eval()
-    bins = []
-    for lengths in bins_for(task, settings.train_length, settings.test_length):
+
+    def trained_on() -> Iterator[Batch]:
         # Drawing the training data again costs less than storing it in every checkpoint.
-        steps = data.steps(0, progress.steps if lengths.start <= settings.train_length else 0)
-        seen = (group.batch for step in steps for group in step)
-        bins.append(evaluate(model, task, lengths, settings, trained_on=seen))
+        return (group.batch for step in data.steps(0, progress.steps) for group in step)
+
+    first, *later = bins_for(task, settings.train_length, settings.test_length)
+    bins = [evaluate(model, task, first, settings, trained_on=trained_on())]
+    bins += [evaluate(model, task, lengths, settings) for lengths in later]
     return RunResult(
         settings=settings,
         bins=tuple(bins),
-        stress_tests=tuple(stress_test(model, task, name, settings) for name in task.stress_tests),
+        stress_tests=tuple(
+            stress_test(model, task, name, settings, trained_on=trained_on())
+            for name in task.stress_tests
+        ),
         steps_taken=progress.steps,
         parameters=sum(parameter.numel() for parameter in model.parameters()),
         seconds=round(progress.seconds, 2),

@@ -4,7 +4,7 @@ from typing import Any
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import MAX_MODEL_LENGTH, RunOptions, options_of
-from lengthgen.model.registry import ARCHITECTURES, SCHEMES, Choice, ModelCode
+from lengthgen.model.registry import ARCHITECTURES, NO_POSITIONS, SCHEMES, Choice, ModelCode
 from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 from lengthgen.results.storage import validated
 from lengthgen.task.base import Task
@@ -16,7 +16,6 @@ from lengthgen.task.trace import Trace, least_window
 from lengthgen.training.model_settings import model_fields, training_fields, unreachable
 
 DEFAULT_RECIPE = "fast"
-NO_POSITIONS = "none"
 
 
 def plan_run(
