@@ -1,14 +1,20 @@
-"""How many queries `falsify` and random sampling need to find an error that a test missed.
+"""Whether `falsify` keeps to its clock, and how many queries it needs beside random sampling.
 
-Each model is searched up to a length to which 10,000 random inputs show no error, while they do
-show one up to the next. Bisection finds it. An argument names a directory that keeps the models.
+`clock`: each kind of model gets 2 seconds at three greatest lengths, each in a process of its own.
+`queries`: each model is searched up to a length to which 10,000 random inputs show no error, while
+they do show one up to the next. Bisection finds it.
+
+    python benchmarks/falsify_speed.py [clock | queries] [a directory that keeps the models]
 """
 
+import multiprocessing
 import platform
+import resource
 import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 import lengthgen
 
@@ -33,6 +39,80 @@ SEEDS = range(5)
 BUDGET = {"queries": 10_000, "seconds": 60}
 MODELS_TO_FIND_OUT = 3
 COMPILED = ("binary_majority", "dyck_1", "tomita_7")
+
+SECONDS, MOST_OVERRUN, MOST_MEGABYTES = 2, 1, 1_000
+GREATEST_LENGTHS = (100, 1_000, 10_000)
+DYCK = "ALPHABET: l r\nOut = #(#l < #r) = 0 & #l = #r\n"
+
+
+def slow_copy(word: list[str]) -> list[str]:
+    time.sleep(0.3)
+    return word
+
+
+def slow_copies(words: list[list[str]]) -> list[list[str]]:
+    time.sleep(0.3 + 1e-4 * sum(map(len, words)))
+    return words
+
+
+def countdown(word: list[str]) -> list[str]:
+    """The right trace of `DROP_FIRST`, so that the search goes on to long ones."""
+    return [token for start in range(1, len(word)) for token in ("|", *word[start:])][1:]
+
+
+DROP_FIRST = lengthgen.turing.TuringProgram(
+    tokens="ab",
+    sample=lambda length, rng: rng.choice(["a", "b"], length + 1),
+    step=lambda line: line[1:] or None,
+)
+
+
+def clocked(directory: Path) -> dict[str, tuple[Any, dict[str, Any]]]:
+    """Most are right at many lengths, since an early error ends a search."""
+    return {
+        "compiled, .crasp task": (directory / "dyck", {}),
+        "C-RASP program": (directory / "dyck.crasp", {"task": "dyck_1"}),
+        "trained": (directory / "trained", {}),
+        "trained on traces": (directory / "traces", {"task": DROP_FIRST}),
+        "function, traces": (countdown, {"task": DROP_FIRST}),
+        "slow function": (slow_copy, {"task": "copy_letters"}),
+        "slow function, in batches": (slow_copies, {"task": "copy_letters", "batch_size": 64}),
+    }
+
+
+def timed(directory: Path, name: str, longest: int) -> tuple[float, int, float, str]:
+    model, options = clocked(directory)[name]
+    lengthgen.falsify(model, max_length=2, queries=1, **options)  # imports what it needs
+    started = time.monotonic()
+    result = lengthgen.falsify(model, max_length=longest, seconds=SECONDS, **options)
+    seconds = time.monotonic() - started
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return (
+        seconds,
+        result.queries,
+        peak / (1e6 if sys.platform == "darwin" else 1e3),
+        result.summary,
+    )
+
+
+def keeps_to_the_clock(directory: Path) -> bool:
+    directory.mkdir(exist_ok=True)
+    (directory / "dyck.crasp").write_text(DYCK)
+    lengthgen.compile(directory / "dyck.crasp", out=directory / "dyck")
+    lengthgen.train(regex="a*b*", steps=500, examples=20, out=directory / "trained")
+    short = {"train_length": 8, "test_length": 8, "steps": 500, "examples": 20}
+    lengthgen.train(DROP_FIRST, **short, out=directory / "traces")
+    kept = True
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        for name in clocked(directory):
+            for longest in GREATEST_LENGTHS:
+                seconds, queries, peak, summary = pool.apply(timed, (directory, name, longest))
+                print(
+                    f"{name}, up to {longest:,}: {seconds:.2f} s, {queries:,} queries, "
+                    f"{peak:.0f} MB\n  {summary}"
+                )
+                kept &= seconds < SECONDS + MOST_OVERRUN and queries > 0 and peak < MOST_MEGABYTES
+    return kept
 
 
 def errors_among(model: str, lengths: tuple[int, int], inputs: int) -> int:
@@ -88,8 +168,7 @@ def is_found_out(name: str, model: str) -> bool:
     return len(found) == len(SEEDS)
 
 
-def main(directory: Path) -> int:
-    print(f"{platform.platform()}, Python {platform.python_version()}; one thread")
+def finds_errors(directory: Path) -> bool:
     found_out = sum(
         is_found_out(name, lengthgen.train(**task, **TRAINING, out=directory / name).directory)
         for name, task in MODELS.items()
@@ -101,9 +180,17 @@ def main(directory: Path) -> int:
         wrong += result.counterexample is not None
         print(f"{name}, compiled: {result.summary}")
     print(f"{found_out} of {len(MODELS)} found out, in {time.process_time():.0f} s of CPU time")
-    return 0 if found_out >= MODELS_TO_FIND_OUT and not wrong else 1
+    return found_out >= MODELS_TO_FIND_OUT and not wrong
+
+
+def main(arguments: list[str], scratch: str) -> int:
+    print(f"{platform.platform()}, Python {platform.python_version()}; one thread")
+    parts = {"clock": keeps_to_the_clock, "queries": finds_errors}
+    directory = Path(next((each for each in arguments if each not in parts), scratch))
+    chosen = [part for name, part in parts.items() if name in arguments] or parts.values()
+    return 0 if all([part(directory) for part in chosen]) else 1  # noqa: C419
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        raise SystemExit(main(Path(sys.argv[1] if len(sys.argv) > 1 else scratch)))
+        raise SystemExit(main(sys.argv[1:], scratch))

@@ -278,6 +278,23 @@ def test_an_exported_model_scores_as_it_did_before(task):
     ]
 
 
+def test_a_model_without_a_tokenizer_is_given_the_ids_of_the_tasks_tokens():
+    vocabulary = resolve("parity").vocabulary
+    settings = transformers.GPT2Config(vocab_size=16, n_embd=8, n_layer=1, n_head=1, n_positions=12)
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        model = transformers.GPT2LMHeadModel(settings).eval()
+    model.save_pretrained("hf")
+    given = torch.tensor(vocabulary.encode(["<bos>", *"0110", "<sep>"]))[None]
+    names = [*vocabulary.tokens, *(f"<id {n}>" for n in range(len(vocabulary), 16))]
+    (result,) = lengthgen.run("hf", ["0110"], task="parity")
+    assert [*result.output, "<eos>"][0] == names[model(given).logits[0, -1].argmax()]
+    with pytest.raises(LengthgenError, match="length 10: this input takes 13 positions"):
+        lengthgen.eval("hf", task="parity", lengths="1-10")
+    with pytest.raises(LengthgenError, match="has 16 token ids, and `sort` has"):
+        lengthgen.eval("hf", task="sort")
+
+
 def test_the_report_and_its_command(lm, cli):
     arguments = ["eval", lm, "--regex", "(<b>)*", "--shots", 1, "--examples", 3, "--lengths", "3,6"]
     status, printed, _ = cli(*arguments, "--train-length", 3, "--out", "r", "--json")
