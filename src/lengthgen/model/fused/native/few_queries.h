@@ -36,9 +36,8 @@ class FewQueries {
                 const Matrix x = inputs_.part(0, inputs_.rows, first_key, keys);
                 weigh(head, query, x);
                 for (Index row = 0; row < x.rows; ++row) {
-                    Vector mean{};
-                    for (Index at = 0; at < keys; at += kLanes)
-                        mean += load(x[row] + at) * load(weights_[0] + at);
+                    const Vector mean = sum_in_blocks<kLanes>(
+                        keys, [&](Index at) { return load(x[row] + at) * load(weights_[0] + at); });
                     means_[row][query] = sum_of_lanes(mean);
                 }
             });
@@ -104,7 +103,7 @@ class FewQueries {
                  Write::kReplace);
         const float slope = model_.positions.slopes[head];
         Vector distances = float(x.columns - 1) - __builtin_convertvector(lane_numbers(), Vector);
-        Vector highest = splat(-kInfinity), total{};
+        Vector highest = splat(-kInfinity);
         for (Index at = 0; at < x.columns; at += kLanes, distances -= kLanes) {
             const Vector score =
                 distances >= 0 ? load(scores + at) - slope * distances : splat(-kInfinity);
@@ -113,11 +112,11 @@ class FewQueries {
         }
         float top = highest[0];
         for (int i = 1; i < kLanes; ++i) top = std::max(top, highest[i]);
-        for (Index at = 0; at < x.columns; at += kLanes) {
+        const Vector total = sum_in_blocks<kLanes>(x.columns, [&](Index at) {
             const Vector odds = exponential(load(scores + at) - top);
             store(scores + at, odds);
-            total += odds;
-        }
+            return odds;
+        });
         const float share = 1 / sum_of_lanes(total);
         for (Index at = 0; at < x.columns; at += kLanes)
             store(scores + at, load(scores + at) * share);

@@ -39,9 +39,7 @@ inline void multiply_tile(Strided a, Matrix b, Matrix c, Write write, const floa
     for (int i = 0; i < Rows; ++i) {
         const Vector start = bias ? splat(bias[i]) : Vector{};
 #pragma GCC unroll 4
-        for (int j = 0; j < Vectors; ++j) {
-            sums[i][j] = write == Write::kAdd ? start + load(c[i] + j * kLanes) : start;
-        }
+        for (int j = 0; j < Vectors; ++j) sums[i][j] = start;
     }
     for (Index k = 0; k < b.rows; ++k) {
         Vector right[Vectors];
@@ -57,7 +55,10 @@ inline void multiply_tile(Strided a, Matrix b, Matrix c, Write write, const floa
 #pragma GCC unroll 8
     for (int i = 0; i < Rows; ++i) {
 #pragma GCC unroll 4
-        for (int j = 0; j < Vectors; ++j) store(c[i] + j * kLanes, sums[i][j]);
+        for (int j = 0; j < Vectors; ++j) {
+            float* to = c[i] + j * kLanes;
+            store(to, write == Write::kAdd ? load(to) + sums[i][j] : sums[i][j]);
+        }
     }
 }
 

@@ -30,7 +30,10 @@ inline void compare(Matrix keys, Matrix queries, Matrix products) {
 
 // For each query, the weighted sum of the keys' vectors.
 inline void mix(Matrix of_keys, Matrix weights, Matrix of_queries) {
-    multiply_panel<1>(as_is(of_keys), weights, of_queries, Write::kReplace, nullptr);
+    for (Index key = 0; key < weights.rows; key += kSumBlock) {
+        const Matrix block = weights.part(key, std::min(kSumBlock, weights.rows - key), 0, kLanes);
+        multiply_panel<1>(as_is(of_keys).from(0, key), block, of_queries, key ? Write::kAdd : Write::kReplace, nullptr);
+    }
 }
 
 // Adds to each key the weighted sum of the queries' vectors, and zero to the spare lanes.
@@ -60,18 +63,18 @@ inline void softmax(const Positions& positions, const Tile& tile, Matrix scores)
         score += positions.bucket_biases.values[bias];
     });
     const float slope = positions.slopes[tile.head], window = positions.windows[tile.head];
-    Vector highest = splat(-kInfinity), total{}, distances = tile.distances;
+    Vector highest = splat(-kInfinity), distances = tile.distances;
     for (Index key = 0; key < scores.rows; ++key, distances -= 1) {
         const IntVector seen = (distances >= 0) & (distances < window);
         const Vector score = seen ? load(scores[key]) - slope * distances : splat(-kInfinity);
         store(scores[key], score);
         highest = maximum(highest, score);
     }
-    for (Index key = 0; key < scores.rows; ++key) {
+    const Vector total = sum_in_blocks<1>(scores.rows, [&](Index key) {
         const Vector odds = exponential(load(scores[key]) - highest);
         store(scores[key], odds);
-        total += odds;
-    }
+        return odds;
+    });
     const Vector share = 1.0f / total;
     for (Index key = 0; key < scores.rows; ++key) store(scores[key], load(scores[key]) * share);
 }

@@ -1,6 +1,7 @@
 // A register of floats, in the vector extensions of GCC and Clang.
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -54,6 +55,22 @@ inline Vector exponential(Vector x) {
     const Vector high = (0.00132647271f * f + 0.00967151265f) * f + 0.0555073374f;
     const Vector two_to_the_f = ((high * f + 0.240222421f) * f + 0.693146978f) * f + 1.0f;
     return two_to_the_f * Vector(BitVector(rounded) << 23);
+}
+
+// A running sum of like terms drifts in proportion to their number, which a model that counts
+// over a long input would feel. So sums over keys are taken in blocks of this many terms.
+constexpr Index kSumBlock = 128;
+
+// The sum of term(0), term(Step), ... below `end`.
+template <Index Step, class Term>
+inline Vector sum_in_blocks(Index end, Term term) {
+    Vector total{};
+    for (Index at = 0; at < end;) {
+        Vector block{};
+        for (const Index stop = std::min(end, at + kSumBlock * Step); at < stop; at += Step) block += term(at);
+        total += block;
+    }
+    return total;
 }
 
 // Lane i of the result is lane Pattern::source(i) of a and b, end to end.
