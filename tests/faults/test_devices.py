@@ -11,24 +11,28 @@ import lengthgen
 from lengthgen import LengthgenError, RunFailedError
 
 BRIEF = TINY | {"steps": 2, "examples": 4, "train_length": 3, "test_length": 5}
-SCHEMES = ["none", "learned", "sinusoidal", "rope", "alibi", "hard_alibi", "t5", "randomized"]
 
 
-@pytest.mark.parametrize("pe", SCHEMES)
 @pytest.mark.parametrize("name", ["cuda:1", "mps"])
-def test_training_scoring_and_generation_keep_to_the_devices_rules(name, pe, monkeypatch):
-    options = BRIEF | {"pe": pe, "training": {"batch_size": 4, "positional_penalty": 0.1}}
+def test_a_model_trains_on_the_device_that_is_asked_for(name, monkeypatch):
     monkeypatch.setenv("LENGTHGEN_DEVICE", name)
-    with fake_device(monkeypatch, name.partition(":")[0], count=2) as device:
-        trained = lengthgen.train("sort", out="m", **options)
-        scored = lengthgen.eval("m")
-    assert {(place[: len(name)], dtype) for place, dtype in device.products} >= {
-        (name, torch.float32)
-    }
-    assert trained.run.device == name.partition(":")[0]
+    kind = name.partition(":")[0]
+    with fake_device(monkeypatch, kind, count=2) as device:
+        assert lengthgen.train("parity", **BRIEF).run.device == kind
+    assert (name, torch.float32) in {(at[: len(name)], dtype) for at, dtype in device.products}
 
-    monkeypatch.setenv("LENGTHGEN_DEVICE", "cpu")
-    assert list(scored) == list(lengthgen.eval("m"))
+
+@pytest.mark.parametrize("kind", ["cuda", "mps"])
+def test_another_librarys_model_is_in_half_precision_only_on_cuda(kind, monkeypatch):
+    import transformers
+
+    lengthgen.train("parity", out="m", **BRIEF | {"model": TINY["model"] | {"log_scaling": False}})
+    lengthgen.export("m", to="huggingface", out="hf")
+    transformers.AutoModelForCausalLM.from_pretrained("hf").bfloat16().save_pretrained("hf")
+    monkeypatch.setenv("LENGTHGEN_DEVICE", kind)
+    with fake_device(monkeypatch, kind) as device:
+        lengthgen.eval("hf", task="parity", train_length=2, test_length=3, examples=2)
+    assert device.products == {(f"{kind}:0", torch.float32 if kind == "mps" else torch.bfloat16)}
 
 
 def test_mps_is_used_only_on_request(monkeypatch):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import torch
 import transformers
-from support.samples import TINY
+from support.samples import TINY, written
 
 import lengthgen
 from lengthgen import LengthgenError
@@ -131,6 +131,42 @@ def test_what_it_cannot_compute_is_refused(folders):
         model(tokens)
     with pytest.raises(ValueError, match="rather than pack"):
         model(tokens[:, :4], position_ids=torch.tensor([[0, 1, 0, 1]]))
+
+
+SCHEME_FILE = """
+import torch
+import lengthgen
+
+class Kerple(lengthgen.PositionScheme):
+    def __init__(self, config):
+        super().__init__(config)
+        self.rate = torch.nn.Parameter(torch.ones(1, 1, 1))
+
+    def bias(self, distances):
+        return -self.rate * distances.log1p()
+
+class Sharp(lengthgen.PositionScheme):
+    def attend(self, scores, at):
+        return (2 * scores).softmax(-1)
+
+def bag(vocab_size):
+    return torch.nn.Embedding(vocab_size, vocab_size)
+"""
+
+
+def test_a_users_scheme_is_exported_by_what_it_does():
+    pe = f"{written('own.py', SCHEME_FILE)}:Kerple"
+    lengthgen.train("parity", pe=pe, out="m", **RUN)
+    with pytest.raises(LengthgenError, match="never runs code"):
+        lengthgen.export("m", to="huggingface", out="hf")
+    assert lengthgen.export("m", to="huggingface", out="hf", pe=pe).largest_difference < 1e-4
+
+    lengthgen.train("parity", pe="own.py:Sharp", out="sharp", **RUN)
+    with pytest.raises(LengthgenError, match="attention in its own way"):
+        lengthgen.export("sharp", to="huggingface", out="x", pe="own.py:Sharp")
+    lengthgen.train("parity", arch="own.py:bag", out="bag", steps=1, examples=2, train_length=3)
+    with pytest.raises(LengthgenError, match="another architecture"):
+        lengthgen.export("bag", to="huggingface", out="x")
 
 
 def test_the_window_of_a_trace_goes_with_the_model():

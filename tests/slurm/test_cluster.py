@@ -9,10 +9,10 @@ import time
 from pathlib import Path
 
 import pytest
-from support.samples import TINY, written
+from support.samples import ROOT, TINY, written
 
 import lengthgen
-from lengthgen import LengthgenWarning, RunFailedError
+from lengthgen import LengthgenError, LengthgenWarning, RunFailedError
 
 pytestmark = pytest.mark.skipif("LENGTHGEN_TEST_CLUSTER" not in os.environ, reason="needs Slurm")
 
@@ -207,3 +207,76 @@ def test_a_job_that_an_older_version_left_in_the_queue_is_replaced(monkeypatch):
     said("scontrol", "release", old)
     assert lengthgen.sweep(grid, on="slurm", out="s").runs[0].state == "finished"
     assert job_of(run) != old
+
+
+TASK = """
+import lengthgen
+from rule import answer
+
+task = lengthgen.CustomTask(
+    tokens=range(4), sample=lambda n, rng: rng.integers(4, size=n), answer=answer
+)
+"""
+LAB = """
+train_length = 6
+test_length = 12
+steps = 30
+examples = 20
+seeds = 1
+
+[[grid]]
+task = "task.py:task"
+arch = "gru.py:GRU"
+
+[[grid]]
+task = "sorted.csv"
+pe = "fire.py:Fire"
+model = { layers = 1, width = 8 }
+"""
+
+
+@pytest.fixture
+def lab():
+    """A sweep whose tasks, model and scheme are a user's files, in a folder of their own."""
+    Path("lab").mkdir()
+    for name in ("gru.py", "fire.py", "sorted.csv"):
+        shutil.copy(ROOT / "examples" / name, "lab")
+    written("lab/task.py", TASK)
+    written("lab/rule.py", "def answer(prompt): return [prompt[0]]")
+    return written("lab/grid.toml", LAB)
+
+
+def test_plug_ins_helpers_and_files_of_examples_reach_the_nodes(lab):
+    there, here = lengthgen.sweep(lab, on="slurm", out="there"), lengthgen.sweep(lab, out="here")
+    assert [run.state for run in there.runs] == ["finished"] * 2
+    assert weights(there) == weights(here)
+
+
+@pytest.mark.usefixtures("held")
+def test_code_that_is_edited_while_its_job_waits_is_not_trained(lab):
+    runs = lengthgen.sweep(lab, on="slurm", out="s", detach=True).runs
+    written("lab/rule.py", "def answer(prompt): return [prompt[-1]]")
+    written("lab/fire.py", Path("lab/fire.py").read_text() + "Fire.token_scale = 2.0\n")
+    for run in runs:
+        said("scontrol", "update", f"job={job_of(run)}", "StartTime=now")
+    until(lambda: not queue())
+    assert all("changed" in Path(run.directory, "error.txt").read_text() for run in runs)
+    assert not list(Path("s").rglob("model.safetensors"))
+
+
+def test_an_object_in_memory_is_refused_before_anything_is_written():
+    task = lengthgen.CustomTask(tokens=[0], sample=lambda n, _: [0] * n, answer=lambda prompt: [0])
+    with pytest.raises(LengthgenError, match="put it in a file"):
+        lengthgen.sweep(GRID | {"task": task}, on="slurm", out="s")
+    assert not Path("s").exists()
+
+
+def test_a_running_job_reports_its_loss():
+    def stop_at_the_first(run):
+        if run.loss is not None:
+            raise KeyboardInterrupt
+
+    grid = GRID | {"seeds": 1, "steps": 20_000, "backend": "autograd"}
+    with pytest.raises(KeyboardInterrupt):
+        lengthgen.sweep(grid, on="slurm", out="s", on_progress=stop_at_the_first)
+    assert len(queue().split()) == 1

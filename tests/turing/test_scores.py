@@ -67,7 +67,9 @@ def test_eval_prints_them(study, cli):
     assert "right" not in cli("eval", direct)[1]
     rows = cli("eval", traced, "--json")[1].splitlines()
     assert tuple(map(Score.model_validate_json, rows)) == study.scores[:2]
-    assert list(json.loads(cli("eval", direct, "--lengths", 1, "--json")[1])) == USUAL_COLUMNS + NEWER
+    assert (
+        list(json.loads(cli("eval", direct, "--lengths", 1, "--json")[1])) == USUAL_COLUMNS + NEWER
+    )
 
 
 def test_final_answers_are_summed_up_by_their_median(study):

@@ -15,6 +15,7 @@ from lengthgen.interop.export import (
     other_architecture,
     require_exportable,
 )
+from lengthgen.model.registry import Choice
 from lengthgen.results.storage import SETTINGS
 from lengthgen.results.weights import Exported
 
@@ -27,11 +28,12 @@ def export(
     out: str | os.PathLike[str],
     overwrite: bool = False,
     max_length: int | None = None,
+    pe: Choice | None = None,
 ) -> Exported:
     """Write a model for `"huggingface"` or `"transformer-lens"` into the directory `out`.
 
     The library loads the result, and its logits are compared with ours on random tokens.
-    `max_length` counts the tokens after the first marker.
+    `max_length` counts the tokens after the first marker. A plug-in scheme is named again as `pe`.
     """
     require_choice("library", to, get_args(Library))
     if max_length is not None:
@@ -42,5 +44,5 @@ def export(
     settings = SETTINGS.read(source) if SETTINGS.exists_in(source) else None
     if settings and settings.arch_code:
         raise other_architecture()
-    model = require_exportable(trained_weights(source))
+    model = require_exportable(trained_weights(source, pe=pe))
     return export_model(model, to, max_length, outputs, SETTINGS.read(source).training.window)
