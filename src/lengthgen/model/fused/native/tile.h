@@ -32,7 +32,8 @@ inline void compare(Matrix keys, Matrix queries, Matrix products) {
 inline void mix(Matrix of_keys, Matrix weights, Matrix of_queries) {
     for (Index key = 0; key < weights.rows; key += kSumBlock) {
         const Matrix block = weights.part(key, std::min(kSumBlock, weights.rows - key), 0, kLanes);
-        multiply_panel<1>(as_is(of_keys).from(0, key), block, of_queries, key ? Write::kAdd : Write::kReplace, nullptr);
+        multiply_panel<1>(as_is(of_keys).from(0, key), block, of_queries,
+                          key ? Write::kAdd : Write::kReplace, nullptr);
     }
 }
 

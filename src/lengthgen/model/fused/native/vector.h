@@ -67,7 +67,8 @@ inline Vector sum_in_blocks(Index end, Term term) {
     Vector total{};
     for (Index at = 0; at < end;) {
         Vector block{};
-        for (const Index stop = std::min(end, at + kSumBlock * Step); at < stop; at += Step) block += term(at);
+        for (const Index stop = std::min(end, at + kSumBlock * Step); at < stop; at += Step)
+            block += term(at);
         total += block;
     }
     return total;
