@@ -29,7 +29,7 @@ def longest_carry_chain(example):
     return longest
 
 
-@pytest.mark.parametrize("format", ["plain", "hints_forward", "hints_reverse"])
+@pytest.mark.parametrize("format", ["plain", "reverse", "hints_forward", "hints_reverse"])
 @pytest.mark.parametrize("inputs", [None, "balanced_carry", "hard_carry"])
 @pytest.mark.parametrize("length", [1, 5, 63])
 def test_addition(format, inputs, length):
@@ -37,7 +37,9 @@ def test_addition(format, inputs, length):
         x, y = operands(example)
         assert (len(x), len(y), x[0], y[0]) == (length + 1, length + 1, "0", "0")
         answer = list(f"{int(x) + int(y):0{length + 1}}")
-        if format != "plain":
+        if format == "reverse":
+            answer.reverse()
+        elif format != "plain":
             pairs = list(zip(example.prompt[: 2 * length + 2 : 2], answer, strict=True))
             answer = list(chain(*(pairs if format == "hints_forward" else pairs[::-1])))
         assert list(example.answer) == answer

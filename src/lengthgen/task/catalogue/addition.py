@@ -53,6 +53,7 @@ class Addition(AlgorithmicTask):
     stress_tests = ("hard_carry",)
     FORMATS: ClassVar = {
         "plain": ("", None),
+        "reverse": (" The sum has its low digit first.", None),
         "hints_forward": (" Each digit follows a hint for its column.", addition_forward),
         "hints_reverse": (" Each digit follows a hint, and the sum is reversed.", addition_reverse),
     }
@@ -85,7 +86,7 @@ class Addition(AlgorithmicTask):
         numbers = [upper, lower, total % 10]
         if hints is not None:
             numbers = [np.stack([hints, digits], axis=2) for digits in numbers]
-        if self.spec.format == "hints_reverse":
+        if self.spec.format in ("reverse", "hints_reverse"):
             numbers[2] = numbers[2][:, ::-1]
         first, second, answers = (each.reshape(count, -1) for each in numbers)
         return Examples(
