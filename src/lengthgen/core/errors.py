@@ -29,6 +29,10 @@ class RunFailedError(LengthgenError):
     """The input was fine, but the work did not finish: a training run, say, or an export."""
 
 
+class UnsuitableMethodError(LengthgenError):
+    """An architecture or a position scheme cannot serve a task. A comparison goes on without it."""
+
+
 class LengthgenWarning(UserWarning):
     """The input was read, but perhaps not as its author meant."""
 
