@@ -22,6 +22,9 @@ Paper: TypeAlias = Literal["formal-framework", "rasp-l", "turing-programs"]
 Scale: TypeAlias = Literal["cpu", "paper"]
 Library: TypeAlias = Literal["huggingface", "transformer-lens"]
 
+HARD = "hard"
+"""The name of the inputs that visit the whole of a task."""
+
 MAX_LENGTH = 100_000
 MAX_MODEL_LENGTH = 10_000
 

@@ -7,7 +7,7 @@ import numpy as np
 from lengthgen.core.vocabulary import Ints
 from lengthgen.task.domain import Domain
 from lengthgen.task.edits import edited, pumped, resized
-from lengthgen.task.patterns import flawed, places
+from lengthgen.task.patterns import flawed, rearranged
 
 _MOST_CUTS_OF_A_KIND = 64
 _SCATTERED_CUTS = (2, 3, 4)
@@ -28,7 +28,7 @@ def mutated(words: Ints, size: int, domain: Domain, rng: np.random.Generator) ->
 def _changed(words: Ints, domain: Domain, rng: np.random.Generator) -> Ints:
     options = [
         (0.3, edited(words, domain.symbols, rng)),
-        (0.3, _rearranged(words, rng)),
+        (0.3, rearranged(words, rng)),
         (0.2, flawed(words, domain.symbols, rng)),
         (0.1, _nudged(words, domain, rng)),
         (0.1, _renamed(words, domain.symbols, rng)),
@@ -44,24 +44,6 @@ def _nudged(words: Ints, domain: Domain, rng: np.random.Generator) -> Ints:
     at = tracks, np.arange(count), rng.integers(size, size=count)
     digits[at] = (digits[at] + rng.choice([-1, 1], count)) % np.array(domain.tracks)[tracks]
     return domain.joined(digits)
-
-
-def _rearranged(words: Ints, rng: np.random.Generator) -> Ints:
-    """A stretch is reversed, rotated, sorted, or filled with repeats of its start."""
-    count, size = words.shape
-    first, last = np.sort(places(size, (2, count, 1), rng), axis=0)
-    columns, width = np.arange(size), last - first + 1
-    inside = (columns >= first) & (columns <= last)
-    outside = np.where(columns < first, -np.inf, np.inf)
-    keys = np.where(inside, words * rng.choice([-1, 1], (count, 1)), outside)
-    sources = [
-        first + last - columns,
-        first + (columns - first + rng.integers(width)) % width,
-        np.argsort(keys, axis=1, kind="stable"),
-        first + (columns - first) % rng.integers(1, 4, size=(count, 1)),
-    ]
-    chosen = np.choose(rng.integers(len(sources), size=(count, 1)), sources)
-    return np.take_along_axis(words, np.where(inside, chosen, columns), axis=1)
 
 
 def _renamed(words: Ints, symbols: int, rng: np.random.Generator) -> Ints:

@@ -2,14 +2,17 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from types import MappingProxyType
 from typing import ClassVar
 
 import numpy as np
 
+from lengthgen.core.options import HARD
 from lengthgen.core.vocabulary import EOS, Bools, Ints
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task, refuse_read_at
 from lengthgen.task.domain import Domain, Strings
+from lengthgen.task.hard_inputs import with_patterns
 from lengthgen.task.layout import Continuation, Examples
 
 BITS = ("0", "1")
@@ -75,6 +78,19 @@ class StringTask(AlgorithmicTask):
 
     def domain(self, longest: int) -> Domain:
         return Strings(len(self.alphabet), self.answers, self.valid)
+
+
+class CountingTask(StringTask):
+    """The answer depends on the counts of letters, so near ties and long runs are the hard part."""
+
+    inputs = MappingProxyType({HARD: "half are long runs, repeats and near ties"})
+    stress_tests = (HARD,)
+
+    def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
+        prompts = self.prompts(length, count, rng)
+        if self.spec.inputs == HARD:
+            prompts = with_patterns(prompts, len(self.alphabet), self.valid, rng)
+        return Examples(prompts, self.answers(prompts))
 
 
 def bits_with(ones: Ints, length: int, rng: np.random.Generator) -> Ints:

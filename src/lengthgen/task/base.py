@@ -12,6 +12,7 @@ import numpy as np
 from lengthgen import raspl
 from lengthgen.automata.dfa import Dfa
 from lengthgen.core.errors import LengthgenError
+from lengthgen.core.options import HARD
 from lengthgen.core.vocabulary import BOS, EOS, SEP, Bools, Ints, Vocabulary
 from lengthgen.core.wording import shorten
 from lengthgen.crasp import Program
@@ -110,9 +111,12 @@ class Task(Distribution):
     def recipe(self, name: str, *, positions: bool) -> Recipe:
         """The recipe `fast` or `paper`, for a model with a position scheme or without."""
         recipe = self.tuning.recipe(name, positions=positions)
+        inputs = recipe.training.inputs
         if self.spec.inputs:  # the user's choice outranks the inputs that a recipe trains on
-            return recipe._replace(training=recipe.training.model_copy(update={"inputs": None}))
-        return recipe
+            inputs = None
+        elif name == "fast" and HARD in self.inputs:
+            inputs = inputs or HARD
+        return recipe._replace(training=recipe.training.model_copy(update={"inputs": inputs}))
 
     def with_inputs(self, inputs: str | None) -> "Task":
         """The same task on another distribution of prompts."""

@@ -35,6 +35,24 @@ def flawed(words: Ints, symbols: int, rng: np.random.Generator) -> Ints:
     return np.where(is_shuffled, np.take_along_axis(words, order, axis=1), fresh)
 
 
+def rearranged(words: Ints, rng: np.random.Generator) -> Ints:
+    """A stretch is reversed, rotated, sorted, or filled with repeats of its start."""
+    count, size = words.shape
+    first, last = np.sort(places(size, (2, count, 1), rng), axis=0)
+    columns, width = np.arange(size), last - first + 1
+    inside = (columns >= first) & (columns <= last)
+    outside = np.where(columns < first, -np.inf, np.inf)
+    keys = np.where(inside, words * rng.choice([-1, 1], (count, 1)), outside)
+    sources = [
+        first + last - columns,
+        first + (columns - first + rng.integers(width)) % width,
+        np.argsort(keys, axis=1, kind="stable"),
+        first + (columns - first) % rng.integers(1, 4, size=(count, 1)),
+    ]
+    chosen = np.choose(rng.integers(len(sources), size=(count, 1)), sources)
+    return np.take_along_axis(words, np.where(inside, chosen, columns), axis=1)
+
+
 def places(size: int, shape: int | tuple[int, ...], rng: np.random.Generator) -> Ints:
     """Places in a word, with a liking for its two ends."""
     return (rng.beta(0.5, 0.5, shape) * size).astype(np.int64).clip(max=size - 1)

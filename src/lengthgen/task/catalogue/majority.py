@@ -9,14 +9,14 @@ import numpy as np
 from lengthgen.core.vocabulary import EOS, SEP, Bools, Ints
 from lengthgen.crasp import Builder, Program, any_of, count, maximum, parse, position_mod
 from lengthgen.results.task_spec import TaskSpec
-from lengthgen.task.algorithmic import BITS, StringTask, bits_with
+from lengthgen.task.algorithmic import BITS, CountingTask, bits_with
 from lengthgen.task.base import Decision
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.claims import Claim, Open, Solved
 from lengthgen.task.recipes import Changes, Tuning, huang_large, sized
 
 
-class Majority(StringTask):
+class Majority(CountingTask):
     tuning = Tuning(
         fast=Changes(layers=1, width=64),
         paper=sized(1, 2, 256, 1e-3),
@@ -45,7 +45,7 @@ class Majority(StringTask):
         return Solved(majority_program(self.alphabet.tokens))
 
 
-class _BitStrands(StringTask):
+class _BitStrands(CountingTask):
     """The commoner bit of each of some interleaved bit strings, none of which has a tie."""
 
     strands: ClassVar[int]

@@ -8,7 +8,7 @@ import numpy as np
 
 from lengthgen.core.vocabulary import Ints
 from lengthgen.results.task_spec import TaskSpec
-from lengthgen.task.algorithmic import BITS, AlgorithmicTask, StringTask, bits_with
+from lengthgen.task.algorithmic import BITS, AlgorithmicTask, CountingTask, StringTask, bits_with
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.catalogue.programs.parity_scratchpad import EVEN, ODD, parity_scratchpad
 from lengthgen.task.claims import Claim, Impossible, SolvedInRaspl
@@ -34,7 +34,7 @@ def _bits(length: int, count: int, rng: np.random.Generator) -> Ints:
     return bits_with(rng.integers(length + 1, size=count), length, rng)
 
 
-class Parity(StringTask):
+class Parity(CountingTask):
     shortest = 0
     tuning = Tuning(
         fast=Changes(layers=3, heads=4, learning_rate=1e-3),

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 
 from lengthgen.core.errors import LengthgenError
+from lengthgen.core.options import HARD
 from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.core.wording import listing
 from lengthgen.results.task_spec import TaskSpec
@@ -20,6 +21,7 @@ from lengthgen.task.formats.language import ACCEPT, RECOGNITION_OUTPUTS, REJECT,
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.formats.state_scratchpad import StateScratchpad
 from lengthgen.task.formats.words import Words
+from lengthgen.task.hard_inputs import mixed_words
 from lengthgen.task.layout import Examples, Labels
 from lengthgen.task.recipes import Changes, Tuning
 from lengthgen.task.sources.base import chosen_format
@@ -61,7 +63,9 @@ class _LanguageTask(Task):
             layout=Labels(spec.read_at, every_prefix=spec.format != "recognition"),
         )
         self.summary = f"{language.description[0].upper()}{language.description[1:]}."
-        self.inputs, self.stress_tests = language.inputs, tuple(language.inputs)
+        hard = "varied words" if self.members_only else "varied words, and near misses of them"
+        self.inputs = {HARD: hard, **language.inputs}
+        self.stress_tests = tuple(self.inputs)
         self.description += self.remark_on(spec.inputs)
         if not language.exact:
             self._lengths_searched = _LENGTHS_SEARCHED
@@ -145,11 +149,19 @@ class Recognition(_LanguageTask):
         accepted = int(count * yes / (yes + no) + rng.random())
         parts = []
         if accepted:
-            parts.append(self.language.draw(length, accepted, rng, members=True))
+            parts.append(self._words(length, accepted, rng, members=True))
         if accepted < count:
-            parts.append(self._non_members(length, count - accepted, rng))
+            parts.append(self._words(length, count - accepted, rng, members=False))
         order = rng.permutation(count)
         return Examples(np.vstack(parts)[order], self._labelled(order < accepted))
+
+    def _words(self, length: int, count: int, rng: np.random.Generator, *, members: bool) -> Ints:
+        language = self.language
+        if self.spec.inputs == HARD:
+            return mixed_words(language.draw, language.hard, length, count, rng, members)
+        if members:
+            return language.draw(length, count, rng, members=True)
+        return self._non_members(length, count, rng)
 
     def _non_members(self, length: int, count: int, rng: np.random.Generator) -> Ints:
         """Mostly members spoilt by one edit, because random words are too easy to reject."""
@@ -186,7 +198,8 @@ class PrefixLabelling(_LanguageTask):
         return self._labels.outputs
 
     def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
-        words = self.language.draw(length, count, rng, members=True)
+        draw = self.language.hard.varied if self.spec.inputs == HARD else self.language.draw
+        words = draw(length, count, rng, members=True)
         return Examples(words, self.answers(words))
 
     def answers(self, words: Ints) -> Ints:

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from types import MappingProxyType
 from typing import TypeAlias
 
@@ -11,6 +12,7 @@ import numpy as np
 from lengthgen.core.options import ReadAt
 from lengthgen.core.vocabulary import Bools, Ints, Vocabulary
 from lengthgen.task.claims import Claim
+from lengthgen.task.hard_inputs import HardWords, WordsByTrial
 
 ACCEPT, REJECT = "accept", "reject"
 RECOGNITION_OUTPUTS: Mapping[str | None, frozenset[str]] = {None: frozenset([ACCEPT])}
@@ -53,6 +55,10 @@ class Language(ABC):
 
     @abstractmethod
     def claim(self, format: str, read_at: ReadAt, *, positions: bool) -> Claim: ...
+
+    @cached_property
+    def hard(self) -> HardWords:
+        return WordsByTrial(len(self.alphabet), self.draw, self.has_words, self.accepts)
 
     def automaton(self, length: int) -> tuple[Ints, Bools] | None:
         """Transitions and accepting states that are right for the words of this length."""

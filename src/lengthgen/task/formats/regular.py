@@ -1,9 +1,12 @@
 """Regular languages: sampled exactly, and decided by the theory."""
 
+from functools import cached_property
+
 import numpy as np
 
 from lengthgen.automata.dfa import Dfa, Labelling
 from lengthgen.automata.graph import ABSENT
+from lengthgen.automata.hard_words import DfaWords
 from lengthgen.automata.sampling import WordSampler
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import ReadAt
@@ -38,8 +41,12 @@ class RegularLanguage(Language):
             for members in (True, False)
         }
         self.inputs = {name: each.description for name, each in dfa.inputs.items()}
-        if inputs is not None:
+        if inputs in dfa.inputs:
             self._samplers[True] = dfa.inputs[inputs].sampler
+
+    @cached_property
+    def hard(self) -> DfaWords:
+        return DfaWords(self.dfa)
 
     def automaton(self, length: int) -> tuple[Ints, Bools]:
         return self.dfa.transitions, self.dfa.accepting
