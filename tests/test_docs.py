@@ -22,6 +22,7 @@ from support.samples import ROOT, written
 import lengthgen
 from lengthgen import crasp, turing
 from lengthgen.cli.app import app
+from lengthgen.experiments import ladder
 from lengthgen.experiments.plan import Run
 from lengthgen.training import settings as plan
 
@@ -95,6 +96,7 @@ def _cut_short(patch):
         return validated(record, fields | changes)
 
     patch.setattr(plan, "validated", brief)
+    patch.setattr(ladder, "MOST_RUNGS", 1)
     patch.setattr(Run, "is_only_in_memory", True)  # no worker has to load torch again
 
 

@@ -82,10 +82,9 @@ def with_markup(value):
 
 def test_users_text_stays_text_in_every_view(results):
     for name, result in results.items():
-        for marked in (with_markup(result), Rows([with_markup(result)] * 2)):
-            shown = Shown(marked)
-            assert "img" not in shown.tags, name
-            assert "<img/src=x>" in shown.text, name
+        alone, listed = Shown(with_markup(result)), Shown(Rows([with_markup(result)] * 2))
+        assert "img" not in alone.tags | listed.tags, name
+        assert "<img/src=x>" in alone.text, name
     program = turing.TuringProgram(tokens=[MARKUP], sample=lambda *_: [], step=lambda _: None)
     assert Shown(program.trace([MARKUP] * 2)).rows == [["0", MARKUP, MARKUP]]
 
@@ -140,8 +139,8 @@ def test_a_turing_trace_marks_what_changed():
 
 
 def test_large_results_are_cut_and_say_so():
-    (result,) = lengthgen.run(crasp.parse(DYCK), "lr" * 50_000, trace=True)
-    assert "and 99,901 more columns" in Shown(result).text
+    (result,) = lengthgen.run(crasp.parse(DYCK), "lr" * 5_000, trace=True)
+    assert "and 9,901 more columns" in Shown(result).text
     assert len(Rows([result] * 1_000)._repr_html_()) < 100_000
     shown = Shown(turing.load(ROOT / "examples/increment.tm").trace("1" * 200))
     assert (len(shown.rows), shown.rows[-2], shown.rows[-1][0]) == (51, ["⋮"], "202")

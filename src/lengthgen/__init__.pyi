@@ -34,6 +34,7 @@ from .model.traits import ArchitectureTraits, SchemeTraits
 from .model.transformer import Transformer
 from .reporting.tensorboard import TensorBoard
 from .results.advice import Advice
+from .results.forecasts import Forecast
 from .results.programs import Bound, Equivalence, Learned
 from .results.progress import RunProgress
 from .results.records import (
@@ -71,6 +72,7 @@ __all__ = [
     "Exported",
     "Falsification",
     "Finding",
+    "Forecast",
     "Inspection",
     "Learned",
     "LengthgenError",

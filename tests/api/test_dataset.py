@@ -107,7 +107,7 @@ def test_a_loaded_model_gives_the_answers_that_run_gives():
     ids = torch.tensor([[model.vocabulary.index(each) for each in ["<bos>", *word, "<sep>"]]])
     logits = model(ids)
     assert logits.shape == (1, 5, len(model.vocabulary))
-    written = [*lengthgen.run("m", [word])[0].generated, "<eos>"]
+    written = [*lengthgen.run("m", [word])[0].output, "<eos>"]
     assert model.vocabulary[logits[0, -1].argmax()] == written[0]
     logits.sum().backward()
     assert all(each.grad is not None for each in model.parameters())

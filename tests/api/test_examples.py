@@ -11,8 +11,7 @@ from support.samples import ROOT
 import lengthgen
 from lengthgen import LengthgenError
 from lengthgen.core.options import RunOptions
-from lengthgen.core.seeds import Stream
-from lengthgen.evaluation.runs import evaluate
+from lengthgen.evaluation.runs import validate
 from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.task.resolve import build, resolve, resolve_all
 from lengthgen.task.sources.examples import sequences, store
@@ -67,7 +66,7 @@ def test_stopping_early_looks_at_no_test_example(monkeypatch):
     settings = plan_run(task, "none", 0, RunOptions(train_length=7, **TINY))
     monkeypatch.setattr(task, "test_examples", None)
     model = new_model(task, settings)
-    assert evaluate(model, task, range(1, 8), settings, stream=Stream.VALIDATION).examples == 1_000
+    assert sum(each.examples for each in validate(model, task, settings)) == 1_000
 
 
 @pytest.mark.parametrize(

@@ -110,10 +110,10 @@ def test_a_loss_that_diverges_is_reported_and_leaves_no_model():
     ("arguments", "message"),
     [
         ({"pe": "hard_alibi", "model": {"heads": 1}}, "at least one without"),
-        ({"model": {"windowed_heads": 9}}, "cannot have a window"),
+        ({"model": {"windowed_heads": 9, "heads": 4}}, "cannot have a window"),
         ({"pe": "lerned"}, "did you mean `learned`"),
         ({"recipe": "slow"}, "choose from fast, paper"),
-        ({"model": {"heads": 3}}, "not a multiple of the 3 heads"),
+        ({"model": {"heads": 3, "width": 32}}, "not a multiple of the 3 heads"),
         ({"model": {"depth": 3}}, "no setting `model.depth`"),
         ({"steps": 0}, "`training.steps` is not valid"),
         ({"seed": -1}, "`seed` is not valid"),

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import safetensors
 import safetensors.torch
+import torch
 from support.samples import ROOT
 
 import lengthgen
@@ -260,5 +261,10 @@ def test_the_checkpoint_of_another_seed_is_not_resumed():
 def test_a_stored_model_of_a_plug_in_still_opens():
     stored = STORED / "plug-in-v3"
     bins = json.loads((stored / "result.json").read_text())["bins"]
-    scores = lengthgen.eval(stored, arch=f"{stored}/sums.py:Sums")
-    assert [each.token_accuracy for each in scores] == [each["token_accuracy"] for each in bins]
+    model = lengthgen.load(stored, arch=f"{stored}/sums.py:Sums")
+    for mistake in (each for measured in bins for each in measured["mistakes"]):
+        ids = [model.vocabulary.index(each) for each in ("<bos>", *mistake["prompt"], "<sep>")]
+        assert (
+            model.vocabulary[model(torch.tensor([ids]))[0, -1].argmax()] == mistake["predicted"][0]
+        )
+    assert len(lengthgen.eval(stored, arch=f"{stored}/sums.py:Sums")) == len(bins) == 3

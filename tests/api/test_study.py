@@ -46,9 +46,8 @@ class Page(HTMLParser):
 
 def test_the_table_has_a_row_for_each_task_scheme_seed_and_bin(studied):
     lines = Path(studied.report).with_name("results.csv").read_text().splitlines()
-    assert (
-        lines[0]
-        == "task,pe,seed,length_min,length_max,examples,exact_match,token_accuracy,prediction"
+    assert lines[0].startswith(
+        "task,pe,seed,length_min,length_max,examples,exact_match,token_accuracy,prediction,"
     )
     rows = list(csv.DictReader(lines))
     assert [(r["task"], r["pe"], r["seed"], r["length_max"]) for r in rows] == [
@@ -63,7 +62,7 @@ def test_the_table_has_a_row_for_each_task_scheme_seed_and_bin(studied):
 
 def test_the_report_is_offline_and_shows_everything(studied):
     page = Page(studied.report)
-    assert page.tags.count("svg") == 6
+    assert page.tags.count("svg") == 2 * len(studied.findings)
     assert not {"script", "link", "img"} & set(page.tags)
     assert all(v.startswith("#") for key, v in page.attributes if key.endswith(("href", "src")))
     assert studied.answer.replace("`", "") in page.text

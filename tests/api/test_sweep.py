@@ -40,7 +40,7 @@ def finished_files():
 
 def test_each_combination_has_its_own_rows_and_finding(swept):
     rows = list(csv.DictReader(Path("s/results.csv").read_text().splitlines()))
-    assert list(rows[0])[-2:] == ["prediction", "model.width"]
+    assert list(rows[0])[8:10] == ["prediction", "model.width"]
     assert [(row["model.width"], row["seed"]) for row in rows[::3]] == [
         ("8", "0"),
         ("8", "1"),

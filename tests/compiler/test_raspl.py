@@ -84,11 +84,11 @@ def test_values_outside_the_range_are_refused_when_read_or_written():
         lengthgen.run("m", ["1", "2 10"])
 
 
-def test_generation_is_refused_past_the_length():
+def test_generation_is_cut_off_at_the_length():
     lengthgen.compile(lambda x: 1 - x, values="0..1", max_length=4, out="m")
     assert lengthgen.run("m", ["1"], generate=4)[0].generated == (0, 1, 0, 1)
-    with pytest.raises(LengthgenError, match="exact only up to 4"):
-        lengthgen.run("m", ["1"], generate=5)
+    (longer,) = lengthgen.run("m", ["1"], generate=5)
+    assert (longer.generated, longer.cut_off) == ((0, 1, 0, 1), True)
 
 
 def test_many_logits_are_computed_in_pieces(monkeypatch):

@@ -167,8 +167,9 @@ def test_a_task_in_a_file_is_studied_and_its_model_runs_no_code_unasked(cli):
     with pytest.raises(LengthgenError, match="never runs code"):
         lengthgen.eval(run)
     Path("mine.py").write_text(Path("mine.py").read_text().replace("max(", "min("))
-    with pytest.raises(LengthgenError, match="other examples than the model was trained on"):
-        lengthgen.eval(run, task="mine.py:largest")
+    assert {each.trained_on for each in lengthgen.eval(run, task="mine.py:largest")} == {
+        "mine.py:largest"
+    }
 
 
 def test_a_changed_task_never_reuses_old_runs():

@@ -124,7 +124,7 @@ def test_whatever_a_model_writes_has_a_final_answer(name):
 
 def test_the_limits_of_a_scratchpad_get_clear_errors():
     with pytest.raises(LengthgenError, match="64 index hints, too few for length 90"):
-        lengthgen.study("tomita_3:scratchpad", train_length=30)
+        lengthgen.study("tomita_3:scratchpad", train_length=30, test_length=90)
     with pytest.raises(LengthgenError, match="longest examples have length 64"):
         lengthgen.sample("tomita_3:scratchpad", length=65)
     with pytest.raises(LengthgenError, match="leave out `--read-at`"):

@@ -7,18 +7,20 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 from lengthgen.api.arguments import command
+from lengthgen.api.forecast import forecast
 from lengthgen.core.errors import LengthgenError, require_between, require_choice
-from lengthgen.core.options import Paper, Place, Scale
+from lengthgen.core.options import Place, Reproducible, Scale
 from lengthgen.core.outputs import Outputs, make_directory
 from lengthgen.core.slurm_options import SlurmOptions
 from lengthgen.experiments.execute import Execution, Executor, execute, is_on_slurm
 from lengthgen.experiments.grid import Slurm, plan_grid, read_grid
 from lengthgen.experiments.papers.cases import cases_of, summary
-from lengthgen.experiments.papers.fits import Fit, carry_out_fit, cases_of_fits, planned_fits
+from lengthgen.experiments.papers.fits import Fit, cases_of_fits, planned_fits, train_fit
 from lengthgen.experiments.papers.position_functions import WINDOWS
 from lengthgen.experiments.papers.presets import AtScale, PlannedExperiment, preset_for
 from lengthgen.experiments.plan import MAX_SEEDS, Run, deduplicate
 from lengthgen.experiments.summary import report_outputs
+from lengthgen.results.forecasts import Forecast
 from lengthgen.results.progress import ProgressCallback
 from lengthgen.results.records import Study
 from lengthgen.results.reproductions import REPRODUCTION, Case, Experiment, Measure, Reproduction
@@ -45,11 +47,13 @@ class _Plan(NamedTuple):
 
 @command
 def reproduce(
-    paper: Paper,
+    paper: Reproducible,
     *,
     scale: Scale = "cpu",
     only: str | Sequence[str] = (),
     seeds: int | None = None,
+    seed: int | None = None,
+    tasks: int | None = None,
     out: str | os.PathLike[str] | None = None,
     overwrite: bool = False,
     on: Place = "local",
@@ -58,18 +62,21 @@ def reproduce(
     dry_run: bool = False,
     detach: bool = False,
     on_progress: ProgressCallback | None = None,
-) -> Reproduction:
+) -> Reproduction | Forecast:
     """Run the experiments of a paper, or `only` some, and compare with what it published.
 
     As in a sweep, finished runs are kept and unfinished ones resume. With `dry_run` or `detach`,
     the result holds the plan and its estimated cost, and no cases.
+
+    `forecast` is no paper: it draws `tasks` of each kind from the `seed`, and sets their verdicts
+    beside the outcomes of default studies.
 
     >>> import lengthgen
     >>> plan = lengthgen.reproduce("formal-framework", only="main", dry_run=True)
     >>> plan.runs
     150
     """
-    require_choice("paper", paper, get_args(Paper))
+    require_choice("paper", paper, get_args(Reproducible))
     require_choice("scale", scale, get_args(Scale))
     if seeds is not None:
         require_between("the number of seeds", seeds, 1, MAX_SEEDS)
@@ -77,8 +84,18 @@ def reproduce(
         raise LengthgenError("the `--slurm` settings are for a cluster", "add `--on slurm`")
     job = validated(Slurm, _JOB_AT_SCALE[scale] | (slurm or {})) if is_on_slurm(on) else None
     executor = Executor(workers, job, detach, on_progress)
+    names = [name.strip() for name in only.split(",")] if isinstance(only, str) else only
+    if paper == "forecast":
+        if job or scale != "cpu":
+            raise LengthgenError("a forecast has one scale, and runs on this machine")
+        outputs = report_outputs(Path(out or f"studies/forecast-{seed or 0}"), overwrite)
+        return forecast(names, tasks, seed or 0, seeds or 1, outputs, None if dry_run else executor)
+    if (seed, tasks) != (None, None):
+        raise LengthgenError(
+            "`--seed` and `--tasks` draw the tasks of a forecast", "leave them out"
+        )
     preset = preset_for(paper)
-    plans = [_plan(each, scale, seeds) for each in _chosen(preset.experiment, scale, only)]
+    plans = [_plan(each, scale, seeds) for each in _chosen(preset.experiment, scale, names)]
     directory = Path("studies", f"{paper}-{scale}") if out is None else Path(out)
 
     def result(cases: Sequence[Sequence[Case]]) -> Reproduction:
@@ -95,14 +112,14 @@ def reproduce(
         return result([()] * len(plans))
     outputs, runs = report_outputs(directory, overwrite), _distinct_runs(plans)
     outputs.claim([REPRODUCTION.file_name, _PAGE, *(_figure(p.experiment.name) for p in plans)])
-    execution = execute(runs, outputs, "", executor) if runs else Execution(None, {}, 0)
+    execution = execute(runs, outputs, "", executor) if runs else Execution(None, {}, ())
     if detach:
         return result([()] * len(plans))
 
     make_directory(directory)
     with locked(directory):
         for fit in (fit for plan in plans for fit in plan.fits):
-            carry_out_fit(fit, directory, on_progress)
+            train_fit(fit, directory, on_progress)
         finished = result([_cases(plan, execution.study, directory) for plan in plans])
         finished = _written(finished, _seconds(plans, execution.study, directory), outputs)
     execution.require_success(finished.report)
@@ -110,9 +127,8 @@ def reproduce(
 
 
 def _chosen(
-    experiments: Sequence[PlannedExperiment], scale: Scale, only: str | Sequence[str]
+    experiments: Sequence[PlannedExperiment], scale: Scale, names: Sequence[str]
 ) -> list[PlannedExperiment]:
-    names = [name.strip() for name in only.split(",")] if isinstance(only, str) else only
     available = {each.name: each for each in experiments if getattr(each, scale)}
     for name in names:
         require_choice("experiment", name, [each.name for each in experiments])
@@ -152,7 +168,7 @@ def _experiment(plan: _Plan, cases: Sequence[Case], directory: Path) -> Experime
         **plan.experiment.model_dump(include={"name", "title", "measure", "published"}),
         columns=_COLUMNS[plan.experiment.measure],
         differences=plan.scale.differences,
-        summary=summary(plan.experiment.measure, cases),
+        summary=summary(cases),
         cases=tuple(cases),
         **_work([plan], directory),
     )
@@ -161,9 +177,7 @@ def _experiment(plan: _Plan, cases: Sequence[Case], directory: Path) -> Experime
 def _cases(plan: _Plan, study: Study | None, directory: Path) -> list[Case]:
     if plan.fits or study is None:
         return list(cases_of_fits(plan.experiment, plan.fits, directory))
-    findings = {
-        each.runs[0].settings.model_copy(update={"seed": 0}): each for each in study.findings
-    }
+    findings = {each.runs[0].settings.without_seed: each for each in study.findings}
     firsts = (run for run in plan.runs if run.settings in findings)
     panels = defaultdict(list)
     for run in firsts:

@@ -53,5 +53,5 @@ def train(
         load_model(directory, pick_device(), planned=True)  # a result alone is not the model
     result = finished or train_run(chosen, settings, directory, report, ranks)
     report(result.steps_taken, finished=True)
-    rows = scores(chosen.name, settings, result.bins, prediction)
+    rows = scores(chosen.name, result, prediction)
     return TrainedModel(directory=str(directory), scores=rows, run=result)

@@ -16,7 +16,8 @@ _MOST_WEIGHTINGS, _STATES_IN_ALL = 256, 2_048
 _WIDEST_SPREAD = 3.0
 """Of a weighting's logarithms. At 3, most states nearly always take one of their transitions."""
 _GROWTH_STEPS = 48
-_CELLS_AT_ONCE = 4_000_000
+_LAST_RESORT = -40.0
+_CELLS_AT_ONCE = 2_000_000
 
 
 class DfaWords:
@@ -26,10 +27,8 @@ class DfaWords:
         self._dfa = dfa
         count = max(4, min(_MOST_WEIGHTINGS, _STATES_IN_ALL // len(dfa)))
         self._log_weights = _weightings(dfa, count, generator(Stream.WEIGHTINGS))
-        ends = {members: dfa.accepting == members for members in (True, False)}
         self._log_totals = {
-            members: [np.tile(np.where(goals, 0.0, -np.inf), (count, 1))]
-            for members, goals in ends.items()
+            members: [_endings(dfa.accepting == members, count)] for members in (True, False)
         }
         """By letters left, weighting and state: the weight of all the ways to finish."""
 
@@ -71,19 +70,25 @@ class DfaWords:
         return np.vstack(found)
 
     def _edited(self, words: Ints, length: int, members: bool, rng: np.random.Generator) -> Ints:
-        """Uniform among the edits to this length that give the label. Words with none drop out."""
+        """An edit to this length that gives the label. Words with none drop out.
+
+        The state at the end is drawn first: else nearly all edits would lead to the dead state, and
+        few would test how a word ends.
+        """
         transitions, (count, size) = self._dfa.transitions, words.shape
         rows, before = np.arange(count)[:, None, None], run_table(transitions, words)
-        finishes = _finishes(transitions, self._dfa.accepting == members, words)
+        finishes = _finishes(transitions, words)
         if length < size:  # one letter goes
             places = np.arange(size)[:, None]
-            works = finishes[rows, places + 1, before[:, :-1, None]]
+            ends = finishes[rows, places + 1, before[:, :-1, None]]
         else:  # one is replaced, or inserted
             places = np.arange(length)[:, None]
-            works = finishes[rows, places + (length == size), transitions[before[:, :length]]]
-        if not works.size:
+            ends = finishes[rows, places + (length == size), transitions[before[:, :length]]]
+        if not ends.size:
             return np.empty((0, length), np.int64)
-        chosen = (works * (1 + rng.random(works.shape))).reshape(count, -1).argmax(axis=1)
+        works = (self._dfa.accepting == members)[ends]
+        ranks = rng.random((count, len(transitions))).argsort(axis=1)[rows, ends]
+        chosen = (works * (1 + ranks + rng.random(ends.shape))).reshape(count, -1).argmax(axis=1)
         place, letter = (each[:, None] for each in np.divmod(chosen, works.shape[2]))
         columns = np.arange(length)
         sources = columns + (size - length) * (columns >= place)
@@ -93,11 +98,20 @@ class DfaWords:
         return np.asarray(edited[works.any(axis=(1, 2))])
 
 
-def _finishes(transitions: Ints, goals: Bools, words: Ints) -> Bools:
-    """By word, position and state: whether the rest of the word leads from there to a goal."""
+def _endings(goals: Bools, count: int) -> Floats:
+    """Each weighting aims at one goal in turn, and takes another where that is out of reach."""
+    states = np.flatnonzero(goals)
+    log_weights = np.tile(np.where(goals, _LAST_RESORT, -np.inf), (count, 1))
+    if len(states):
+        log_weights[np.arange(count), np.resize(states, count)] = 0
+    return log_weights
+
+
+def _finishes(transitions: Ints, words: Ints) -> Ints:
+    """By word, position and state: the state to which the rest of the word leads from there."""
     count, size = words.shape
-    table = np.empty((count, size + 1, len(transitions)), bool)
-    table[:, size] = goals
+    table = np.empty((count, size + 1, len(transitions)), np.int64)
+    table[:, size] = np.arange(len(transitions))
     for position in reversed(range(size)):
         targets = transitions.T[words[:, position]]
         table[:, position] = np.take_along_axis(table[:, position + 1], targets, axis=1)

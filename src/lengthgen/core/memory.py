@@ -12,6 +12,10 @@ from lengthgen.core.errors import LengthgenError, RunFailedError
 _SHARE_TO_USE = 0.8
 
 
+_NEGLIGIBLE_BYTES = 10_000_000
+"""Asking the system takes a millisecond, which is more than the work that needs so little."""
+
+
 class OutOfMemoryError(RunFailedError):
     """Work that had started found no more memory, on a GPU or off it."""
 
@@ -35,8 +39,7 @@ _V2 = _Cgroups("/sys/fs/cgroup", "memory.max", "memory.current", ("active_file",
 
 
 def require_memory(needed: int, what: str, remedy: str) -> None:
-    spare = spare_memory()
-    if needed > spare:
+    if needed > _NEGLIGIBLE_BYTES and needed > (spare := spare_memory()):
         raise LengthgenError(
             f"{what} needs about {needed / 1e9:,.1f} GB of memory, and {spare / 1e9:,.1f} GB "
             "can be spared",

@@ -67,6 +67,8 @@ class TrainingOptions(TypedDict, total=False):
         For a Turing Program, the tokens that a model sees at once. With 0 it sees two lines.
     inputs:
         Another distribution of prompts, for training only. `usual` is that of the tests.
+    jitter:
+        Scale the transformer's attention at random in training, as longer inputs will.
     """
 
     batch_size: int
@@ -81,3 +83,4 @@ class TrainingOptions(TypedDict, total=False):
     positional_penalty: float
     window: int
     inputs: str
+    jitter: bool

@@ -19,6 +19,7 @@ Architecture: TypeAlias = Literal["limit", "standard", "invariant"]
 Via: TypeAlias = Literal["crasp", "raspl", "temporal"]
 Place: TypeAlias = Literal["local", "slurm"]
 Paper: TypeAlias = Literal["formal-framework", "rasp-l", "turing-programs"]
+Reproducible: TypeAlias = Literal[Paper, "forecast"]
 Scale: TypeAlias = Literal["cpu", "paper"]
 Library: TypeAlias = Literal["huggingface", "transformer-lens"]
 

@@ -25,6 +25,7 @@ class Stream(IntEnum):
     WEIGHTINGS = 20
     REACH = 21
     FORECAST = 22
+    JITTER = 23
 
 
 def generator(stream: Stream, *keys: int) -> np.random.Generator:

@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable
 
+from lengthgen.core.options import HARD
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.evaluation.predictor import Questions
-from lengthgen.evaluation.score import TestSet, score
+from lengthgen.evaluation.reach import reach_of
+from lengthgen.evaluation.score import TestSet, count_correct, score
 from lengthgen.evaluation.trained import NeuralPredictor
 from lengthgen.model.base import SequenceModel
-from lengthgen.results.records import Bin, StressTest
+from lengthgen.results.records import Bin, LengthCount, RunResult, StressTest, share_correct
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
-from lengthgen.task.layout import Batch
+from lengthgen.task.hashes import Hashes
 from lengthgen.task.lengths import bins_for
 
 
@@ -20,7 +21,7 @@ def evaluate(
     lengths: range,
     settings: RunSettings,
     *,
-    trained_on: Iterable[Batch] = (),
+    trained_on: Iterable[Hashes] = (),
 ) -> Bin:
     measured = _scored(model, task, lengths, settings, trained_on)
     assert measured, "a run is planned only if each of its bins has examples"
@@ -33,7 +34,7 @@ def stress_test(
     inputs: str,
     settings: RunSettings,
     *,
-    trained_on: Iterable[Batch] = (),
+    trained_on: Iterable[Hashes] = (),
 ) -> StressTest:
     """In those bins of the run in which these inputs have examples."""
     other = task.with_inputs(inputs)
@@ -54,14 +55,24 @@ def stress_test(
     )
 
 
-def fits(model: SequenceModel, task: Task, settings: RunSettings) -> bool:
-    """Whether the model is perfect on the training lengths. This decides when training stops, so
-    it draws from the training distribution and never from a file's test rows."""
-    among = range(1, settings.train_length + 1)
-    rng = generator(Stream.VALIDATION, settings.seed, among.start, among.stop)
-    predictor = NeuralPredictor(model, task, settings)
-    pieces = task.draw_mixture(among, settings.examples, rng)
-    return not any(predictor.mark(Questions(task, *piece)).wrong.any() for piece in pieces)
+def validate(model: SequenceModel, task: Task, settings: RunSettings) -> tuple[LengthCount, ...]:
+    """Stopping and the choice among models go by this, so it draws what training draws, and never
+    a file's test rows. Hard inputs stand beside plain ones, and the lower score counts."""
+    among, inputs = range(1, settings.train_length + 1), settings.training.inputs
+
+    def counts(drawing: Task) -> tuple[LengthCount, ...]:
+        rng = generator(Stream.VALIDATION, settings.seed, among.start, among.stop)
+        pieces = drawing.draw_mixture(among, settings.examples, rng)
+        return count_correct(NeuralPredictor(model, drawing, settings), drawing, pieces)
+
+    tasks = [task.with_inputs(inputs), *([task] if inputs == HARD else [])]
+    return min(map(counts, tasks), key=share_correct)
+
+
+def with_reach(model: SequenceModel, task: Task, result: RunResult) -> RunResult:
+    probed, settings = task.with_inputs(HARD if result.hard_bins else None), result.settings
+    reach = reach_of(NeuralPredictor(model, probed, settings), probed, settings, result.harder_bins)
+    return result.model_copy(update={"reach": reach})
 
 
 def _scored(
@@ -69,7 +80,7 @@ def _scored(
     task: Task,
     lengths: range,
     settings: RunSettings,
-    trained_on: Iterable[Batch] = (),
+    trained_on: Iterable[Hashes] = (),
 ) -> Bin | None:
     tests = TestSet(task, settings.seed, settings.examples, settings.train_length)
     return score(NeuralPredictor(model, task, settings), tests, lengths, trained_on=trained_on)

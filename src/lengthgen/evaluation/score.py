@@ -2,11 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.seeds import Stream, generator
@@ -15,7 +13,8 @@ from lengthgen.evaluation.predictor import Predictor, Questions, Tokens, writes_
 from lengthgen.results.progress import ProgressCallback, RunProgress
 from lengthgen.results.records import Bin, LengthCount, Mistake
 from lengthgen.task.base import Task
-from lengthgen.task.layout import UNSCORED, Batch, Labels
+from lengthgen.task.hashes import Hashes, input_hashes, row_hashes
+from lengthgen.task.layout import UNSCORED, Examples, Labels
 from lengthgen.task.trace import Trace
 
 _MISTAKES_KEPT = 3
@@ -73,7 +72,7 @@ def score(
     tests: TestSet,
     lengths: range,
     *,
-    trained_on: Iterable[Batch] = (),
+    trained_on: Iterable[Hashes] = (),
     on_scored: Callable[[int], None] | None = None,
 ) -> Bin | None:
     """None if the task has no test examples of these lengths."""
@@ -99,8 +98,8 @@ def score(
             for said, right in zip(written, questions.examples.answers[failed], strict=True):
                 counts["wrong_finals"] += not ends_right(task, said, right[right != UNSCORED])
 
-        inputs.append(_input_hashes(questions.batch))
-        answers.append(_row_hashes(_constant_answers(task, questions.examples.answers)))
+        inputs.append(input_hashes(questions.batch))
+        answers.append(row_hashes(_constant_answers(task, questions.examples.answers)))
         if len(failed) and len(mistakes) < _MISTAKES_KEPT and length not in mistakes:
             example = task.decode(questions.examples.prompts[failed[0]], targets[failed[0]])
             predicted = marks.chosen(int(failed[0]))
@@ -117,9 +116,7 @@ def score(
     return Bin(
         length_min=lengths.start,
         length_max=lengths[-1],
-        by_length=tuple(
-            LengthCount(length=n, examples=tested[n], correct=correct[n]) for n in sorted(tested)
-        ),
+        by_length=_by_length(tested, correct),
         token_accuracy=share_right(counts["wrong_tokens"], counts["tokens"]),
         token_accuracy_counts_eos=False,
         overlap=_overlap(np.concatenate(inputs), trained_on),
@@ -129,6 +126,23 @@ def score(
         final_answer=(
             share_right(counts["wrong_finals"], examples) if task.scores_final_answer else None
         ),
+    )
+
+
+def count_correct(
+    predictor: Predictor, task: Task, pieces: Iterable[tuple[int, Examples]]
+) -> tuple[LengthCount, ...]:
+    """Exact match alone, by length."""
+    tested, correct = Counter[int](), Counter[int]()
+    for questions, marks in predictor.mark_each(Questions(task, *piece) for piece in pieces):
+        tested[questions.length] += len(questions)
+        correct[questions.length] += int((~marks.wrong.any(axis=1)).sum())
+    return _by_length(tested, correct)
+
+
+def _by_length(tested: Counter[int], correct: Counter[int]) -> tuple[LengthCount, ...]:
+    return tuple(
+        LengthCount(length=n, examples=tested[n], correct=correct[n]) for n in sorted(tested)
     )
 
 
@@ -154,28 +168,11 @@ def _constant_answers(task: Task, answers: Ints) -> Ints:
     return np.asarray(answers[(answers == answers[:, :1]).all(axis=1), :1])
 
 
-def _overlap(hashes: NDArray[np.uint64], trained_on: Iterable[Batch]) -> float:
+def _overlap(hashes: Hashes, trained_on: Iterable[Hashes]) -> float:
     distinct, counts = np.unique_counts(hashes)
     order = distinct.argsort()
     seen = np.zeros(len(distinct), bool)
-    for batch in trained_on:
-        theirs = _input_hashes(batch)
+    for theirs in trained_on:
         places = order.take(np.searchsorted(distinct, theirs, sorter=order), mode="clip")
         seen[places[distinct[places] == theirs]] = True
     return float(counts[seen].sum() / len(hashes))
-
-
-def _input_hashes(batch: Batch) -> NDArray[np.uint64]:
-    within = np.arange(batch.tokens.shape[1]) < batch.sizes()[:, None]
-    return _row_hashes(np.where(within, batch.tokens, UNSCORED))
-
-
-def _row_hashes(rows: Ints) -> NDArray[np.uint64]:
-    """Padding adds nothing. Two other rows collide with a chance below 2^-50."""
-    weights = _hash_weights(rows.shape[1].bit_length())[: rows.shape[1]]
-    return np.asarray((rows - UNSCORED).astype(np.uint64) @ weights)
-
-
-@cache
-def _hash_weights(bits: int) -> NDArray[np.uint64]:
-    return np.asarray(np.random.PCG64(0).random_raw(2**bits))

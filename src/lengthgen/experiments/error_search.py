@@ -12,7 +12,7 @@ from lengthgen.task.base import Task
 from lengthgen.task.domain import Case
 from lengthgen.task.layout import Continuation
 
-SEEDS_SEARCHED = 5
+_SEEDS_SEARCHED = 5
 _QUERIES = 4_000
 _WORK = 6e9
 """A large model or a long answer gets fewer queries, so that no search takes much over a second."""
@@ -37,7 +37,7 @@ def stored_search(directory: Path, result: RunResult) -> Falsification | None:
 
 
 def search_once(task: Task, directory: Path, result: RunResult) -> None:
-    if stored_search(directory, result):
+    if result.settings.seed >= _SEEDS_SEARCHED or stored_search(directory, result):
         return
     # These load torch, which a finished study does without.
     from lengthgen.evaluation.trained import NeuralPredictor

@@ -13,8 +13,9 @@ from lengthgen.core.outputs import Outputs, make_directory
 from lengthgen.core.wording import spelt
 from lengthgen.experiments import pool, slurm
 from lengthgen.experiments.command_line import keep_sources
-from lengthgen.experiments.error_search import SEEDS_SEARCHED, search_once
+from lengthgen.experiments.error_search import search_once
 from lengthgen.experiments.grid import Slurm
+from lengthgen.experiments.ladder import next_rung
 from lengthgen.experiments.plan import Run
 from lengthgen.experiments.slurm_client import require_slurm
 from lengthgen.experiments.summary import REPORT_FILES, summarize
@@ -48,9 +49,9 @@ class Executor:
 
 class Execution(NamedTuple):
     study: Study | None
-    """None if the jobs were left in Slurm's queue."""
+    """None if no report was written, as when the jobs were left in Slurm's queue."""
     failures: dict[Path, str]
-    runs: int
+    runs: Sequence[Run]
 
     def require_success(self, report: str | None = None) -> None:
         if not self.failures:
@@ -61,7 +62,7 @@ class Execution(NamedTuple):
         if self.study:
             lines.append(f"The report has the others: {report or self.study.report}")
         raise RunFailedError(
-            "\n".join([f"{len(self.failures)} of {self.runs} runs did not finish:", *lines]),
+            "\n".join([f"{len(self.failures)} of {len(self.runs)} runs did not finish:", *lines]),
             "the other runs are kept, and the same command tries these again",
         )
 
@@ -76,8 +77,8 @@ def execute(
 ) -> Execution:
     """Train what is unfinished, and report on all that has finished. One failure stops nothing.
 
-    `in_depth` is for a study: its findings keep the plan's order, and its models are searched for
-    their shortest errors.
+    `in_depth` is for a study: models that do not fit are followed by the next rung of the ladder,
+    all are searched for their shortest errors, and its findings keep the plan's order.
     """
     directory, tasks = out.directory, {run.settings.task: run.task for run in runs}
     out.claim(REPORT_FILES)
@@ -91,23 +92,37 @@ def execute(
     make_directory(directory)
     with locked(directory):
         keep_sources(list(tasks.values()), out)
-        unfinished = _prepare(runs, out, executor)
-        failures = _train(unfinished, directory, executor)
+        if in_depth:
+            trained = climb(runs, out, executor, searches=True)
+        else:
+            trained = Execution(None, _train(runs, out, executor, searches=False), runs)
     if executor.detach:
-        return Execution(None, failures, len(runs))
+        return trained
 
-    paths, without_report = [run.directory(directory) for run in runs], (None, failures, len(runs))
-    if len(failures) == len(runs):
-        Execution(*without_report).require_success()
-    for run, path in zip(runs, paths, strict=True):
-        if in_depth and run.settings.seed < SEEDS_SEARCHED and path not in failures:
+    if len(trained.failures) == len(trained.runs):
+        trained.require_success()
+    paths = [run.directory(directory) for run in trained.runs]
+    for run, path in zip(trained.runs, paths, strict=True):
+        if in_depth and path not in trained.failures:
             search_once(run.task, path, RESULT.read(path))
     try:
         study = summarize(paths, tasks, out, command, planned=True, in_depth=in_depth)
     except LengthgenError:
-        Execution(*without_report).require_success()  # a full disk, say, which they explain better
+        trained.require_success()  # a full disk, say, which they explain better
         raise
-    return Execution(study, failures, len(runs))
+    return trained._replace(study=study)
+
+
+def climb(
+    rung: Sequence[Run], out: Outputs, executor: Executor, *, searches: bool = False
+) -> Execution:
+    """Train these runs, and then each rung of the ladder that is needed. It writes no report."""
+    runs, failures, height = list[Run](), dict[Path, str](), 0
+    while rung:
+        runs += rung
+        failures |= _train(rung, out, executor, searches=searches)
+        rung, height = next_rung(rung, out.directory, height), height + 1
+    return Execution(None, failures, runs)
 
 
 def _prepare(runs: Sequence[Run], out: Outputs, executor: Executor) -> dict[Path, Run]:
@@ -127,16 +142,18 @@ def _work(run: Run) -> int:
     return settings.training.steps * settings.train_length * model.layers * model.width**2
 
 
-def _train(unfinished: dict[Path, Run], out: Path, executor: Executor) -> dict[Path, str]:
+def _train(
+    runs: Sequence[Run], out: Outputs, executor: Executor, *, searches: bool
+) -> dict[Path, str]:
     """Why each run that failed did so."""
-    failures, portable = {}, {}
+    unfinished, failures, portable = _prepare(runs, out, executor), {}, {}
     for directory, run in unfinished.items():
         if not run.is_only_in_memory:
             portable[directory] = run
         elif cause := _train_in_this_process(run, directory, executor):
             failures[directory] = cause
     if portable:
-        failures |= _train_elsewhere(portable, out, executor)
+        failures |= _train_elsewhere(portable, out.directory, executor, searches)
     for directory, cause in failures.items():
         note_failure(directory, cause)
     return failures
@@ -153,7 +170,9 @@ def _train_in_this_process(run: Run, directory: Path, executor: Executor) -> str
     return None
 
 
-def _train_elsewhere(runs: dict[Path, Run], out: Path, executor: Executor) -> dict[Path, str]:
+def _train_elsewhere(
+    runs: dict[Path, Run], out: Path, executor: Executor, searches: bool
+) -> dict[Path, str]:
     settings = {directory: run.settings for directory, run in runs.items()}
     if executor.job:
         events = slurm.train_all(
@@ -161,7 +180,7 @@ def _train_elsewhere(runs: dict[Path, Run], out: Path, executor: Executor) -> di
         )
     else:
         workers = executor.workers or pool.default_workers(list(settings.values()))
-        events = pool.train_all(list(runs), workers)
+        events = pool.train_all(list(runs), workers, searches=searches)
     failures = {}
     with closing(events):
         for directory, step, cause in events:

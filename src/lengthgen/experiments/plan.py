@@ -15,7 +15,7 @@ from lengthgen.results.records import Setting
 from lengthgen.results.run_directory import RUNS_FOLDER, run_name
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
-from lengthgen.training.settings import plan_run
+from lengthgen.training.settings import DEFAULT_RECIPE, plan_run
 
 MAX_SEEDS = 100
 _SHARED_SCHEMES = ("learned", "hard_alibi", "none")
@@ -39,6 +39,9 @@ class Run:
     settings: RunSettings
     differences: dict[str, Setting] = field(default_factory=dict)
     """What tells it from other runs of the same task, scheme and seed."""
+    may_grow: bool = False
+    may_shorten: bool = False
+    """Whether the user left its size and steps, and its training length, to a study's ladder."""
 
     @cached_property
     def name(self) -> str:
@@ -67,6 +70,8 @@ def plan(cells: Sequence[Cell]) -> list[Run]:
 
     runs = []
     for task, method, seeds, options, place in cells:
+        may_grow = not task.has_own_recipe and not _sets_recipe(options)
+        may_shorten = may_grow and not (task.has_own_train_length or "train_length" in options)
         if (shortest := min(lengths[task.spec.name])) != task.train_length:
             options = RunOptions(train_length=shortest) | options
         with located(place):
@@ -76,8 +81,14 @@ def plan(cells: Sequence[Cell]) -> list[Run]:
                 raise LengthgenError(
                     "a study needs a test length above the training length", "raise `--test-length`"
                 )
-        runs += [Run(task, first.model_copy(update={"seed": seed})) for seed in seeds]
+        seeded = (first.model_copy(update={"seed": seed}) for seed in seeds)
+        runs += [Run(task, each, may_grow=may_grow, may_shorten=may_shorten) for each in seeded]
     return deduplicate(runs)
+
+
+def _sets_recipe(options: RunOptions) -> bool:
+    changes = (options.get(name) for name in ("steps", "model", "training"))
+    return any(changes) or options.get("recipe", DEFAULT_RECIPE) != DEFAULT_RECIPE
 
 
 def deduplicate(planned: Iterable[Run]) -> list[Run]:

@@ -52,8 +52,10 @@ def _bytes_needed(run: RunSettings) -> int:
     return _BYTES_OF_A_PROCESS + 4 * (weights_and_optimizer + activations)
 
 
-def train_all(directories: Sequence[Path], workers: int) -> Generator[Event, None, None]:
-    """Train the prepared runs. One that fails does not stop the others.
+def train_all(
+    directories: Sequence[Path], workers: int, *, searches: bool = False
+) -> Generator[Event, None, None]:
+    """Train the prepared runs, and if it `searches`, look for errors. A failure stops no other.
 
     A run that finds no memory beside the others, on a GPU or off it, is resumed with fewer workers.
     """
@@ -65,7 +67,7 @@ def train_all(directories: Sequence[Path], workers: int) -> Generator[Event, Non
 
     def assign(worker: _Worker) -> None:
         busy[worker] = waiting.popleft()
-        worker.send(busy[worker])
+        worker.send(busy[worker], searches)
 
     try:
         while waiting or busy:
@@ -129,10 +131,10 @@ class _Worker:
     def is_alive(self) -> bool:
         return self._process.poll() is None
 
-    def send(self, directory: Path) -> None:
+    def send(self, directory: Path, searches: bool) -> None:
         assert self._process.stdin is not None
         with suppress(BrokenPipeError):  # its death reaches us as the end of its output
-            self._process.stdin.write(json.dumps(str(directory)) + "\n")
+            self._process.stdin.write(json.dumps([str(directory), searches]) + "\n")
             self._process.stdin.flush()
 
     def last_words(self) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from lengthgen.experiments.differences import differing_settings
 from lengthgen.experiments.error_search import stored_search
 from lengthgen.experiments.findings import answer, finding, scores
 from lengthgen.results.migrations import is_report_without_receipt
-from lengthgen.results.records import Finding, RunResult, Study, Verdict
+from lengthgen.results.records import Finding, Rung, RunResult, Study, Verdict
 from lengthgen.results.run_directory import RESULT, SETTINGS, describe, last_failure
 from lengthgen.results.settings import RunSettings
 from lengthgen.results.task_spec import TaskSpec
@@ -72,7 +72,7 @@ def summarize(
             row.model_copy(update={"settings": each.settings or None})
             for each in findings
             for run in each.runs
-            for row in scores(each.verdict.task, run.settings, run.bins, each.verdict.prediction)
+            for row in scores(each.verdict.task, run, each.verdict.prediction)
         ),
         command=command or shlex.join(["lengthgen", "report", str(out.directory)]),
         report=str(out.directory / PAGE_FILE),
@@ -93,7 +93,7 @@ def _read(paths: Sequence[Path]) -> tuple[dict[RunSettings, _Cell], dict[str, st
     for path in paths:
         try:
             settings = SETTINGS.read(path)
-            cell = cells[settings.model_copy(update={"seed": 0})]
+            cell = cells[settings.without_seed]
             if settings.seed in cell.seeds:
                 raise LengthgenError("a second copy of a run, whose seed must not count twice")
             cell.seeds.append(settings.seed)
@@ -113,14 +113,16 @@ def _findings(
     planned: bool,
     in_depth: bool,
 ) -> list[Finding]:
-    reported = [settings for settings, cell in cells.items() if cell.finished]
+    ladders = _ladders(cells)
+    reported = list(ladders)
     specs = dict.fromkeys(each.task for each in reported)
     tasks = {spec: _task_of(spec, known, out.directory) for spec in specs}
     names = {spec: task.name if task else _name_of(spec) for spec, task in tasks.items()}
     arguments = {spec: keep_sources([task], out)[0] for spec, task in tasks.items() if task}
     if not in_depth:
         reported.sort(key=lambda each: (names[each.task], each.arch, each.pe, *_sizes(each)))
-    named = [each for each in cells if each.task in names]
+    left = {rung for rungs in ladders.values() for rung in rungs}
+    named = [each for each in cells if each.task in names and each not in left]
     differences = differing_settings([(names[each.task], each) for each in named])
     differing = dict(zip(named, differences, strict=True))
     verdicts: dict[Hashable, Verdict] = {}
@@ -139,13 +141,27 @@ def _findings(
                 ideal = ideal_learner(task, settings, verdict)
         runs = dict(sorted(cell.finished.items(), key=lambda each: each[1].settings.seed))
         searches = {run.settings.seed: stored_search(path, run) for path, run in runs.items()}
-        found = finding(verdict, list(runs.values()), command, ideal, planned=len(cell.seeds))
+        rungs = [Rung.of(list(cells[each].finished.values())) for each in ladders[settings]]
+        found = finding(verdict, list(runs.values()), command, ideal, rungs, len(cell.seeds))
         details = {
             "settings": differing[settings],
             "searches": {seed: search for seed, search in searches.items() if search},
         }
         findings.append(found.model_copy(update=details))
     return findings
+
+
+def _ladders(cells: Mapping[RunSettings, _Cell]) -> dict[RunSettings, list[RunSettings]]:
+    """The top finished rung of each ladder, with those below it, in the order of the lowest."""
+    finished = {each.fingerprint(): each for each, cell in cells.items() if cell.finished}
+    left, ladders = {each.after for each in finished.values()}, []
+    for top in (each for name, each in finished.items() if name not in left):
+        ladder = [top]
+        while below := finished.get(ladder[0].after or ""):
+            ladder.insert(0, below)
+        ladders.append(ladder)
+    order = {each: number for number, each in enumerate(cells)}
+    return {top: below for *below, top in sorted(ladders, key=lambda each: order[each[0]])}
 
 
 def _question(run: RunSettings) -> Hashable:

@@ -1,7 +1,8 @@
-"""A worker process: reads run directories from standard input, one a line, and trains them.
+"""A worker process: trains the runs that standard input names.
 
-It answers in JSON lines: the fields of a `StepReport` while training, then `{}` or
-`{"error": text}`, and `{"warning": text}` at any time.
+Each line of it holds, in JSON, a directory and whether to search its model for errors. The worker
+answers in JSON lines: the fields of a `StepReport` while training, then `{}` or `{"error": text}`,
+and `{"warning": text}` at any time.
 """
 
 import json
@@ -18,6 +19,7 @@ from typing import Any
 from lengthgen.core.errors import LengthgenError, LengthgenWarning
 from lengthgen.core.hardware import PATH_VARIABLE
 from lengthgen.core.memory import OutOfMemoryError
+from lengthgen.experiments.error_search import search_once
 from lengthgen.results.progress import StepReport
 from lengthgen.results.run_directory import SETTINGS, describe
 from lengthgen.task.resolve import build
@@ -30,8 +32,8 @@ def main() -> None:
     # Whatever a library prints must not get into the answers.
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
-    directories: SimpleQueue[Path] = SimpleQueue()
-    threading.Thread(target=_listen, args=(directories,), daemon=True).start()
+    orders: SimpleQueue[tuple[str, bool]] = SimpleQueue()
+    threading.Thread(target=_listen, args=(orders,), daemon=True).start()
 
     def say(**message: object) -> None:
         answers.write(json.dumps(message) + "\n")
@@ -46,15 +48,18 @@ def main() -> None:
 
     warnings.showwarning = pass_on  # type: ignore[assignment]
     while True:
+        directory, searches = orders.get()
         try:
-            train_directory(directories.get(), lambda report: say(**report._asdict()))
+            train_directory(Path(directory), lambda report: say(**report._asdict()), searches)
         except LengthgenError as error:
             say(error=describe(error), out_of_memory=isinstance(error, OutOfMemoryError))
         else:
             say()
 
 
-def train_directory(directory: Path, on_step: Callable[[StepReport], None]) -> None:
+def train_directory(
+    directory: Path, on_step: Callable[[StepReport], None], searches: bool = False
+) -> None:
     # Imported late, so that a parent's death is noticed even while torch loads.
     from lengthgen.training.loop import train_run
 
@@ -67,12 +72,14 @@ def train_directory(directory: Path, on_step: Callable[[StepReport], None]) -> N
         near = directory if settings.task.kind == "examples" else None
         task = _build_once(settings.task, near)
         require_unchanged(task, settings.task, settings.test_length, settings.task_digest)
-    train_run(task, settings, directory, on_step)
+    result = train_run(task, settings, directory, on_step)
+    if searches:
+        search_once(task, directory, result)
 
 
-def _listen(directories: SimpleQueue[Path]) -> None:
+def _listen(orders: SimpleQueue[tuple[str, bool]]) -> None:
     for line in sys.stdin:
-        directories.put(Path(json.loads(line)))
+        orders.put(json.loads(line))
     # The pipe closes however the parent dies. Every write is atomic, so stopping here is safe.
     os._exit(0)
 

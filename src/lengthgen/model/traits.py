@@ -36,6 +36,8 @@ class ArchitectureTraits:
     """Its own settings, `--model.options.NAME`, with their defaults."""
     muon: bool = False
     """Whether its `hidden_matrices` are to be trained by Muon."""
+    jitter: bool = False
+    """Whether it is a `Transformer` whose attention may be jittered in training."""
     training: Mapping[str, OptionValue] = field(default_factory=dict)
     """Its changes to the training settings of the default recipe."""
 
@@ -45,6 +47,7 @@ TRANSFORMER = ArchitectureTraits(
     takes_positions=True,
     uses=("layers", "heads", "width", "log_scaling", "dropout", "windowed_heads"),
     muon=True,
+    jitter=True,
 )
 PLAIN_MODULE = ArchitectureTraits(training={"learning_rate": 3e-3, "weight_decay": 0.01})
 """For `name(vocab_size)`. A recipe's own rates are tuned for a transformer under Muon."""

@@ -6,7 +6,8 @@ looks at them by group, each group being the rows of one length.
 
 import copy
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import ClassVar, NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -19,6 +20,7 @@ from lengthgen.core.vocabulary import Ints
 from lengthgen.model.base import SequenceModel
 from lengthgen.model.cache import Cache
 from lengthgen.model.config import BlockShape, Config, ModelConfig
+from lengthgen.model.jitter import Jitter
 from lengthgen.model.masks import Masks
 from lengthgen.model.packing import Group, Numbering, Packed, pack
 from lengthgen.model.positions import AttentionInputs, PositionScheme, Table
@@ -43,6 +45,7 @@ class Layer(NamedTuple):
     masks: Masks
     cache: Cache | None
     tap: Tap | None
+    jitter: Jitter = Jitter()
 
     def tapped(self, name: str, activation: Tensor) -> Tensor:
         return self.tap(f"blocks.{self.number}.{name}", activation) if self.tap else activation
@@ -74,6 +77,8 @@ class Attention(nn.Module):
         keys, values = self.key(stream), self.value(stream)  # (tokens, heads * head width)
         if self.config.log_scaling:
             queries = queries * layer.needed(layer.packed.columns).to(queries).log1p()[:, None]
+        if layer.jitter.sharpness != 1:
+            queries = queries * layer.jitter.sharpness
 
         groups, rotate = layer.packed.shapes, layer.positions.rotate
         asking = [group.read_columns if layer.is_last else group.columns for group in groups]
@@ -99,7 +104,10 @@ class Attention(nn.Module):
             )
             heads = layer.tapped("attention.mixed", heads)  # (rows, heads, queries, value width)
             mixed.append(heads.transpose(1, 2).flatten(2).flatten(0, 1))
-        return layer.tapped("attention.output", self.output(torch.cat(mixed)))
+        joined = torch.cat(mixed)  # (tokens needed, heads * value width)
+        if layer.jitter.gain != 1:
+            joined = joined * layer.jitter.gain
+        return layer.tapped("attention.output", self.output(joined))
 
     def _by_head(self, flat: Tensor, rows: int) -> Tensor:
         heads = self.shape.heads
@@ -196,6 +204,7 @@ class Transformer(SequenceModel):
         self.layers = [self.block_class(config, shape) for shape in config.blocks]
         self.blocks = nn.ModuleList(self.layers)  # registers them, but forgets their type
         self.final_norm = self.block_class.norm(config.width)
+        self.jitters: Sequence[Jitter] = [Jitter()] * len(self.layers)
 
     def packed_logits(self, packed: Packed, cache: Cache | None = None) -> Tensor:
         self.require_positions(packed.positions_needed)
@@ -203,8 +212,8 @@ class Transformer(SequenceModel):
         stream = self.positions.embed(self.embedding(packed.tokens), packed)  # (tokens, width)
         stream = self.dropout(stream)
         stream = tap("embedding", stream) if tap else stream
-        for number, block in enumerate(self.layers):
-            layer = Layer(number, number == last, packed, self.positions, masks, cache, tap)
+        for number, (block, jitter) in enumerate(zip(self.layers, self.jitters, strict=True)):
+            layer = Layer(number, number == last, packed, self.positions, masks, cache, tap, jitter)
             stream = block(stream, layer)
         logits = functional.linear(self.final_norm(stream), self.readout)  # (tokens read, outputs)
         return tap("logits", logits) if tap else logits
@@ -242,6 +251,14 @@ class Transformer(SequenceModel):
         earlier, other = self.tap, copy.copy(self)
         other.tap = (lambda name, value: tap(name, earlier(name, value))) if earlier else tap
         return other
+
+    @contextmanager
+    def jittered(self, jitters: Sequence[Jitter]) -> Iterator[None]:
+        before, self.jitters = self.jitters, jitters
+        try:
+            yield
+        finally:
+            self.jitters = before
 
     def use_position_numbers(self, numbering: Numbering | None) -> None:
         self.positions.task_numbering = numbering

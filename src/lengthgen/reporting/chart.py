@@ -34,7 +34,7 @@ def _draw(finding: Finding) -> Figure:
             height = _ERRORS_AT + _ERRORS_APART * sorted(errors).index(run.settings.seed)
             axes.plot(error.length, height, color=colour, **_ERROR_MARK)
         axes.plot(
-            *curve(run.bins),
+            *curve(run.harder_bins),
             color=colour,
             marker=_MARKERS[number % len(_MARKERS)],
             linestyle="-" if run.fitted else ":",
@@ -43,7 +43,7 @@ def _draw(finding: Finding) -> Figure:
             markerfacecolor="none",
             label=f"seed {run.settings.seed}" + ("" if run.fitted else " (did not fit)"),
         )
-    bins = runs[0].bins
+    bins = runs[0].harder_bins
     axes.stairs(
         [each.commonest_answer for each in bins],
         [0, *(each.length_max + 0.5 for each in bins)],

@@ -31,6 +31,7 @@ def render_page(study: Study, curve_of: Callable[[RunResult], Sequence[CurvePoin
         method=tasks.method,
         evidence=tasks.evidence,
         by_seed=studies.by_seed,
+        rungs=studies.rungs,
         error_searches=studies.error_searches,
         other_inputs=scores.other_inputs,
         sample_errors=_sample_errors,

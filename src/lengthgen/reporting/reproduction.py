@@ -7,7 +7,7 @@ from markupsafe import Markup
 from lengthgen.reporting.figures import experiment_figure
 from lengthgen.reporting.templates import render
 from lengthgen.results.comparison import caption, comparison
-from lengthgen.results.records import FAILS_AT_MOST, FITS_AT_LEAST
+from lengthgen.results.records import FITS_AT_LEAST, HOLDS_AT_LEAST
 from lengthgen.results.reproductions import Reproduction
 
 
@@ -26,6 +26,6 @@ def render_reproduction(reproduction: Reproduction) -> tuple[str, Mapping[str, s
         caption=caption,
         comparison=comparison,
         fits_at=FITS_AT_LEAST,
-        cut=FAILS_AT_MOST,
+        cut=HOLDS_AT_LEAST,
     )
     return text, figures

@@ -1,13 +1,12 @@
 """What the commands return. Each record is also the JSON object that `--json` prints."""
 
 from collections.abc import Sequence
-from itertools import zip_longest
 from statistics import median
 from typing import Any, Literal, TypeAlias
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
-from lengthgen.core.options import ProgramKind, ReadAt
+from lengthgen.core.options import HARD, ProgramKind, ReadAt
 from lengthgen.results.intervals import median_interval
 from lengthgen.results.record import Record
 from lengthgen.results.settings import RunSettings
@@ -21,9 +20,10 @@ Setting: TypeAlias = bool | int | float | str | None
 
 FITS_AT_LEAST = 0.98
 """Exact match on the training lengths, below which a model did not fit."""
-GENERALIZES_AT_LEAST = 0.95
-FAILS_AT_MOST = 0.75
-"""Exact match on the last bin. Between this and the bound above, a result is inconclusive."""
+HOLDS_AT_LEAST = 0.95
+"""Exact match on longer inputs, from which a model generalizes to them."""
+FURTHEST = 10
+"""Times the training length: how far a model's reach is probed."""
 SCRATCHPAD_SCORES = {"step_accuracy": "steps right", "final_answer": "final answers right"}
 """The measures that only some tasks have, and what tables call them."""
 
@@ -130,6 +130,8 @@ class Score(_WithScratchpadScores):
     """As in the bin that this row is from."""
     trained_on: str | None = None
     """The model's own task, if it was scored on another."""
+    hard_exact_match: float | None = None
+    """On hard inputs of these lengths, if the model was trained on such."""
 
     @classmethod
     def of(cls, measured: "Bin", **labels: Any) -> "Score":
@@ -154,6 +156,10 @@ class LengthCount(Record):
     length: int
     examples: int
     correct: int
+
+
+def share_correct(counts: Sequence[LengthCount]) -> float:
+    return sum(each.correct for each in counts) / sum(each.examples for each in counts)
 
 
 class Bin(_WithScratchpadScores):
@@ -182,7 +188,7 @@ class Bin(_WithScratchpadScores):
 
     @property
     def exact_match(self) -> float:
-        return sum(each.correct for each in self.by_length) / self.examples
+        return share_correct(self.by_length)
 
 
 def _counts_eos(measured: Bin, run: RunSettings) -> bool:
@@ -200,6 +206,27 @@ class StressTest(Record):
     """That of another learner, at the training length."""
 
 
+class Probe(Record):
+    """A small test beyond the test length."""
+
+    length_min: int
+    length_max: int
+    examples: int
+    correct: int
+
+
+class Reach(Record):
+    """The end of the last bin or probe up to which a model holds on all."""
+
+    length: int
+    probes: tuple[Probe, ...] = ()
+    limit: str | None = None
+    """If nothing failed, why nothing longer was tried. The length is then a lower bound."""
+
+    def __str__(self) -> str:
+        return f"at least {self.length}" if self.limit else str(self.length)
+
+
 class RunResult(Record):
     """A finished training run. Its first bin holds the training lengths."""
 
@@ -214,10 +241,28 @@ class RunResult(Record):
     ranks: int = 1
     """The processes that trained it together."""
     backend: str = "autograd"
+    validation: tuple[LengthCount, ...] = ()
+    """On fresh draws of what it was trained on. Every choice among models goes by these."""
+    reach: Reach | None = None
+
+    @property
+    def hard_bins(self) -> tuple[Bin, ...]:
+        """The test on hard inputs, if the model was trained on those. Otherwise an error on them
+        would show a shift of the distribution, and not of the length."""
+        if self.settings.training.inputs != HARD:
+            return ()
+        tests = (test.bins for test in self.stress_tests if test.inputs == HARD)
+        return next((bins for bins in tests if len(bins) == len(self.bins)), ())
+
+    @property
+    def harder_bins(self) -> tuple[Bin, ...]:
+        """For each range of lengths, the test with the lower score. Outcomes go by these."""
+        pairs = zip(self.bins, self.hard_bins or self.bins, strict=True)
+        return tuple(min(pair, key=lambda each: each.exact_match) for pair in pairs)
 
     @property
     def fitted(self) -> bool:
-        return self.bins[0].exact_match >= FITS_AT_LEAST
+        return self.harder_bins[0].exact_match >= FITS_AT_LEAST
 
     @property
     def token_accuracy_counts_eos(self) -> bool:
@@ -230,6 +275,10 @@ def medians_by_bin(runs: Sequence[RunResult], measure: str) -> tuple[float, ...]
         return ()
     by_seed = ([getattr(each, measure) for each in run.bins] for run in runs)
     return tuple(median(shares) for shares in zip(*by_seed, strict=True) if None not in shares)
+
+
+def median_shares(by_seed: Sequence[Sequence[Bin]]) -> tuple[float, ...]:
+    return tuple(median(each.exact_match for each in bins) for bins in zip(*by_seed, strict=False))
 
 
 class TrainedModel(Record):
@@ -253,11 +302,6 @@ class Counterexample(Example):
     found_by: SearchMethod
     found_at: int
     """Its length before it was shrunk."""
-
-    @property
-    def first_difference(self) -> int:
-        pairs = zip_longest(self.answer, self.predicted)
-        return next((place for place, (right, said) in enumerate(pairs) if right != said), 0)
 
 
 class Falsification(Record):
@@ -283,15 +327,35 @@ class Falsification(Record):
     """The model's own task, if it was searched on another."""
 
 
+class Rung(Record):
+    """Settings that a study tried, and left because they did not fit."""
+
+    settings: RunSettings
+    parameters: int
+    validation: float
+    """The median exact match on the training lengths."""
+
+    @classmethod
+    def of(cls, runs: Sequence[RunResult]) -> "Rung":
+        # A run that was stored without a validation set stands by its first bin.
+        shares = (share_correct(run.validation or run.bins[0].by_length) for run in runs)
+        first = runs[0]
+        return cls(
+            settings=first.settings.without_seed,
+            parameters=first.parameters,
+            validation=median(shares),
+        )
+
+
 class Finding(Record):
-    """Prediction and measurement for one task and one position scheme."""
+    """Prediction and measurement for one task and one method."""
 
     verdict: Verdict
     outcome: Outcome
     agrees: bool | None
     """None where the prediction is unknown, or the experiment does not settle the question."""
     exact_match: tuple[float, ...]
-    """For each bin, the median over all seeds."""
+    """For each bin, the median over all seeds, on the task's plain inputs."""
     summary: str
     command: str
     runs: tuple[RunResult, ...]
@@ -305,6 +369,12 @@ class Finding(Record):
     """In a sweep, those that differ between the findings of a task and scheme."""
     searches: dict[int, Falsification] = Field(default_factory=dict)
     """By seed, the search for a short error that a study made."""
+    hard_exact_match: tuple[float, ...] = ()
+    """As `exact_match`, on hard inputs."""
+    reach: Reach | None = None
+    """That of the median seed."""
+    rungs: tuple[Rung, ...] = ()
+    """What was tried before these runs, in order."""
 
     @property
     def shortest_errors(self) -> list[tuple[int, Counterexample]]:
@@ -313,9 +383,14 @@ class Finding(Record):
         return sorted(((seed, each) for seed, each in found if each), key=lambda x: x[1].length)
 
     @property
+    def harder_exact_match(self) -> tuple[float, ...]:
+        """For each bin, the median over all seeds on the harder test, which the outcome goes by."""
+        return median_shares([run.harder_bins for run in self.runs])
+
+    @property
     def intervals(self) -> tuple[tuple[float, float], ...]:
-        """For each bin, where the median exact match of all possible seeds is likely to lie."""
-        by_bin = zip(*(run.bins for run in self.runs), strict=True)
+        """For each bin, where that median of all possible seeds is likely to lie."""
+        by_bin = zip(*(run.harder_bins for run in self.runs), strict=True)
         return tuple(median_interval([each.exact_match for each in bins]) for bins in by_bin)
 
     def medians(self, measure: str) -> tuple[float, ...]:

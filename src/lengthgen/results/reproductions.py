@@ -37,7 +37,7 @@ class Case(Record):
     prediction: Prediction | None = None
     outcome: Outcome | None = None
     agrees: bool | None = None
-    """Whether the last median is on the predicted side of 75%, given a fit and a verdict."""
+    """Whether the outcome is as predicted, where both settle the question."""
     program_lines: int | None = None
     curve: tuple[tuple[float, float], ...] = ()
     """Lengths, each with the median exact match around it."""

@@ -60,6 +60,7 @@ class TrainingSettings(Record):
     positional_penalty: Annotated[float, Field(ge=0)] = 0.0
     window: Annotated[int, Field(ge=0, le=100_000)] = 0
     inputs: str | None = None
+    jitter: bool = False
 
 
 class RunSettings(Record):
@@ -83,7 +84,12 @@ class RunSettings(Record):
     task_digest: str | None = None
     """For a task in Python: of what it computes and reads at this run's lengths."""
     after: str | None = None
-    """The fingerprint, with seed 0, of the settings that were tried first and did not fit."""
+    """On a ladder, the fingerprint of the rung below, without its seed."""
+
+    @property
+    def without_seed(self) -> Self:
+        """What the seeds of one experiment share."""
+        return self.model_copy(update={"seed": 0})
 
     @property
     def is_portable(self) -> bool:

@@ -66,7 +66,7 @@ class StoredFormat(Generic[R]):
             return validated(self.record, document), sealed
 
 
-SETTINGS = StoredFormat("run.json", RunSettings, version=2, sealed_from=2)
+SETTINGS = StoredFormat("run.json", RunSettings, version=3, sealed_from=2)
 """Every other file of a run names these settings, so that no file passes for another run's."""
 
 

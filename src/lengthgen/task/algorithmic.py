@@ -12,7 +12,7 @@ from lengthgen.core.vocabulary import EOS, Bools, Ints
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task, refuse_read_at
 from lengthgen.task.domain import Domain, Strings
-from lengthgen.task.hard_inputs import with_patterns
+from lengthgen.task.hard_inputs import PATTERNED, with_patterns
 from lengthgen.task.layout import Continuation, Examples
 
 BITS = ("0", "1")
@@ -83,13 +83,14 @@ class StringTask(AlgorithmicTask):
 class CountingTask(StringTask):
     """The answer depends on the counts of letters, so near ties and long runs are the hard part."""
 
-    inputs = MappingProxyType({HARD: "half are long runs, repeats and near ties"})
-    stress_tests = (HARD,)
+    inputs = MappingProxyType({HARD: PATTERNED})
+    stress_tests, has_hard_inputs = (HARD,), True
 
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
         prompts = self.prompts(length, count, rng)
-        if self.spec.inputs == HARD:
-            prompts = with_patterns(prompts, len(self.alphabet), self.valid, rng)
+        if self.draws_hard_inputs:
+            changed = with_patterns(prompts, np.arange(len(self.alphabet)), rng)
+            prompts = np.where(self.valid(changed)[:, None], changed, prompts)
         return Examples(prompts, self.answers(prompts))
 
 

@@ -52,6 +52,8 @@ class Task(Distribution):
     """Other distributions of prompts that `spec.inputs` may name, with their descriptions."""
     stress_tests: tuple[str, ...] = ()
     """Those of them on which every trained model is also scored."""
+    has_hard_inputs = False
+    """Whether its inputs `hard` are lengthgen's own, on which the default recipe trains."""
     members_only = False
     """Whether the prompts are only the words of a language."""
     scores_final_answer = False
@@ -59,6 +61,8 @@ class Task(Distribution):
 
     usual_pe = "none"
     tuning = Tuning()
+    has_own_recipe = has_own_train_length = False
+    """Whether the user set these with the task, so that a study must leave them as they are."""
     position_numbers: Callable[[Ints], Ints] | None = None
     """For position coupling: from rows of tokens, a number for each that no later token affects."""
 
@@ -114,9 +118,13 @@ class Task(Distribution):
         inputs = recipe.training.inputs
         if self.spec.inputs:  # the user's choice outranks the inputs that a recipe trains on
             inputs = None
-        elif name == "fast" and HARD in self.inputs:
+        elif name == "fast" and self.has_hard_inputs:
             inputs = inputs or HARD
         return recipe._replace(training=recipe.training.model_copy(update={"inputs": inputs}))
+
+    @property
+    def draws_hard_inputs(self) -> bool:
+        return self.has_hard_inputs and self.spec.inputs == HARD
 
     def with_inputs(self, inputs: str | None) -> "Task":
         """The same task on another distribution of prompts."""

@@ -13,7 +13,9 @@ from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.task.edits import edited, resized
 from lengthgen.task.patterns import patterned, rearranged
 
-_PLAIN_SHARE = 0.15
+PATTERNED = "up to half are long runs, repeats and near ties"
+
+_PLAIN_SHARE = 0.25
 _NEAR_MISS_SHARE = {True: 0.5, False: 0.75}
 """Of the members and of the non-members that are not plain."""
 _PATTERNED_SHARE = 0.5
@@ -91,13 +93,10 @@ class WordsByTrial:
         return np.vstack(found)
 
 
-def with_patterns(
-    prompts: Ints, letters: int, valid: Callable[[Ints], Bools], rng: np.random.Generator
-) -> Ints:
-    """About half of the prompts give way to long runs, repeats and near ties."""
+def with_patterns(prompts: Ints, letters: Ints, rng: np.random.Generator) -> Ints:
+    """About half of the prompts give way to patterns, which need not be valid inputs."""
     count, length = prompts.shape
     if not length:
         return prompts
-    words = rng.permutation(patterned(letters, length, count, rng))
-    taken = valid(words) & (rng.random(count) < _PATTERNED_SHARE)
-    return np.where(taken[:, None], words, prompts)
+    words = letters[rng.permutation(patterned(len(letters), length, count, rng))]
+    return np.where(rng.random((count, 1)) < _PATTERNED_SHARE, words, prompts)

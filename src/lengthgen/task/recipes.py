@@ -82,6 +82,10 @@ class Tuning(NamedTuple):
         return Recipe(ModelSettings(**model), TrainingSettings(**settings), examples, lengths)
 
 
+UNTUNED = Tuning(fast=Changes(layers=4, learning_rate=2e-3, muon_rate=0.004, jitter=True))
+"""For a task that nobody has tuned a recipe for. Depth lets it fit most of those."""
+
+
 def sized(layers: int, heads: int, width: int, learning_rate: float) -> Changes:
     """A row of a paper's table of models."""
     return Changes(layers=layers, heads=heads, width=width, learning_rate=learning_rate)

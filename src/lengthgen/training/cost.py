@@ -6,9 +6,9 @@ from typing import NamedTuple
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
 
-_FLOP_PER_SECOND = 4e10
-_SECONDS_PER_LAYER_AND_STEP = 4e-3
-"""Small models wait on Python and on small kernels. Both rates are those of one server core."""
+_FLOP_PER_SECOND = 8e10
+_SECONDS_PER_LAYER_AND_STEP = 2e-4
+"""Both rates are those of the fused backend on one server core. Autograd is slower."""
 _FORWARD_AND_BACKWARD = 3
 
 

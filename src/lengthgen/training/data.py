@@ -9,6 +9,7 @@ from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Ints
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
+from lengthgen.task.hashes import Hashes, input_hashes
 from lengthgen.task.layout import Batch
 from lengthgen.task.trace import Trace
 from lengthgen.training.contexts import pack_contexts
@@ -16,6 +17,7 @@ from lengthgen.training.contexts import pack_contexts
 _EXAMPLES_PER_CHUNK = 6_400
 _TRACE_TOKENS_PER_CHUNK = 5_000_000
 _CURRICULUM_START = 6
+_CHUNKS_REMEMBERED = 1_000
 
 
 class ShiftedBatch(NamedTuple):
@@ -31,6 +33,8 @@ class TrainingData:
         self._task = task = task.with_inputs(training.inputs)
         self._settings = settings
         self._context = task.context_size(settings.test_length, training.window)
+        self._seen: dict[int, tuple[Ints, Hashes]] = {}
+        """By chunk, the step and the hash of each example."""
         self._among = range(1, settings.train_length + 1)
         mixture = task.mixture(self._among)
         self._lengths = np.array(list(mixture))
@@ -52,12 +56,21 @@ class TrainingData:
         for chunk in range(start // size, -(-stop // size)):
             yield from self._chunk(chunk)[max(0, start - chunk * size) : stop - chunk * size]
 
+    def hashes(self, stop: int) -> Iterator[Hashes]:
+        """Of the inputs before this step. What a resumed run drew earlier is drawn again."""
+        for chunk in range(-(-stop // self._chunk_steps)):
+            if chunk not in self._seen:
+                self._chunk(chunk)
+            steps, hashes = self._seen[chunk]
+            yield hashes[steps < stop]
+
     def _chunk(self, chunk: int) -> list[list[ShiftedBatch]]:
         rng = generator(Stream.TRAINING, self._settings.seed, chunk)
         first = chunk * self._chunk_steps
         steps = np.arange(first, min(first + self._chunk_steps, self._settings.training.steps))
         lengths = self._draw_lengths(steps, rng)
         drawn: list[list[ShiftedBatch]] = [[] for _ in steps]
+        owners, hashes = [], []
         for length in np.unique(lengths).tolist():
             counts = (lengths == length) @ self._group_sizes  # a step's groups of one length merge
             (needing,) = counts.nonzero()
@@ -66,6 +79,11 @@ class TrainingData:
                 needing.tolist(), self._split(batch, counts[needing], rng), strict=True
             ):
                 drawn[step].append(group)
+            owners.append(np.repeat(steps, counts))
+            hashes.append(input_hashes(batch))
+        if len(self._seen) >= _CHUNKS_REMEMBERED:
+            self._seen.popitem()
+        self._seen[chunk] = np.concatenate(owners), np.concatenate(hashes)
         return drawn
 
     def _split(self, batch: Batch, counts: Ints, rng: np.random.Generator) -> list[ShiftedBatch]:

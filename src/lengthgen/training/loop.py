@@ -2,15 +2,16 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 from torch import Tensor
 
 from lengthgen.core.errors import RunFailedError
-from lengthgen.evaluation.runs import evaluate, fits, stress_test
+from lengthgen.evaluation.runs import evaluate, stress_test, validate, with_reach
 from lengthgen.model.base import SequenceModel
 from lengthgen.model.blame import blamed
 from lengthgen.model.build import seeded
@@ -18,12 +19,11 @@ from lengthgen.model.device import pick_device, repeatable
 from lengthgen.model.registry import planned_code
 from lengthgen.model.store import save_model
 from lengthgen.results.progress import StepReport
-from lengthgen.results.records import RunResult
+from lengthgen.results.records import RunResult, share_correct
 from lengthgen.results.run_directory import RESULT, forget_failure, locked
 from lengthgen.results.settings import RunSettings
 from lengthgen.results.training_curve import read_curve
 from lengthgen.task.base import Task
-from lengthgen.task.layout import Batch
 from lengthgen.task.lengths import bins_for
 from lengthgen.training.backends.choice import BACKENDS, choose_backend
 from lengthgen.training.checkpoint import (
@@ -135,7 +135,7 @@ def _train(
 def _fits(model: SequenceModel, task: Task, settings: RunSettings) -> bool:
     """Whether the model is perfect on the training lengths, on examples apart from the test's."""
     model.eval()
-    is_perfect = fits(model, task, settings)
+    is_perfect = share_correct(validate(model, task, settings)) == 1
     model.train()
     return is_perfect
 
@@ -150,14 +150,11 @@ def _result(
 ) -> RunResult:
     model.eval()
 
-    def trained_on() -> Iterator[Batch]:
-        # Drawing the training data again costs less than storing it in every checkpoint.
-        return (group.batch for step in data.steps(0, progress.steps) for group in step)
-
+    trained_on = partial(data.hashes, progress.steps)
     first, *later = bins_for(task, settings.train_length, settings.test_length)
     bins = [evaluate(model, task, first, settings, trained_on=trained_on())]
     bins += [evaluate(model, task, lengths, settings) for lengths in later]
-    return RunResult(
+    result = RunResult(
         settings=settings,
         bins=tuple(bins),
         stress_tests=tuple(
@@ -171,7 +168,9 @@ def _result(
         ranks=ranks.count,
         backend=str(progress.backend),
         versions={name: version(name) for name in ("lengthgen", "torch", "numpy")},
+        validation=validate(model, task, settings),
     )
+    return with_reach(model, task, result)
 
 
 def _saved(model: SequenceModel, result: RunResult, directory: Path) -> RunResult:

@@ -77,6 +77,9 @@ def training_fields(
         raise unreachable("training.muon_rate", code)
     if given.get("positional_penalty") and not traits.takes_positions:
         raise unreachable("training.positional_penalty", code)
+    if given.get("jitter") and not traits.jitter:
+        raise unreachable("training.jitter", code)
+    fields["jitter"] &= traits.jitter
     if not traits.muon:
         fields["muon_rate"] = 0
     if is_default:

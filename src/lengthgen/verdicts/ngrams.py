@@ -4,7 +4,7 @@ import inspect
 from dataclasses import replace
 
 from lengthgen.raspl.tracing import trace
-from lengthgen.results.records import GENERALIZES_AT_LEAST
+from lengthgen.results.records import HOLDS_AT_LEAST
 from lengthgen.task.base import Task
 from lengthgen.turing.lines import shown
 from lengthgen.verdicts.judge import Evidence, Question
@@ -41,7 +41,7 @@ def assuming_distinct_ngrams(evidence: Evidence, question: Question) -> Evidence
 
 
 def _mostly_clean(found: Survey) -> bool:
-    return len(found.clean) >= GENERALIZES_AT_LEAST * found.examples
+    return len(found.clean) >= HOLDS_AT_LEAST * found.examples
 
 
 def _first_failure(found: Survey) -> str:

@@ -9,17 +9,19 @@ import lengthgen
 from lengthgen.cli import parameters as p
 from lengthgen.cli.progress import showing_progress
 from lengthgen.cli.terminal import show_result
-from lengthgen.core.options import Paper, Place, Scale
+from lengthgen.core.options import Place, Reproducible, Scale
 from lengthgen.core.slurm_options import SlurmOptions
 
 
 def reproduce(
-    paper: Paper,
+    paper: Reproducible,
     /,
     *,
     scale: Scale = "cpu",
     only: str | None = None,
     seeds: int | None = None,
+    seed: int | None = None,
+    tasks: int | None = None,
     out: Path | None = None,
     on: Place = "local",
     slurm: Annotated[SlurmOptions | None, Parameter(group="Slurm")] = None,
@@ -34,13 +36,17 @@ def reproduce(
     Parameters
     ----------
     paper:
-        Huang et al., Zhou et al. or Hou et al.
+        Huang et al., Zhou et al. or Hou et al. `forecast` tests verdicts on fresh random tasks.
     scale:
         Small models for a laptop, or the paper's own, which need GPUs.
     only:
         Some of the experiments that `--dry-run` lists, as in `main,induction`.
     seeds:
-        How many; by default 3 at CPU scale.
+        How many; by default 3 at CPU scale, and 1 in a forecast.
+    seed:
+        In a forecast, the seed from which the tasks are drawn.
+    tasks:
+        In a forecast, how many to draw for each experiment.
     out:
         The directory for the pages and the runs; by default `studies/PAPER-SCALE`.
     on:
@@ -58,6 +64,8 @@ def reproduce(
             scale=scale,
             only=() if only is None else only,
             seeds=seeds,
+            seed=seed,
+            tasks=tasks,
             out=out,
             overwrite=overwrite,
             on=on,

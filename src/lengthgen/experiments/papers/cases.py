@@ -7,7 +7,7 @@ import numpy as np
 from lengthgen.experiments.papers.presets import PlannedExperiment
 from lengthgen.raspl.tracing import trace
 from lengthgen.results.curves import curve
-from lengthgen.results.records import FAILS_AT_MOST, Bin, Finding, RunResult
+from lengthgen.results.records import Bin, Finding, RunResult
 from lengthgen.results.reproductions import Case, Measure, Values, medians_over_seeds
 from lengthgen.task.base import Task
 
@@ -56,11 +56,9 @@ def cases_of(experiment: PlannedExperiment, task: Task, finding: Finding) -> Ite
 
 
 def _judged(case: Case, finding: Finding) -> Case:
-    prediction, last, agrees = finding.verdict.prediction, case.medians[-1], None
-    if finding.outcome != "did not fit" and prediction != "unknown" and last is not None:
-        agrees = (last > FAILS_AT_MOST) == (prediction == "generalizes")
+    prediction, outcome = finding.verdict.prediction, finding.outcome
     return case.model_copy(
-        update={"prediction": prediction, "outcome": finding.outcome, "agrees": agrees}
+        update={"prediction": prediction, "outcome": outcome, "agrees": finding.agrees}
     )
 
 
@@ -86,20 +84,13 @@ def _setup(run: RunResult) -> str:
     return f"{model.layers}/{model.heads}/{model.width}, {run.settings.training.steps:,} steps"
 
 
-def summary(measure: Measure, cases: Sequence[Case]) -> str:
-    """How the cases with a verdict came out, by the rule of `Case.agrees`."""
+def summary(cases: Sequence[Case]) -> str:
     trained = [case for case in cases if case.outcome]
     if not trained:
         return ""
-    fitted = sum(case.fitted for case in trained)
-    text = f"{fitted} of {len(trained)} cases fit their training lengths."
-    judged = [case for case in trained if case.agrees is not None]
-    if not judged:
-        return text
-    agreeing = sum(bool(case.agrees) for case in judged)
-    text += f" Where there is also a verdict, it agrees in {agreeing} of {len(judged)}."
-    if measure == "bins":
-        clear = sum(case.outcome == case.prediction for case in judged)
-        open_cases = sum(case.outcome == "inconclusive" for case in judged)
-        text += f" By a study's stricter rule it agrees in {clear}, with {open_cases} inconclusive."
+    fitted = [case for case in trained if case.fitted]
+    text = f"{len(fitted)} of {len(trained)} cases fit their training lengths."
+    if judged := [case for case in fitted if case.prediction != "unknown"]:
+        agreeing = sum(bool(case.agrees) for case in judged)
+        text += f" Where there is also a verdict, it agrees in {agreeing} of {len(judged)}."
     return text

@@ -58,7 +58,7 @@ def planned_fits(scale: AtScale, seeds: int) -> list[Fit]:
     ]
 
 
-def carry_out_fit(planned: Fit, out: Path, on_progress: ProgressCallback | None) -> None:
+def train_fit(planned: Fit, out: Path, on_progress: ProgressCallback | None) -> None:
     if not planned.is_finished(out):
         from lengthgen.experiments.papers.position_fits import fit  # loads torch
 

@@ -35,6 +35,7 @@ class Model(Structure):
         *_each(c_int64, "layers heads width hidden vocabulary"),
         ("embedding", Parameter),
         ("blocks", POINTER(Block)),
+        ("jitters", c_void_p),
         ("final_norm", Affine),
         ("positions", Positions),
     )

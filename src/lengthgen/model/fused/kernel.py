@@ -68,6 +68,8 @@ class Kernel:
         self._gradients, self._optimizer = gradients or {}, optimizer
         self._library = library or load_library()
         self._held: dict[object, Tensor] = {}  # whatever the kernel has a pointer to
+        self.jitters = np.ones((len(model.config.blocks), 2), np.float32)
+        """Each layer's `Jitter`, to be changed in place."""
         self._description = self._describe()
         self._batch, self._extent = interface.Batch(), interface.Extent()
         self._numbers = np.empty(0, np.int64)
@@ -183,6 +185,7 @@ class Kernel:
             vocabulary=len(config.vocabulary),
             embedding=self._parameter(tensors["embedding.weight"]),
             blocks=(interface.Block * layers)(*blocks),
+            jitters=self.jitters.ctypes.data,
             final_norm=affine("final_norm"),
             positions=interface.Positions(
                 table=self._parameter(effects.trained_table),

@@ -51,7 +51,7 @@ class Renderer:
             case blocks.Details(summary, parts):
                 return _tag("details", _tag("summary", self._cells(summary)) + self.render(parts))
             case blocks.Each(records):
-                shown = records[: self.rows // 5]
+                shown = records[: self.rows // 10]
                 drawn = _joined(self.render(view(each)) for each in shown)
                 return drawn + _more(len(records) - len(shown), "results")
             case other:

@@ -58,7 +58,8 @@ def _answer_line(result: WordResult) -> Line:
     if said is None:
         word = shorten(spell_word(result.word[:_LONGEST_WORD]), _LONGEST_WORD)
         return line(Badge("accept" if result.accepted else "reject"), "  ", Code(word))
-    return line(Tokens(result.word), "  ->  ", Tokens(said, cut_off=bool(result.cut_off)))
+    remark = ["  (cut off)"] if result.cut_off else []
+    return line(Tokens(result.word), "  ->  ", Tokens(said), *remark)
 
 
 @view.register

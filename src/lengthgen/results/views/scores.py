@@ -75,7 +75,8 @@ def _scores_of_one_model(scores: Sequence[Score]) -> Group:
 def _trained(model: TrainedModel) -> View:
     misfit = Paragraph("The model did not fit its training lengths.", style="headline")
     scores = Group([*view(model.scores), None if model.run.fitted else misfit])
-    return [scores, other_inputs([model.run]), line("Model: ", Code(model.directory))]
+    reach = line(f"Reach: length {model.run.reach}") if model.run.reach else None
+    return [scores, other_inputs([model.run]), reach, line("Model: ", Code(model.directory))]
 
 
 def other_inputs(runs: Sequence[RunResult]) -> Table | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lengthgen.core.wording import counted, percent, shorten, spelt
 from lengthgen.results.comparison import caption, comparison
-from lengthgen.results.records import SCRATCHPAD_SCORES, Finding, RunResult, Study
+from lengthgen.results.records import SCRATCHPAD_SCORES, Finding, Rung, RunResult, Study
 from lengthgen.results.reproductions import Experiment, Reproduction
 from lengthgen.results.sweeps import Sweep
 from lengthgen.results.views.blocks import (
@@ -25,7 +25,7 @@ from lengthgen.results.views.blocks import (
     view,
     view_of_list,
 )
-from lengthgen.results.views.scores import error, other_inputs, span
+from lengthgen.results.views.scores import COUNTING_EOS, error, other_inputs, span
 from lengthgen.results.views.tasks import method
 
 _MEDIANS = {
@@ -78,6 +78,12 @@ def _findings(_: Finding, findings: Sequence[Finding]) -> View:
                 curve,
             ]
         )
+        if finding.hard_exact_match:
+            rows.append(["  hard inputs", "", "", "", _curve(finding, finding.hard_exact_match)])
+        if finding.reach:
+            rows.append(["  reach", "", "", "", f"length, by seed: {_reaches(finding)}"])
+        if finding.rungs:
+            rows.append(["  did not fit", "", "", "", "; ".join(map(_rung, finding.rungs))])
         if finals := finding.medians("final_answer"):
             rows.append(["  final answers", "", "", "", _curve(finding, finals)])
         if finding.searches:
@@ -92,6 +98,22 @@ def _curve(finding: Finding, shares: Sequence[float]) -> str:
     return "  ".join(f"{span(lengths)}: {percent(share)}" for lengths, share in by_bin)
 
 
+def _reaches(finding: Finding) -> str:
+    return ", ".join(str(run.reach) for run in finding.runs)
+
+
+def _rung(rung: Rung) -> str:
+    settings = rung.settings
+    width = "" if "width" in settings.model.unused else f"width {settings.model.width}, "
+    tried = f"{width}{settings.training.steps:,} steps, to length {settings.train_length}"
+    return f"{tried}: {percent(rung.validation)}"
+
+
+def rungs(finding: Finding) -> View:
+    tried = (Paragraph(_rung(each), style="faint") for each in finding.rungs)
+    return [Group([line("Tried first, and did not fit:"), *tried])] if finding.rungs else []
+
+
 def _error_lengths(finding: Finding) -> str:
     errors = (search.counterexample for search in finding.searches.values())
     return "length, by seed: " + ", ".join(str(each.length) if each else "none" for each in errors)
@@ -104,6 +126,7 @@ def _finding(finding: Finding) -> View:
         line("Measured: ", Badge(finding.outcome)),
         Paragraph(finding.summary),
         by_seed(finding),
+        *rungs(finding),
         other_inputs(finding.runs),
         *error_searches(finding),
         Paragraph(finding.ideal_summary, "The ideal learner") if finding.ideal_summary else None,
@@ -126,13 +149,17 @@ def by_seed(finding: Finding) -> Table:
     rows: list[list[Cell]] = []
     for run in finding.runs:
         label = f"seed {run.settings.seed}" + ("" if run.fitted else " (did not fit)")
-        rows.append([label, *(Share(each.exact_match) for each in run.bins)])
+        reach = [str(run.reach)] if finding.reach else []
+        rows.append([label, *(Share(each.exact_match) for each in run.bins), *reach])
+        if run.hard_bins:
+            rows.append(["  hard inputs", *(Share(each.exact_match) for each in run.hard_bins)])
     for measure, label in _MEDIANS.items():
         if measure == "token_accuracy" and finding.runs[0].token_accuracy_counts_eos:
-            label += ", counting <eos>"
+            label = COUNTING_EOS
         if medians := finding.medians(measure):
             rows.append([label, *map(Share, medians)])
-    return Table(rows, ["lengths", *map(span, finding.runs[0].bins)], left=1)
+    header = ["lengths", *map(span, finding.runs[0].bins), *(["reach"] if finding.reach else [])]
+    return Table(rows, header, left=1)
 
 
 def error_searches(finding: Finding) -> View:

@@ -79,7 +79,8 @@ class _BitStrands(CountingTask):
 class BinaryMajority(_BitStrands):
     strands = 1
     tuning = Tuning(
-        fast=Changes(layers=1, heads=1, width=16, steps=2_000), paper=sized(1, 1, 16, 1e-3)
+        fast=Changes(layers=1, heads=1, width=16, steps=2_000, jitter=True),
+        paper=sized(1, 1, 16, 1e-3),
     )
 
     def __init__(self, spec: TaskSpec) -> None:

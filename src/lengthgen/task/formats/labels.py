@@ -23,10 +23,9 @@ from lengthgen.task.formats.state_scratchpad import StateScratchpad
 from lengthgen.task.formats.words import Words
 from lengthgen.task.hard_inputs import mixed_words
 from lengthgen.task.layout import Examples, Labels
-from lengthgen.task.recipes import Changes, Tuning
+from lengthgen.task.recipes import UNTUNED, Tuning
 from lengthgen.task.sources.base import chosen_format
 
-_UNTUNED = Tuning()
 _NEAR_MISS_SHARE = 0.75
 _NEAR_MISS_TRIES = 6
 _NEAR_LENGTHS = (0, -1, 1, -2, 2, -3, 3)
@@ -65,7 +64,7 @@ class _LanguageTask(Task):
         self.summary = f"{language.description[0].upper()}{language.description[1:]}."
         hard = "varied words" if self.members_only else "varied words, and near misses of them"
         self.inputs = {HARD: hard, **language.inputs}
-        self.stress_tests = tuple(self.inputs)
+        self.stress_tests, self.has_hard_inputs = tuple(self.inputs), HARD not in language.inputs
         self.description += self.remark_on(spec.inputs)
         if not language.exact:
             self._lengths_searched = _LENGTHS_SEARCHED
@@ -156,11 +155,15 @@ class Recognition(_LanguageTask):
         return Examples(np.vstack(parts)[order], self._labelled(order < accepted))
 
     def _words(self, length: int, count: int, rng: np.random.Generator, *, members: bool) -> Ints:
-        language = self.language
-        if self.spec.inputs == HARD:
-            return mixed_words(language.draw, language.hard, length, count, rng, members)
+        if self.draws_hard_inputs:
+            return mixed_words(self._plain_words, self.language.hard, length, count, rng, members)
+        return self._plain_words(length, count, rng, members=members)
+
+    def _plain_words(
+        self, length: int, count: int, rng: np.random.Generator, *, members: bool
+    ) -> Ints:
         if members:
-            return language.draw(length, count, rng, members=True)
+            return self.language.draw(length, count, rng, members=True)
         return self._non_members(length, count, rng)
 
     def _non_members(self, length: int, count: int, rng: np.random.Generator) -> Ints:
@@ -198,7 +201,7 @@ class PrefixLabelling(_LanguageTask):
         return self._labels.outputs
 
     def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
-        draw = self.language.hard.varied if self.spec.inputs == HARD else self.language.draw
+        draw = self.language.hard.varied if self.draws_hard_inputs else self.language.draw
         words = draw(length, count, rng, members=True)
         return Examples(words, self.answers(words))
 
@@ -207,7 +210,7 @@ class PrefixLabelling(_LanguageTask):
 
 
 def in_format(
-    spec: TaskSpec, language: Language, formats: Sequence[str] = (), tuning: Tuning = _UNTUNED
+    spec: TaskSpec, language: Language, formats: Sequence[str] = (), tuning: Tuning = UNTUNED
 ) -> Task:
     """The task that the spec asks of this language.
 
@@ -223,7 +226,7 @@ def in_format(
         task = Recognition(spec.model_copy(update={"format": "recognition"}), name, language)
     else:
         task = PrefixLabelling(spec, name, language)
-    task.tuning = tuning if format == formats[0] else tuning._replace(fast=Changes())
+    task.tuning = tuning if format == formats[0] else tuning._replace(fast=UNTUNED.fast)
     if format == "scratchpad":
         assert isinstance(language, RegularLanguage)
         task = StateScratchpad(spec, task, language)
@@ -232,7 +235,7 @@ def in_format(
 
 
 def language_entry(
-    make: Callable[[], Language], formats: Sequence[str], tuning: Tuning = _UNTUNED
+    make: Callable[[], Language], formats: Sequence[str], tuning: Tuning = UNTUNED
 ) -> Entry:
     """A language for the catalogue, which is made only when a task needs it."""
     return dict.fromkeys(formats, lambda spec: in_format(spec, make(), formats, tuning))

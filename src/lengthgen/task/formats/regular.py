@@ -41,7 +41,7 @@ class RegularLanguage(Language):
             for members in (True, False)
         }
         self.inputs = {name: each.description for name, each in dfa.inputs.items()}
-        if inputs in dfa.inputs:
+        if inputs and inputs in dfa.inputs:
             self._samplers[True] = dfa.inputs[inputs].sampler
 
     @cached_property

@@ -51,7 +51,7 @@ class CustomTask:
         `<bos> prompt`, and gives each label at its token.
     valid:
         Whether a list of tokens is a prompt of the task. Without it, searches and comparisons use
-        only what `sample` draws.
+        only what `sample` draws. With it and no `length`, the task gains the inputs `hard`.
     length:
         From a valid prompt to its length. Needed with `valid`, unless the prompts of each length
         have one size, and longer ones are larger.
@@ -72,7 +72,8 @@ class CustomTask:
     answer_after:
         In a scratchpad, the token whose last occurrence the final answer follows.
     train_length:
-        The longest training input, unless a command says otherwise.
+        The longest training input, unless a command says otherwise. By default it is 20, and a
+        study shortens it if its models do not fit.
     separator:
         Whether `<sep>` stands between the prompt and the answer.
     """
@@ -90,14 +91,15 @@ class CustomTask:
     formats: Mapping[str, Answerer | Mapping[str, Any]] = field(default_factory=dict)
     inputs: Mapping[str, Sampler] = field(default_factory=dict)
     answer_after: Token | None = None
-    train_length: int = 20
+    train_length: int | None = None
     separator: bool = True
 
     __hash__ = object.__hash__  # its dicts have no hash
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "tokens", checked_tokens(self.tokens))
-        require_between("`train_length`", self.train_length, 1, MAX_MODEL_LENGTH - 1)
+        if self.train_length is not None:
+            require_between("`train_length`", self.train_length, 1, MAX_MODEL_LENGTH - 1)
         self._check_functions()
         if self.name is not None:
             _require_names("name", [self.name])

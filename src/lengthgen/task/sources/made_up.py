@@ -18,6 +18,7 @@ from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.user_code import blaming, error_at
 from lengthgen.core.vocabulary import Ints
 from lengthgen.task.domain import Case, Numbers, OneByOne
+from lengthgen.task.hard_inputs import with_patterns
 from lengthgen.task.layout import Examples, padded
 from lengthgen.task.sources.probing import SamplerFailedError, spaced
 
@@ -66,6 +67,19 @@ def answered(task: "PythonTask", prompts: Iterable[Sequence[int]]) -> Examples |
     pairs = ((prompt, answer_if_valid(task, prompt)) for prompt in prompts)
     kept = [(prompt, answer) for prompt, answer in pairs if answer is not None]
     return Examples(*map(padded, zip(*kept, strict=True))) if kept else None
+
+
+def patterned_examples(
+    task: "PythonTask", prompts: Sequence[list[int]], rng: np.random.Generator
+) -> Iterator[tuple[int, list[int], list[int]]]:
+    """Valid patterns of the tokens of these prompts: the row that each replaces, and its answer."""
+    if len(set(map(len, prompts))) != 1:  # then a size may not tell the length
+        return
+    drawn = np.array(prompts, np.int64)
+    changed = with_patterns(drawn, np.unique(drawn), rng)
+    for row in np.flatnonzero((changed != drawn).any(axis=1)).tolist():
+        if (answer := answer_if_valid(task, prompt := changed[row].tolist())) is not None:
+            yield row, prompt, answer
 
 
 def _drawn(task: "PythonTask", length: int) -> list[list[int]]:

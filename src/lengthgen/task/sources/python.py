@@ -12,6 +12,7 @@ from pydantic import ValidationError
 
 from lengthgen import crasp, raspl
 from lengthgen.core.errors import LengthgenError
+from lengthgen.core.options import HARD
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.user_code import UserCode, blaming, error_at
 from lengthgen.core.vocabulary import EOS, Ints
@@ -21,12 +22,14 @@ from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Open, Solved, SolvedInRaspl
 from lengthgen.task.domain import Domain
+from lengthgen.task.hard_inputs import PATTERNED
 from lengthgen.task.layout import UNSCORED, Continuation, Examples, Labels, padded
-from lengthgen.task.recipes import Changes, Tuning
+from lengthgen.task.recipes import UNTUNED, Changes, Tuning
 from lengthgen.task.sources.custom import PLAIN, CustomTask, OwnRecipe
-from lengthgen.task.sources.made_up import ValidPrompts, answer_if_valid
+from lengthgen.task.sources.made_up import ValidPrompts, answer_if_valid, patterned_examples
 from lengthgen.task.sources.probing import identified, sampled, spaced
 
+_TRAIN_LENGTH = 20
 _MAX_RETURNED = 1_000_000
 _SIZING_EXAMPLES = 3_000
 _SIZING_MARGIN = 1.25
@@ -38,8 +41,10 @@ class PythonTask(Task):
         self.definition = definition = given.in_format(spec.format or PLAIN)
         self.given, self.formats = given, (PLAIN, *given.formats)
         self.answerer = definition.answer or definition.labels
-        self.sampler = definition.inputs[spec.inputs] if spec.inputs else definition.sample
+        self.sampler = definition.inputs.get(spec.inputs or "", definition.sample)
         self.inputs = {name: _summary(name, each) for name, each in definition.inputs.items()}
+        if definition.valid and not definition.length and HARD not in self.inputs:
+            self.inputs[HARD], self.stress_tests, self.has_hard_inputs = PATTERNED, (HARD,), True
         self._tokens = list(definition.tokens)
         self._numbers = {token: number for number, token in enumerate(self._tokens)}
         names = [str(token) for token in self._tokens]
@@ -57,7 +62,9 @@ class PythonTask(Task):
             if definition.labels
             else Continuation(definition.separator),
         )
-        self.train_length = definition.train_length
+        self.train_length = definition.train_length or _TRAIN_LENGTH
+        self.has_own_train_length = definition.train_length is not None
+        self.has_own_recipe = bool(definition.recipe.keys() - {"pe"})
         self.usual_pe = definition.recipe.get("pe", "learned")
         self.tuning = _tuning(definition.recipe)
         self.token_values = dict(zip(names, self._tokens, strict=True))
@@ -107,6 +114,9 @@ class PythonTask(Task):
         for _ in range(count):
             prompts.append(self.draw_prompt(length, rng))
             answers.append(self._answer_to_drawn(prompts[-1]))
+        if self.draws_hard_inputs:
+            for row, prompt, answer in patterned_examples(self, prompts, rng):
+                prompts[row], answers[row] = prompt, answer
         if self.definition.labels and len(sizes := set(map(len, prompts))) > 1:
             raise error_at(
                 self.sampler,
@@ -211,7 +221,7 @@ def _tuning(recipe: OwnRecipe) -> Tuning:
     changes = cast(Changes, {**recipe.get("model", {}), **recipe.get("training", {})})
     if "steps" in recipe:
         changes["steps"] = recipe["steps"]
-    tuning = Tuning(fast=changes)
+    tuning = Tuning(fast=changes) if changes else UNTUNED
     try:
         tuning.recipe("fast", positions=True)
     except ValidationError as error:

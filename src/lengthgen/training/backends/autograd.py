@@ -1,6 +1,7 @@
 """A training step in PyTorch, for any model, on any device and any number of ranks."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,7 @@ from lengthgen.core.seeds import Stream, integer_seed
 from lengthgen.evaluation.predictor import scored_columns
 from lengthgen.model.base import SequenceModel
 from lengthgen.model.build import seed_python_and_numpy
+from lengthgen.model.jitter import Jitter, jitter_at
 from lengthgen.model.packing import Group
 from lengthgen.model.penalty import positional_penalty, require_room_for_penalty
 from lengthgen.model.transformer import require_transformer
@@ -46,7 +48,8 @@ class AutogradBackend:
         torch.manual_seed(seed)
         if self._settings.arch_code or self._settings.pe_code:
             seed_python_and_numpy(seed)
-        loss = self._own_loss(groups)
+        with self._jittered(step):
+            loss = self._own_loss(groups)
         if self._penalized:
             weight = self._settings.training.positional_penalty
             loss = loss + weight * positional_penalty(self._penalized)
@@ -58,6 +61,13 @@ class AutogradBackend:
 
     def state(self) -> Mapping[str, Tensor]:
         return self._optimizer.state()
+
+    def _jittered(self, step: int) -> AbstractContextManager[None]:
+        if not self._settings.training.jitter:
+            return nullcontext()
+        model = require_transformer(self._model, "jitter")
+        drawn = jitter_at(step, len(model.layers), self._settings.seed)
+        return model.jittered([Jitter(*each) for each in drawn.tolist()])
 
     def _own_loss(self, groups: Sequence[ShiftedBatch]) -> Tensor:
         """This rank's part of the batch's loss."""

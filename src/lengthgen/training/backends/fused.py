@@ -9,6 +9,7 @@ from torch import Tensor
 
 from lengthgen.model.fused import interface
 from lengthgen.model.fused.kernel import Kernel, unsupported
+from lengthgen.model.jitter import jitter_at
 from lengthgen.model.transformer import Transformer
 from lengthgen.results.settings import RunSettings, TrainingSettings
 from lengthgen.training import optimizer
@@ -33,12 +34,16 @@ class FusedBackend:
     @classmethod
     def for_run(cls, model: torch.nn.Module, settings: RunSettings, ranks: Ranks) -> Self:
         assert isinstance(model, Transformer)
-        return cls(model, settings.training)
+        return cls(model, settings.training, seed=settings.seed)
 
     def __init__(
-        self, model: Transformer, settings: TrainingSettings, library: CDLL | None = None
+        self,
+        model: Transformer,
+        settings: TrainingSettings,
+        library: CDLL | None = None,
+        seed: int = 0,
     ) -> None:
-        self._settings = settings
+        self._settings, self._seed = settings, seed
         self._optimizer = optimizer.Optimizer(model, settings)
         slots = list(self._optimizer.slots())
         sizes = [slot.parameter.numel() for slot in slots]
@@ -66,6 +71,8 @@ class FusedBackend:
     def step(self, groups: Sequence[ShiftedBatch], step: int) -> float:
         settings = self._settings
         scale = optimizer.rate_scale(settings, step)
+        if settings.jitter:
+            self._kernel.jitters[:] = jitter_at(step, len(self._kernel.jitters), self._seed)
         return self._kernel.train_step(
             [(*batch, offsets) for batch, offsets in groups],
             adamw_rate=settings.learning_rate * scale,

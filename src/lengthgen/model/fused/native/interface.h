@@ -22,6 +22,11 @@ struct Block {
     Affine mlp_norm, mlp_in, mlp_out;
 };
 
+// Factors on a block's queries and on its mixed values. They are 1 but in training.
+struct Jitter {
+    float sharpness, gain;
+};
+
 // A position scheme, by what it does. A table that it does not use is null.
 struct Positions {
     Parameter table;            // (positions, width), added to the token embeddings
@@ -40,6 +45,7 @@ struct Model {
     Index layers, heads, width, hidden, vocabulary;
     Parameter embedding;  // (vocabulary, width), which is the readout too
     const Block* blocks;
+    const Jitter* jitters;  // (layers)
     Affine final_norm;
     Positions positions;
 };

@@ -24,6 +24,14 @@ struct Matrix {
         return {data + row * stride + column, row_count, column_count, stride};
     }
 
+    void scale(float factor) const {
+        if (factor == 1) return;
+        for (Index row = 0; row < rows; ++row) {
+            for (Index at = 0; at < columns; at += kLanes)
+                store((*this)[row] + at, load((*this)[row] + at) * factor);
+        }
+    }
+
     // From this column to the end of the last vector.
     void clear_from(Index column) const {
         for (Index row = 0; row < rows; ++row) {

@@ -66,7 +66,9 @@ class Transformer {
         }
         linear(weights.query, last ? x.asking : input, x.projected.queries);
         at_queries(layer).scale(x.projected.queries);
+        x.projected.queries.scale(model_.jitters[layer].sharpness);
         attend(layer, x);
+        x.mixed.scale(model_.jitters[layer].gain);
         linear(weights.output, x.mixed, stream, Write::kAdd);
 
         layer_norm(weights.mlp_norm, stream, x.mlp_input);
@@ -92,7 +94,9 @@ class Transformer {
         layer_norm_backward(weights.mlp_norm, x.mlp_input, d.of_queries, dstream);
 
         linear_backward(weights.output, x.mixed, dstream, d.of_queries);
+        d.of_queries.scale(model_.jitters[layer].gain);
         attend_backward(layer, x, d);
+        d.projected.queries.scale(model_.jitters[layer].sharpness);
         at_queries(layer).scale(d.projected.queries);
         if (last) {
             linear_backward(weights.query, x.asking, d.projected.queries, d.of_queries);

@@ -15,6 +15,7 @@ from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Fittable, Open
 from lengthgen.task.distribution import describe_lengths
 from lengthgen.task.layout import UNSCORED, Batch, Continuation, Examples, Labels
+from lengthgen.task.recipes import UNTUNED
 from lengthgen.task.sources.examples.dataset import Dataset
 from lengthgen.task.sources.examples.parts import parts_of
 from lengthgen.task.sources.examples.splits import LEAST_TESTS
@@ -29,6 +30,8 @@ _MOST_TAGS_FITTED = 8
 
 class ExampleTask(Task):
     """`draw` gives training examples only, and `test_examples` gives each test once at most."""
+
+    tuning = UNTUNED
 
     def __init__(self, spec: TaskSpec, data: Dataset, name: str) -> None:
         _require_usable(spec.name, data)
@@ -45,6 +48,7 @@ class ExampleTask(Task):
         self.usual_pe = "none" if spec.read_at else "learned"
         self.train_length, self.total_examples = self.parts.train_length, len(data)
         if split := data.split:
+            self.has_own_train_length = True
             self.inputs = {name: describe_part(data, split, name) for name in list(split.roles)[1:]}
             self.stress_tests = tuple(self.inputs) if len(self.inputs) > 1 else ()
         order = np.argsort(data.lengths, kind="stable")

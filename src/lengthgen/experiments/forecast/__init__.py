@@ -1,0 +1,1 @@
+"""Putting verdicts to the test, on tasks that no recipe was tuned for."""

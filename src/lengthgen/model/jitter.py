@@ -1,0 +1,40 @@
+"""Random factors on attention in training, which show a model what longer inputs will do to it.
+
+On a longer input, log-length scaling sharpens attention, and an average dilutes each count. A model
+that has seen neither tends to compare averages with thresholds that suit only short inputs.
+"""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from lengthgen.core.seeds import Stream, generator
+from lengthgen.core.vocabulary import Floats
+
+
+class Jitter(NamedTuple):
+    """For one layer."""
+
+    sharpness: float = 1.0
+    """On the queries."""
+    gain: float = 1.0
+    """On what the heads return."""
+
+
+_LEAST, _MOST = Jitter(0.8, 0.3), Jitter(1.6, 1.0)
+_SHARE_OF_STEPS = 0.5
+_STEPS_AT_ONCE = 1_024
+
+
+def jitter_at(step: int, layers: int, seed: int) -> Floats:
+    """(layers, 2): the fields of each layer's `Jitter`, log-uniform, or all 1."""
+    chunk, place = divmod(step, _STEPS_AT_ONCE)
+    return np.asarray(_drawn(chunk, layers, seed)[place])
+
+
+@lru_cache(maxsize=1)
+def _drawn(chunk: int, layers: int, seed: int) -> Floats:
+    rng = generator(Stream.JITTER, seed, chunk)
+    logarithms = rng.uniform(np.log(_LEAST), np.log(_MOST), (_STEPS_AT_ONCE, layers, 2))
+    return np.exp(logarithms * (rng.random((_STEPS_AT_ONCE, 1, 1)) < _SHARE_OF_STEPS))
