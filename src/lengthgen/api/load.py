@@ -5,8 +5,8 @@ from pathlib import Path
 
 from lengthgen.evaluation.stored import open_compiled, open_trained, trained_weights
 from lengthgen.model.base import SequenceModel
+from lengthgen.model.positions import PositionScheme
 from lengthgen.model.registry import Choice
-from lengthgen.model.transformer import Transformer
 from lengthgen.task.resolve import TaskLike
 
 
@@ -27,6 +27,7 @@ def load(
     if compiled := open_compiled(path):
         return compiled.model
     model = trained_weights(path, arch=arch, pe=pe)
-    if isinstance(model, Transformer) and model.positions.traits.numbered_by_task:
+    schemes = (each for each in model.modules() if isinstance(each, PositionScheme))
+    if any(each.traits.numbered_by_task for each in schemes):
         return open_trained(path, task, arch=arch, pe=pe)[0].cpu()
     return model

@@ -24,7 +24,9 @@ class ModelOptions(TypedDict, total=False):
     dropout:
         Share of activations dropped in training.
     windowed_heads:
-        With `hard_alibi`, the heads that see only the last 1, 2, ... tokens; by default half.
+        With `hard_alibi` or `nape`, the heads that attend to nearby tokens; by default half.
+    entmax:
+        Attend by 1.5-entmax, which gives low scores no weight at all, in place of softmax.
     options:
         The own settings of an architecture or a position scheme, as `--model.options.NAME`.
     """
@@ -35,6 +37,7 @@ class ModelOptions(TypedDict, total=False):
     log_scaling: bool
     dropout: float
     windowed_heads: int
+    entmax: bool
     options: dict[str, Any]
 
 

@@ -48,7 +48,9 @@ def position_tables(model: Transformer, count: int) -> PositionTables:
 
 def _require_tabular(model: Transformer) -> None:
     scheme = model.positions
-    if scheme.overrides("attend"):
+    if model.config.entmax:
+        fault = "is used with entmax"
+    elif scheme.overrides("attend"):
         fault = "computes attention in its own way"
     elif scheme.traits.numbered_by_task:
         fault = "takes its position numbers from the task"

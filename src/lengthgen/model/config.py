@@ -66,6 +66,10 @@ class ModelConfig(Record):
         return self.shape.dropout
 
     @property
+    def entmax(self) -> bool:
+        return self.shape.entmax
+
+    @property
     def blocks(self) -> tuple[BlockShape, ...]:
         heads, head_width = self.shape.heads, self.width // self.shape.heads
         block = BlockShape(
@@ -97,6 +101,10 @@ class CompiledConfig(Record):
     @property
     def dropout(self) -> float:
         return 0.0
+
+    @property
+    def entmax(self) -> bool:
+        return False
 
 
 Config: TypeAlias = ModelConfig | CompiledConfig

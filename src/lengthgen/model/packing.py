@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from lengthgen.core.vocabulary import Ints
+from lengthgen.model.cache import Cache
 
 Numbering: TypeAlias = Callable[[Ints], Ints]
 """From rows of tokens to a position for each, which depends on no later token."""
@@ -24,6 +25,14 @@ class Group(NamedTuple):
     """The position of each row's first token, if not 0."""
     earlier: Ints | None = None
     """The tokens that come before these, and are in a cache."""
+
+
+def all_of(tokens: Tensor, cache: Cache | None) -> Group:
+    """Rows that are read at every token, and follow those of the cache."""
+    length, earlier = tokens.shape[1], None
+    if cache:
+        earlier = cache.extended("tokens", tokens[..., None])[:, :-length, 0].cpu().numpy()
+    return Group(tokens.cpu().numpy(), np.arange(length), earlier=earlier)
 
 
 class GroupShape(NamedTuple):

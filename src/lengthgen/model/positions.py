@@ -5,8 +5,9 @@ from typing import ClassVar, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from lengthgen.core.errors import LengthgenError
+from lengthgen.core.errors import LengthgenError, UnsuitableMethodError
 from lengthgen.model.config import Config
+from lengthgen.model.entmax import entmax
 from lengthgen.model.fused.effects import PositionEffects
 from lengthgen.model.packing import Numbering, Packed
 from lengthgen.model.traits import SchemeTraits
@@ -48,6 +49,11 @@ class PositionScheme(nn.Module):
     def __init__(self, config: Config) -> None:
         super().__init__()
         self.config = config
+        if config.entmax and self.overrides("attend"):
+            raise UnsuitableMethodError(
+                f"`{config.pe}` turns scores into weights in its own way, so it takes no entmax",
+                "leave out `--model.entmax`",
+            )
 
     def initialize(self, generator: torch.Generator) -> None:
         """Draw whatever is random but not trained."""
@@ -80,7 +86,7 @@ class PositionScheme(nn.Module):
 
     def attend(self, scores: Tensor, at: AttentionInputs) -> Tensor:
         """The attention weights, from scores (rows, heads, queries, keys). Later keys have -inf."""
-        return scores.softmax(-1)
+        return entmax(scores) if self.config.entmax else scores.softmax(-1)
 
     def vectors(self, count: int) -> Tensor | None:
         """What `embed` adds at the first `count` positions, if it adds anything."""
@@ -89,6 +95,11 @@ class PositionScheme(nn.Module):
     def effects(self) -> PositionEffects | None:
         """What the scheme does, if the compiled kernel can do it too."""
         return None
+
+    @property
+    def is_softmax(self) -> bool:
+        """Whether `attend` is a plain softmax, which fused attention can stand in for."""
+        return not (self.config.entmax or self.overrides("attend"))
 
     @property
     def is_absolute(self) -> bool:

@@ -17,11 +17,14 @@ class SchemeTraits:
     least_heads: int = 1
     """A recipe with fewer heads gets this many."""
     windowed: bool = False
-    """Whether it needs both heads with a window (`--model.windowed-heads`) and heads without."""
+    """Whether it needs both local heads (`--model.windowed-heads`) and heads that see everything."""
     numbered_by_task: bool = False
     """Whether positions are the task's `position_numbers`, in place of 0, 1, 2, ..."""
     options: Mapping[str, OptionValue] = field(default_factory=dict)
     """Its own settings, `--model.options.NAME`, with their defaults."""
+    model: Mapping[str, OptionValue] = field(default_factory=dict)
+    training: Mapping[str, OptionValue] = field(default_factory=dict)
+    """Its changes to the default recipe. Those of the architecture outrank them."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,14 +41,15 @@ class ArchitectureTraits:
     """Whether its `hidden_matrices` are to be trained by Muon."""
     jitter: bool = False
     """Whether it is a `Transformer` whose attention may be jittered in training."""
+    model: Mapping[str, OptionValue] = field(default_factory=dict)
     training: Mapping[str, OptionValue] = field(default_factory=dict)
-    """Its changes to the training settings of the default recipe."""
+    """Its changes to the default recipe."""
 
 
 TRANSFORMER = ArchitectureTraits(
     theory="transformer",
     takes_positions=True,
-    uses=("layers", "heads", "width", "log_scaling", "dropout", "windowed_heads"),
+    uses=("layers", "heads", "width", "log_scaling", "dropout", "windowed_heads", "entmax"),
     muon=True,
     jitter=True,
 )

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import ClassVar, NamedTuple, Self, TypeAlias
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -22,7 +21,7 @@ from lengthgen.model.cache import Cache
 from lengthgen.model.config import BlockShape, Config, ModelConfig
 from lengthgen.model.jitter import Jitter
 from lengthgen.model.masks import Masks
-from lengthgen.model.packing import Group, Numbering, Packed, pack
+from lengthgen.model.packing import Group, Numbering, Packed, all_of, pack
 from lengthgen.model.positions import AttentionInputs, PositionScheme, Table
 from lengthgen.model.registry import SCHEMES
 from lengthgen.model.traits import TRANSFORMER
@@ -119,7 +118,7 @@ class Attention(nn.Module):
         if layer.tap:
             return self.pattern(at, layer) @ value
         dropout = self.config.dropout if self.training else 0.0
-        if layer.positions.overrides("attend"):
+        if not layer.positions.is_softmax:
             patterns = (self.pattern(part, layer) for part in in_parts(at, rows * heads * keys))
             return torch.cat([functional.dropout(each, dropout) @ value for each in patterns], 2)
         fused = functional.scaled_dot_product_attention
@@ -140,7 +139,7 @@ class Attention(nn.Module):
         if not layer.tap:
             return layer.positions.attend(scores, at)
         scores = layer.tapped("attention.scores", scores).masked_fill(mask.isinf(), -math.inf)
-        if layer.positions.overrides("attend"):
+        if not layer.positions.is_softmax:
             weights = layer.tapped("attention.weights", layer.positions.attend(scores, at))
             return layer.tapped("attention.pattern", weights)
         weights = layer.tapped("attention.weights", (scores - scores.amax(-1, keepdim=True)).exp())
@@ -222,12 +221,8 @@ class Transformer(SequenceModel):
         self, tokens: Tensor, cache: Cache | None = None, *, offsets: Ints | None = None
     ) -> Tensor:
         """`offsets` gives each row's first position, if that is not 0."""
-        rows, length = tokens.shape
-        earlier = None
-        if cache:
-            earlier = cache.extended("tokens", tokens[..., None])[:, :-length, 0].cpu().numpy()
-        group = Group(tokens.cpu().numpy(), np.arange(length), offsets, earlier)
-        return self.packed_logits(self.pack([group]), cache).view(rows, length, self.outputs)
+        group = all_of(tokens, cache)._replace(offsets=offsets)
+        return self.packed_logits(self.pack([group]), cache).view(*tokens.shape, self.outputs)
 
     def pack(self, groups: Sequence[Group]) -> Packed:
         return pack(groups, self.device, self.positions.numbering())

@@ -12,7 +12,9 @@ from lengthgen.results.record import Record
 from lengthgen.results.settings import RunSettings
 
 Prediction: TypeAlias = Literal["generalizes", "fails", "unknown"]
-Basis: TypeAlias = Literal["program", "raspl", "theorem", "outside-crasp", "conjecture", "none"]
+Basis: TypeAlias = Literal[
+    "program", "raspl", "theorem", "outside-crasp", "conjecture", "expressivity", "none"
+]
 Outcome: TypeAlias = Literal["generalizes", "fails", "inconclusive", "did not fit"]
 SearchMethod: TypeAlias = Literal["exhaustive", "random", "structured", "guided", "shrinking"]
 Value: TypeAlias = bool | int | tuple[str, ...]

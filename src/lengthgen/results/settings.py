@@ -22,6 +22,7 @@ class ModelSettings(Record):
     log_scaling: bool
     dropout: Annotated[float, Field(ge=0, lt=1)] = 0.0
     windowed_heads: Annotated[int, Field(ge=1)] | None = None
+    entmax: bool = False
     options: dict[str, OptionValue] = Field(default_factory=dict)
     """The own settings of the architecture and the position scheme."""
     unused: tuple[str, ...] = ()
@@ -32,7 +33,7 @@ class ModelSettings(Record):
 
     @property
     def windows(self) -> int:
-        """How many heads have a window under Hard-ALiBi."""
+        """How many heads are local, under a scheme that also has heads that see everything."""
         return self.windowed_heads or max(1, self.heads // 2)
 
     @model_validator(mode="after")

@@ -12,7 +12,9 @@ from lengthgen.model.traits import TRANSFORMER
 from lengthgen.results.settings import ModelSettings, TrainingSettings
 
 
-def model_fields(recipe: ModelSettings, given: object, code: ModelCode) -> dict[str, Any]:
+def model_fields(
+    recipe: ModelSettings, given: object, code: ModelCode, *, is_default: bool
+) -> dict[str, Any]:
     """What the user gives is kept as it is. What the recipe gives yields to it."""
     if not isinstance(given, Mapping):
         raise LengthgenError(
@@ -25,11 +27,13 @@ def model_fields(recipe: ModelSettings, given: object, code: ModelCode) -> dict[
     if stray := [name for name in unused if name in given]:
         raise unreachable(f"model.{stray[0]}", code)
 
-    fields = {
-        **recipe.model_dump(),
-        "heads": max(recipe.heads, code.pe.traits.least_heads),
-        **given,
-    }
+    fields = recipe.model_dump()
+    if is_default:
+        changes = {**code.pe.traits.model, **code.arch.traits.model}
+        if "heads" in changes:  # the recipe's windows are for its own heads
+            fields["windowed_heads"] = None
+        fields.update(changes)
+    fields = {**fields, "heads": max(fields["heads"], code.pe.traits.least_heads), **given}
     sizes = [fields["width"], fields["heads"], fields["windowed_heads"] or 1]
     if all(isinstance(size, int) and size > 0 for size in sizes):  # else validation says why not
         _reconcile(fields, given, code)
@@ -83,7 +87,7 @@ def training_fields(
     if not traits.muon:
         fields["muon_rate"] = 0
     if is_default:
-        fields.update(traits.training)
+        fields.update({**code.pe.traits.training, **traits.training})
     fields.update(given)
     if fields["inputs"] == "usual":
         fields["inputs"] = None

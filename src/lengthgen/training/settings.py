@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from lengthgen.core.errors import LengthgenError
+from lengthgen.core.errors import LengthgenError, UnsuitableMethodError
 from lengthgen.core.options import MAX_MODEL_LENGTH, RunOptions, options_of
 from lengthgen.model.registry import ARCHITECTURES, NO_POSITIONS, SCHEMES, Choice, ModelCode
 from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
@@ -23,10 +23,12 @@ def plan_run(
 ) -> RunSettings:
     """Without `pe`, the task's usual scheme if the architecture takes one.
 
-    A plug-in is loaded, and refused if it breaks the contract. Built-in ones load no torch.
+    A plug-in is loaded, and refused if it breaks the contract. Built-in ones load no torch,
+    unless they have options to check.
     """
     settings, code = plan_unchecked(task, pe, seed, options, arch=arch)
-    if code.has_plug_in or settings.backend:
+    shape = settings.model
+    if code.has_plug_in or settings.backend or shape.entmax or shape.options:
         from lengthgen.training.setup import require_trainable_model  # loads torch
 
         require_trainable_model(task, settings, code)
@@ -44,9 +46,9 @@ def plan_unchecked(
     _require_trainable(task)
     train_length, test_length = _lengths(task, recipe, given)
     chosen = given.get("training", {})
-    training = training_fields(
-        recipe.training, chosen, code, is_default=recipe_name == DEFAULT_RECIPE
-    )
+    is_default = recipe_name == DEFAULT_RECIPE
+    training = training_fields(recipe.training, chosen, code, is_default=is_default)
+    model = model_fields(recipe.model, given.get("model", {}), code, is_default=is_default)
     if training["window"] and "window" not in chosen:  # a recipe's grows with the test length
         training["window"] = max(training["window"], least_window(task.longest_line(test_length)))
     settings = validated(
@@ -58,7 +60,7 @@ def plan_unchecked(
             "train_length": train_length,
             "test_length": test_length,
             "recipe": recipe_name,
-            "model": model_fields(recipe.model, given.get("model", {}), code),
+            "model": model,
             "training": {**training, "steps": given.get("steps", training["steps"])},
             "examples": given.get("examples", recipe.examples),
             "threads": given.get("threads", 1),
@@ -99,9 +101,9 @@ def _code(task: Task, pe: Choice | None, arch: Choice | None) -> ModelCode:
     if code.pe.name != NO_POSITIONS and not takes_positions:
         raise unreachable("pe", code)
     if code.pe.traits.numbered_by_task and task.position_numbers is None:
-        raise LengthgenError(
+        raise UnsuitableMethodError(
             f"`{code.pe.name}` takes its position numbers from the task, which has none",
-            "choose another `--pe`",
+            "choose another `--pe`, or give a task of your own `position_numbers`",
         )
     return code
 

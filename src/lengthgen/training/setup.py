@@ -29,9 +29,11 @@ def new_model(task: Task, settings: RunSettings, code: ModelCode | None = None) 
 
 
 def require_trainable_model(task: Task, settings: RunSettings, code: ModelCode) -> None:
-    """Refuse a plug-in that breaks the contract, and a backend that cannot serve the model."""
+    """Refuse a plug-in that breaks the contract, and options or a backend that cannot serve."""
     config = config_of(task, settings)
     if code.has_plug_in and (errors := contract_errors(config, code, task.position_numbers)):
         raise errors[0]
     if settings.backend:
         choose_backend(new_model(task, settings, code), settings, ranks=1)
+    elif not code.has_plug_in:
+        new_model(task, settings, code)  # whose parts check their own options

@@ -42,7 +42,7 @@ class Model(Structure):
 
 
 class Batch(Structure):
-    _fields_ = (("numbers", c_void_p), ("size", c_int64))
+    _fields_ = (("numbers", c_void_p), *_each(c_int64, "size has_places"))
 
 
 class Extent(Structure):

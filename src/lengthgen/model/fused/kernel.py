@@ -35,6 +35,8 @@ def unsupported(model: torch.nn.Module) -> str | None:
         return "the kernel computes only lengthgen's own trainable transformer"
     if model.tap:
         return "the kernel does not show its activations"
+    if model.config.entmax:
+        return "the kernel has no entmax"
     if _effects_of(model) is None:
         return f"the kernel does not have the position scheme `{model.config.pe}`"
     for each in model.parameters():
@@ -45,7 +47,7 @@ def unsupported(model: torch.nn.Module) -> str | None:
 
 def _effects_of(model: Transformer) -> PositionEffects | None:
     scheme = model.positions
-    if scheme.overrides("attend") or scheme.traits.numbered_by_task:
+    if scheme.overrides("attend") or scheme.overrides("numbering"):
         return None
     # A subclass may do anything, so its parent's description says nothing about it.
     return scheme.effects() if "effects" in vars(type(scheme)) else None
@@ -71,7 +73,9 @@ class Kernel:
         self.jitters = np.ones((len(model.config.blocks), 2), np.float32)
         """Each layer's `Jitter`, to be changed in place."""
         self._description = self._describe()
-        self._batch, self._extent = interface.Batch(), interface.Extent()
+        self._numbering = model.positions.numbering()
+        self._batch = interface.Batch(has_places=self._numbering is not None)
+        self._extent = interface.Extent()
         self._numbers = np.empty(0, np.int64)
         self._workspace: int | None = None
         self._longest = self._positions = 0
@@ -107,6 +111,11 @@ class Kernel:
                 raise LengthgenError("a batch needs a target for each token and an offset a row")
             parts += tokens.shape, offsets, tokens, targets
             size += 2 + rows * (1 + 2 * length)
+            if self._numbering:
+                parts.append(places := self._numbering(tokens))
+                assert places.shape == tokens.shape
+                assert (places >= 0).all()
+                size += places.size
         if size > len(self._numbers):
             self._numbers = np.empty(2 * size, np.int64)
             self._batch.numbers = self._numbers.ctypes.data

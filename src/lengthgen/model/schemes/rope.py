@@ -15,13 +15,17 @@ class RotaryPositions(PositionScheme):
         super().__init__(config)
         self._paired = config.width // config.shape.heads // 2 * 2
 
+    def angles(self, columns: Tensor) -> Tensor:
+        """(columns, pairs), on the CPU. Coordinates after those pairs do not turn."""
+        return wave_angles(columns, self._paired)
+
     def rotate(self, vectors: Tensor, columns: Tensor) -> Tensor:
-        paired = self._paired
-        angles = wave_angles(columns.cpu(), paired)
+        angles = self.angles(columns.cpu())
+        paired = 2 * angles.shape[1]
         cos, sin = angles.cos().to(vectors), angles.sin().to(vectors)
         even, odd = vectors[..., 0:paired:2], vectors[..., 1:paired:2]
         turned = torch.stack([even * cos - odd * sin, even * sin + odd * cos], -1).flatten(-2)
         return torch.cat([turned, vectors[..., paired:]], -1)
 
     def effects(self) -> PositionEffects:
-        return PositionEffects(angles=lambda count: wave_angles(torch.arange(count), self._paired))
+        return PositionEffects(angles=lambda count: self.angles(torch.arange(count)))

@@ -10,6 +10,7 @@ import numpy as np
 from lengthgen.core.vocabulary import Ints
 from lengthgen.raspl import Seq
 from lengthgen.results.task_spec import TaskSpec
+from lengthgen.task import coupling
 from lengthgen.task.algorithmic import AlgorithmicTask
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.catalogue.programs import hinted
@@ -65,6 +66,9 @@ class Addition(AlgorithmicTask):
         super().__init__(spec, f"The sum of two decimal numbers.{remark}", letters)
         self.raspl_program = program
         self.longest = len(HINTS) - 1 if self.hinted else None
+        if not self.hinted:
+            numbered = coupling.backwards if spec.format == "reverse" else coupling.forwards
+            self.position_numbers = numbered(self.vocabulary, "+")
 
     def longest_answer(self, length: int) -> int:
         return (length + 1) * (2 if self.hinted else 1)

@@ -6,8 +6,13 @@
 #include "interface.h"
 
 struct Row {
-    const Index *tokens, *targets;
+    const Index *tokens, *targets, *places;
     Index length, offset;
+
+    Index place(Index column) const { return places ? places[column] : column; }
+    Index last_place() const {
+        return places && length ? *std::max_element(places, places + length) : length - 1;
+    }
 
     // Attention is causal, so what follows the last read token changes nothing.
     Index needed() const {
@@ -19,7 +24,8 @@ struct Row {
 
 class Rows {
   public:
-    explicit Rows(const Batch& batch) : group_(batch.numbers), end_(batch.numbers + batch.size) {
+    explicit Rows(const Batch& batch)
+        : group_(batch.numbers), end_(batch.numbers + batch.size), has_places_(batch.has_places) {
         skip_ended_groups();
     }
 
@@ -28,7 +34,8 @@ class Rows {
     Row next() {
         const Index rows = group_[0], length = group_[1], *offsets = group_ + 2;
         const Index* tokens = offsets + rows + row_ * length;
-        const Row row{tokens, tokens + rows * length, length, offsets[row_]};
+        const Index* places = has_places_ ? tokens + 2 * rows * length : nullptr;
+        const Row row{tokens, tokens + rows * length, places, length, offsets[row_]};
         ++row_;
         skip_ended_groups();
         return row;
@@ -36,11 +43,12 @@ class Rows {
 
   private:
     void skip_ended_groups() {
-        for (; any() && row_ == group_[0]; row_ = 0) group_ += 2 + group_[0] * (1 + 2 * group_[1]);
+        for (; any() && row_ == group_[0]; row_ = 0)
+            group_ += 2 + group_[0] * (1 + (2 + has_places_) * group_[1]);
     }
 
     const Index *group_, *end_;
-    Index row_ = 0;
+    Index has_places_, row_ = 0;
 };
 
 inline Extent measure(const Batch& batch) {
@@ -56,7 +64,8 @@ inline Extent measure(const Batch& batch) {
             extent.reads += read;
         }
         extent.lowest_offset = std::min(extent.lowest_offset, row.offset);
-        extent.positions = std::max(extent.positions, std::min(row.offset, kFarthest) + row.length);
+        extent.positions =
+            std::max(extent.positions, std::min(row.offset, kFarthest) + row.last_place() + 1);
         extent.longest = std::max(extent.longest, row.length);
         extent.tokens += row.needed();
     }

@@ -106,7 +106,8 @@ class Chunk {
   private:
     Index shared_length(const Row& row) const {
         const Index most = std::min(row.length, latest_length_);
-        if (most == 0 || (offsets_matter_ && row.offset != positions[latest_[0]])) return 0;
+        if (most == 0) return 0;
+        if (offsets_matter_ && row.offset + row.place(0) != positions[latest_[0]]) return 0;
         Index length = 0;
         while (length < most && row.tokens[length] == tokens[latest_[length]]) ++length;
         return length;
@@ -117,7 +118,7 @@ class Chunk {
             const Index at = latest_[column] = distinct.count++;
             distinct.columns[at] = column;
             tokens[at] = row.tokens[column];
-            positions[at] = row.offset + column;
+            positions[at] = row.offset + row.place(column);
         }
         latest_length_ = row.length;
         whole_row_starts[rows] = whole_rows.count;

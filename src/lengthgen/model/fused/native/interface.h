@@ -55,6 +55,9 @@ struct Model {
 struct Batch {
     const Index* numbers;
     Index size;
+    // If 1, a group ends in places (rows, length), which stand for the columns 0, 1, 2, ... in
+    // a token's position. None may be negative, or depend on a later token.
+    Index has_places;
 };
 
 constexpr Index kUnscored = -1;
