@@ -11,6 +11,7 @@ from lengthgen.core.options import HARD
 from lengthgen.core.vocabulary import EOS, Bools, Ints
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task, refuse_read_at
+from lengthgen.task.claims import Impossible
 from lengthgen.task.domain import Domain, Strings
 from lengthgen.task.hard_inputs import PATTERNED, with_patterns
 from lengthgen.task.layout import Continuation, Examples
@@ -92,6 +93,17 @@ class CountingTask(StringTask):
             changed = with_patterns(prompts, np.arange(len(self.alphabet)), rng)
             prompts = np.where(self.valid(changed)[:, None], changed, prompts)
         return Examples(prompts, self.answers(prompts))
+
+
+class RandomString(StringTask):
+    """Every string is a prompt, and as likely as any other of its length."""
+
+    def prompts(self, length: int, count: int, rng: np.random.Generator) -> Ints:
+        return rng.integers(len(self.alphabet), size=(count, length))
+
+
+def too_much_to_remember(why: str) -> Impossible:
+    return Impossible("theorem", f"{COMMUNICATION_BOUND} {why}", "Huang et al. (2025), Theorem 12")
 
 
 def bits_with(ones: Ints, length: int, rng: np.random.Generator) -> Ints:

@@ -7,9 +7,25 @@ import numpy as np
 from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.algorithmic import StringTask
+from lengthgen.task.claims import Impossible
 from lengthgen.task.domain import Case, Domain, Numbers, OneByOne
+from lengthgen.task.sizes import Size
 
 FILLER = "_"
+DISTINCT = Size("the number of tokens", 150, 6, 1_000)
+
+
+def no_induction_head(caveat: str = "") -> Impossible:
+    return Impossible(
+        "outside-crasp",
+        "An induction head must know which token followed another. That would let it test "
+        "for a repeated pair such as `bb`, which counting without positions cannot do. "
+        "The lemma is not about this finite task: on distinct tokens from a fixed vocabulary "
+        "a C-RASP program does exist, with a rule for each token, but it says nothing of "
+        "generalization. The verdict is the paper's, for the general induction head.",
+        f"Huang et al. (2025), Lemma 35{caveat}",
+        about="the general induction head, in whose input tokens may repeat",
+    )
 
 
 class DistinctTokens(StringTask):

@@ -13,13 +13,13 @@ from lengthgen.crasp import Builder, Expression, Program, any_of, count, where
 from lengthgen.crasp.expression import weighted_sum
 from lengthgen.raspl import Seq
 from lengthgen.results.task_spec import TaskSpec
-from lengthgen.task.algorithmic import COMMUNICATION_BOUND, StringTask
+from lengthgen.task.algorithmic import RandomString, too_much_to_remember
 from lengthgen.task.base import Task
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.catalogue.programs import hinted
 from lengthgen.task.catalogue.programs.copy_unique import copy_unique
-from lengthgen.task.claims import Claim, Impossible, Solved, SolvedInRaspl
-from lengthgen.task.distinct_tokens import DistinctTokens
+from lengthgen.task.claims import Claim, Solved, SolvedInRaspl
+from lengthgen.task.distinct_tokens import DISTINCT, DistinctTokens, no_induction_head
 from lengthgen.task.formats.hints import HINTS
 from lengthgen.task.formats.rewritten import (
     LOOK_UP,
@@ -39,6 +39,7 @@ from lengthgen.task.formats.trace import (
 )
 from lengthgen.task.layout import Examples
 from lengthgen.task.recipes import Changes, Tuning, sized
+from lengthgen.task.sizes import Resizable, first_letters, letters
 from lengthgen.turing.copying import copy
 
 _FEW_LETTERS = (4, 16)
@@ -47,7 +48,7 @@ _FEW_LETTERS = (4, 16)
 class Induction(DistinctTokens):
     """With stride 1 this is unique copy."""
 
-    def __init__(self, spec: TaskSpec, stride: int, size: int, tuning: Tuning) -> None:
+    def __init__(self, spec: TaskSpec, size: int, stride: int, tuning: Tuning) -> None:
         which = {1: "A copy", 2: "Every second one", 3: "Every third one"}[stride]
         super().__init__(spec, f"{which} of distinct tokens out of {size}.", size, stride - 1)
         self.stride = stride
@@ -67,27 +68,13 @@ class Induction(DistinctTokens):
     def claim(self, *, positions: bool) -> Claim:
         if positions:
             return Solved(induction_program(self.alphabet.tokens, self.numbers, self.stride))
-        source = "Huang et al. (2025), Lemma 35"
-        if self.stride > 1:
-            source += ", which covers stride 1; the step to other strides is our own, unrefereed"
-        return Impossible(
-            "outside-crasp",
-            "An induction head must know which token followed another. That would let it test "
-            "for a repeated pair such as `bb`, which counting without positions cannot do. "
-            "The lemma is not about this finite task: on distinct tokens from a fixed vocabulary "
-            "a C-RASP program does exist, with a rule for each token, but it says nothing of "
-            "generalization. The verdict is the paper's, for the general induction head.",
-            source,
-            about="the general induction head, in whose input tokens may repeat",
-        )
+        caveat = ", which covers stride 1; the step to other strides is our own, unrefereed"
+        return no_induction_head(caveat if self.stride > 1 else "")
 
 
-class _Copy(StringTask):
+class _Copy(RandomString):
     def longest_answer(self, length: int) -> int:
         return length
-
-    def prompts(self, length: int, count: int, rng: np.random.Generator) -> Ints:
-        return rng.integers(len(self.alphabet), size=(count, length))
 
     def answers(self, prompts: Ints) -> Ints:
         return prompts
@@ -96,12 +83,11 @@ class _Copy(StringTask):
 class CopyWithRepeats(_Copy):
     tuning = Tuning(paper=sized(4, 4, 256, 1e-3))
 
-    def __init__(self, spec: TaskSpec) -> None:
-        super().__init__(spec, "A copy of a string over two letters.", "ab")
+    def __init__(self, spec: TaskSpec, size: int) -> None:
+        super().__init__(spec, f"A copy of a string over {size} letters.", first_letters(size))
 
     def claim(self, *, positions: bool) -> Claim:
-        argument = f"{COMMUNICATION_BOUND} Copying n letters takes n bits."
-        return Impossible("theorem", argument, "Huang et al. (2025), Theorem 12")
+        return too_much_to_remember("Copying n letters takes n bits.")
 
 
 class CopyLetters(_Copy):
@@ -221,11 +207,15 @@ def _induction(stride: int, size: int, learned: Changes, nope: Changes) -> Entri
     return {f"induction_stride{stride}_max{size}": {"plain": make}}
 
 
+def _hinted_with_repeats(spec: TaskSpec, size: int) -> Task:
+    return HintedCopy(spec, partial(CopyWithRepeats, size=size))
+
+
 _UNIQUE = Tuning(paper=sized(2, 1, 64, 1e-3), paper_without_positions=sized(4, 4, 256, 1e-3))
 
 ENTRIES: Entries = {
-    "copy_unique": {"plain": partial(Induction, stride=1, size=150, tuning=_UNIQUE)},
-    "copy_repeat": {"plain": CopyWithRepeats, "hints": partial(HintedCopy, kind=CopyWithRepeats)},
+    "copy_unique": Resizable(DISTINCT, plain=partial(Induction, stride=1, tuning=_UNIQUE)),
+    "copy_repeat": Resizable(letters(2), plain=CopyWithRepeats, hints=_hinted_with_repeats),
     "copy_letters": {"plain": CopyLetters, "hints": partial(HintedCopy, kind=CopyLetters)},
     **_induction(1, 150, sized(2, 1, 64, 1e-3), sized(5, 2, 512, 1e-3)),
     **_induction(2, 150, sized(2, 1, 256, 1e-4), sized(5, 4, 256, 1e-3)),

@@ -1,4 +1,5 @@
-"""Sorting, from Huang et al. (2025) and Zhou et al. (2024)."""
+"""Sorting, without repeats (Huang et al., 2025; Zhou et al., 2024) and with them (Delétang et al.,
+2023)."""
 
 from collections.abc import Sequence
 
@@ -7,11 +8,13 @@ import numpy as np
 from lengthgen.core.vocabulary import EOS, SEP, Ints
 from lengthgen.crasp import Builder, Expression, Program, any_of, count
 from lengthgen.results.task_spec import TaskSpec
+from lengthgen.task.algorithmic import RandomString
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.catalogue.programs.sort import sort
 from lengthgen.task.claims import Claim, Solved
 from lengthgen.task.distinct_tokens import DistinctTokens
 from lengthgen.task.recipes import Changes, Tuning, sized
+from lengthgen.task.sizes import Resizable, first_letters, letters
 
 
 class Sort(DistinctTokens):
@@ -50,4 +53,34 @@ def sort_program(numbers: Sequence[str]) -> Program:
     return builder.build(prune=True)
 
 
-ENTRIES: Entries = {"sort": {"plain": Sort}}
+class BucketSort(RandomString):
+    train_length = 20
+
+    def __init__(self, spec: TaskSpec, size: int) -> None:
+        super().__init__(spec, f"A string over {size} letters, sorted.", first_letters(size))
+
+    def longest_answer(self, length: int) -> int:
+        return length
+
+    def answers(self, prompts: Ints) -> Ints:
+        return np.sort(prompts, axis=1)
+
+    def claim(self, *, positions: bool) -> Claim:
+        return Solved(bucket_sort_program(self.alphabet.tokens))
+
+
+def bucket_sort_program(tokens: Sequence[str]) -> Program:
+    """The least letter that has been written less often than read."""
+    builder = Builder([*tokens, SEP])
+    in_prompt = builder.rule("Prompt", count(builder.letter(SEP)) == 0)
+    done = ~in_prompt
+    for number, token in enumerate(tokens):
+        letter = builder.letter(token)
+        owed = builder.rule(f"Owed{number}", count(letter & in_prompt) > count(letter & ~in_prompt))
+        builder.next(token, done & owed)
+        done = builder.rule(f"Done{number}", done & ~owed)
+    builder.next(EOS, done)
+    return builder.build()
+
+
+ENTRIES: Entries = {"sort": {"plain": Sort}, "bucket_sort": Resizable(letters(5), plain=BucketSort)}
