@@ -7,6 +7,7 @@ from typing import Unpack, overload
 
 from lengthgen.api.arguments import command
 from lengthgen.automata.regex_list import read_regexes
+from lengthgen.core.errors import require_seconds
 from lengthgen.core.options import TaskOptions
 from lengthgen.model.methods import Choices, Method, methods
 from lengthgen.model.registry import NO_POSITIONS
@@ -15,6 +16,7 @@ from lengthgen.results.rows import Rows
 from lengthgen.results.settings import DEFAULT_ARCH
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike, resolve_all
+from lengthgen.verdicts.judge import DEFAULT_SECONDS
 from lengthgen.verdicts.verdict import verdict_for
 
 
@@ -27,6 +29,7 @@ def predict(
     arch: str | None = None,
     train_length: int | None = None,
     test_length: int | None = None,
+    timeout: float = DEFAULT_SECONDS,
     **options: Unpack[TaskOptions],
 ) -> Verdict: ...
 
@@ -41,6 +44,7 @@ def predict(
     arch: Choices | None = None,
     train_length: int | None = None,
     test_length: int | None = None,
+    timeout: float = DEFAULT_SECONDS,
     **options: Unpack[TaskOptions],
 ) -> list[Verdict]: ...
 
@@ -55,13 +59,15 @@ def predict(
     arch: Choices | None = None,
     train_length: int | None = None,
     test_length: int | None = None,
+    timeout: float = DEFAULT_SECONDS,
     **options: Unpack[TaskOptions],
 ) -> Verdict | list[Verdict]:
     """Predict whether a transformer with the position scheme `pe` generalizes on a task.
 
     The task is a catalogue name, a file, `file.py:name`, a `Program` or a `CustomTask`; or give
     `regex`. The lengths matter only for warnings about the training data, and for a file of
-    examples, where a program is fitted to those of up to `train_length`.
+    examples, where a program is fitted to those of up to `train_length`. A function without a program
+    is called for up to `timeout` seconds a verdict.
 
     One task and one scheme give one verdict. Several tasks, a `regex_file`, or a list of regexes or
     schemes give a list, with the schemes of each task together.
@@ -72,6 +78,7 @@ def predict(
     >>> [each.prediction for each in lengthgen.predict(regex="(aa)*", pe="none,learned")]
     ['fails', 'generalizes']
     """
+    require_seconds("the timeout", timeout)
     compared = methods(arch, pe)
     patterns = [regex] if isinstance(regex, str) else regex or []
     placed: list[tuple[str | None, str]] = [(None, pattern) for pattern in patterns]
@@ -81,10 +88,13 @@ def predict(
         tasks if task is None else [task, *tasks],
         [pattern for _, pattern in placed],
         places=[place for place, _ in placed],
+        identified=False,
         **options,
     )
     verdicts = Rows(
-        _verdict(each, method, train_length, test_length) for each in chosen for method in compared
+        _verdict(each, method, timeout, train_length, test_length)
+        for each in chosen
+        for method in compared
     )
     has_list = regex_file is not None or any(
         isinstance(each, list | tuple) for each in (regex, pe, arch)
@@ -92,7 +102,9 @@ def predict(
     return verdicts if has_list or len(verdicts) > 1 else verdicts[0]
 
 
-def _verdict(task: Task, method: Method, *lengths: int | None) -> Verdict:
+def _verdict(task: Task, method: Method, seconds: float, *lengths: int | None) -> Verdict:
     pe = NO_POSITIONS if method.pe is None and not method.takes_positions else method.pe
     train_length, test_length = lengths
-    return verdict_for(task, pe, train_length, test_length, arch=method.arch or DEFAULT_ARCH)
+    return verdict_for(
+        task, pe, train_length, test_length, arch=method.arch or DEFAULT_ARCH, seconds=seconds
+    )

@@ -18,6 +18,8 @@ _EDGE_TESTS = 2_400
 _LETTERS_PER_ROUND = 24_000
 _WORDS_PER_ROUND = (6, 200)
 _SWEEP_LENGTH = 420
+_LETTERS_IN_RUNS, _FULL_LENGTH = 700_000, 4_000
+"""Shorter tests get a smaller share."""
 _LOOP_LENGTH = 6
 
 
@@ -40,8 +42,11 @@ def _rounds(walker: "Walker", longest: int) -> Iterator[list[Letters]]:
         words = [make(length) for make in (walker.wandering, walker.pumped) for _ in range(count)]
         yield [*words, *map(walker.edited, words[:: 3 if walker.is_partial else 8])]
     # A function may hang on one exact count, which prefixes pass through and pumping jumps over.
-    for evenness in (math.inf, 1):
-        word = walker.walk(0, min(longest, _SWEEP_LENGTH), evenness)
+    word = walker.walk(0, min(longest, _SWEEP_LENGTH), math.inf)
+    yield [walker.completed(word[:end]) for end in range(len(word))]
+    run = min(longest, math.isqrt(2 * _LETTERS_IN_RUNS * longest // _FULL_LENGTH // letters))
+    for letter in range(letters):
+        word = walker.run(letter, run)
         yield [walker.completed(word[:end]) for end in range(len(word))]
 
 
@@ -87,6 +92,14 @@ class Walker:
             if not (choices := options[state]):
                 break
             word.append(wish if wish in choices else choices[int(draw * len(choices))])
+            state = self._table[state][word[-1]]
+        return tuple(word)
+
+    def run(self, letter: int, length: int) -> Letters:
+        """This letter wherever it is allowed."""
+        word, state = [], 0
+        while len(word) < length and (choices := self._allowed[state]):
+            word.append(letter if letter in choices else choices[self._below(len(choices))])
             state = self._table[state][word[-1]]
         return tuple(word)
 

@@ -48,7 +48,8 @@ class Labelling:
     alphabet: Vocabulary
     table: Table
     """Edges that the task's inputs never take are absent."""
-    labels: Sequence[str]
+    labels: Sequence[str | None]
+    """None where no answer is due."""
     outputs: Mapping[str | None, frozenset[str]]
     """For each `NEXT` token of a program, or `None` for its `Out`, the labels where it holds."""
 

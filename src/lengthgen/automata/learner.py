@@ -72,7 +72,7 @@ def learn_machine(
                     break
                 passed.update(allowed)
             else:
-                return Learned(machine, len(passed), max(map(len, passed)))
+                return Learned(machine, len(passed), max(map(len, passed), default=0))
     except _PastTheCapError:
         return NotLearned(machine, f"it has more than {max_states:,} states")
     except OutOfBudgetError:

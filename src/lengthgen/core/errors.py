@@ -8,6 +8,8 @@ from difflib import get_close_matches
 from lengthgen.core.source import Span
 from lengthgen.core.wording import shorten
 
+_MAX_SECONDS = 86_400
+
 
 class LengthgenError(Exception):
     """Bad input, or a request past a stated limit. Says the cause and, if known, the remedy."""
@@ -84,3 +86,8 @@ def require_between(setting: str, value: int, low: int, high: int) -> None:
         raise LengthgenError(
             f"{setting} must be a whole number from {low:,} to {high:,}, not {value!r}"
         )
+
+
+def require_seconds(what: str, seconds: object) -> None:
+    if not isinstance(seconds, int | float) or not 0 < seconds <= _MAX_SECONDS:
+        raise LengthgenError(f"{what} must be above 0 and at most {_MAX_SECONDS:,} seconds")

@@ -53,7 +53,7 @@ class Opened(NamedTuple):
         return program if isinstance(program, Program) else tracing.trace(program)
 
     def task(self) -> PythonTask | SteppedTask | None:
-        return task_of(self.task_code) if self.task_code else None
+        return task_of(self.task_code).identified() if self.task_code else None
 
 
 def open_program(given: ProgramLike | InPython, text: str, output: str | None) -> Opened:

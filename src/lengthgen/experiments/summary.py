@@ -166,7 +166,8 @@ def _ladders(cells: Mapping[RunSettings, _Cell]) -> dict[RunSettings, list[RunSe
 
 def _question(run: RunSettings) -> Hashable:
     """All that a verdict depends on."""
-    return run.task, run.arch, run.pe, run.train_length, run.test_length, run.training.packed
+    model = run.arch, run.pe, run.training.packed, *run.model.options.items()
+    return run.task, run.train_length, run.test_length, *model
 
 
 def _sizes(settings: RunSettings) -> tuple[float, ...]:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from lengthgen.synthesis.writing import written_size
 QUICK_WORK = 200_000_000
 """Enough to rule out, or find, the programs of up to 9 symbols over two letters."""
 _COST_OF_THE_NEXT_SIZE = 4
+_MISTAKES_TAKEN = 10
 _WORDS_TO_START_FROM, _LETTERS_TO_START_FROM = 1_500, 120_000
 
 
@@ -62,6 +63,18 @@ class Search:
         if not self.minimal:
             with suppress(OutOfBudgetError):
                 self._search_locally(words(), rng, budget)
+
+    def guess_once(self, words: Labelled, rng: np.random.Generator, budget: Budget) -> None:
+        """Search locally for any right program, and take away what it does not need."""
+        with suppress(OutOfBudgetError):
+            while self.best is None:
+                local = LocalSearch(self._grammar, Sample(self.alphabet, words), rng, self.nearest)
+                if (tree := next(local.fits(budget), None)) is None:
+                    return
+                self.nearest, mistakes = tree, self._teacher.mistakes(tree, budget)
+                words.update(islice(mistakes.items(), _MISTAKES_TAKEN))
+                if not mistakes:
+                    self.prune(tree, budget)
 
     def climb(self, budget: Budget) -> None:
         """Rule out sizes until that of a right program, unless the next would take too long."""

@@ -31,6 +31,10 @@ def program_of(tree: Tree, alphabet: Vocabulary) -> Program:
     return builder.build()
 
 
+def expression_of(tree: Tree) -> Expression:
+    return _expression(tree.operator, list(map(expression_of, tree.operands)))
+
+
 def written_size(tree: Tree, alphabet: Vocabulary) -> int:
     """The size of `program_of`, without building it."""
     return _size(tree, _best_to_name(tree, alphabet))

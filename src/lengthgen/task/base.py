@@ -143,6 +143,10 @@ class Task(Distribution):
 
         return source_for(spec.kind).build(spec)
 
+    def identified(self) -> "Task":
+        """With a spec that changes if its code does. Finding that takes many calls of the code."""
+        return self
+
     def keep_data(self, directory: Path) -> Path | None:
         """Save what the spec leaves out, where `build` finds it for this directory and its runs."""
         return None

@@ -64,7 +64,7 @@ def _faults(
         label += f"on the inputs `{inputs}`: " if inputs else ""
         spec = task.spec.model_copy(update={"format": format, "inputs": inputs})
         try:
-            variant = task_of(task.code, spec)
+            variant = task_of(task.code, spec).identified()
             drawn = _draw(variant)
         except LengthgenError as error:
             yield label, error

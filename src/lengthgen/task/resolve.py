@@ -57,11 +57,13 @@ def resolve_all(
     regexes: str | Sequence[str],
     *,
     places: Sequence[str | None] | None = None,
+    identified: bool = True,
     **chosen: Unpack[TaskOptions],
 ) -> list[Task]:
     """Several tasks. Each option goes to those that can take it, and some task must.
 
-    `places` says where each regex came from, for its errors.
+    `places` says where each regex came from, for its errors. A task that no run will store need not
+    be `identified`.
     """
     options = options_of(TaskOptions, chosen)
     patterns = [regexes] if isinstance(regexes, str) else regexes
@@ -76,12 +78,13 @@ def resolve_all(
             takers = [each for each in requests if len(requests) > 1 and each.takes(option, value)]
             for request in takers or requests:
                 request.set(option, value)
-    return [request.task() for request in requests]
+    built = (request.task() for request in requests)
+    return [task.identified() if identified else task for task in built]
 
 
 def build(spec: TaskSpec, near: Path | None = None) -> Task:
     """The task of a stored spec. `near` is the directory of the run or study that stored it."""
-    return _built(spec, None, near)
+    return _built(spec, None, near).identified()
 
 
 @cache

@@ -39,13 +39,14 @@ def _compare(program: Program, labelling: Labelling, words: Ints, *, at_marker: 
     states = run_table(transitions, words)
     truth = [[label in held for held in labelling.outputs.values()] for label in labelling.labels]
     expected = np.array(truth)[states]
+    is_due = np.array([*(label is not None for label in labelling.labels), False])[states]
     found = [outputs(program, words)]
     if at_marker:
         marked = np.full((len(words), 2 * words.shape[1] + 1), FOREIGN)
         marked[:, 1::2] = words
         found.append(outputs(program, marked)[:, 1::2])
     for answers in found:
-        wrong = np.argwhere((answers != expected).any(axis=-1) & (states != ABSENT))
+        wrong = np.argwhere((answers != expected).any(axis=-1) & is_due)
         if len(wrong):
             row, length = wrong[wrong[:, 1].argmin()]
             word = labelling.alphabet.spell(words[row, :length])

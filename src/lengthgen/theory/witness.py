@@ -61,7 +61,13 @@ class Witness:
         }
         found = {(labelling.labels[first], labelling.labels[second]) for first, second in ends}
         first, second = found.pop()
-        if found or first == second or any(ABSENT in pair for pair in ends):
+        if (
+            found
+            or first is None
+            or second is None
+            or first == second
+            or any(ABSENT in pair for pair in ends)
+        ):
             raise AssertionError(f"bug in lengthgen: the DFA does not bear out {self}")
         return first, second
 

@@ -17,6 +17,8 @@ from lengthgen.verdicts.model_class import ModelClass
 
 C = TypeVar("C")
 
+DEFAULT_SECONDS = 8
+
 
 class Question(NamedTuple):
     """Will such a model, trained on the task up to one length, be right up to the other?"""
@@ -25,6 +27,8 @@ class Question(NamedTuple):
     model: ModelClass
     train_length: int
     test_length: int
+    seconds: float = DEFAULT_SECONDS
+    """For calling a function that has no program."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,10 @@ class Evidence:
     warnings: tuple[str, ...] = ()
 
 
+class Unusable(Evidence):
+    """The task's function is slow, random or raises, so nothing more is asked of it."""
+
+
 Rule: TypeAlias = Callable[[C, Question], Evidence]
 Coverage: TypeAlias = Callable[[ModelClass], bool]
 
@@ -47,7 +55,10 @@ _RULES: list[tuple[type, Coverage, Rule[Any]]] = []
 
 
 def rule(claim: type[C], covers: Coverage) -> Callable[[Rule[C]], Rule[C]]:
-    """Register a rule. No two rules for one kind of claim may cover the same models."""
+    """Register a rule. No two rules for one kind of claim may cover the same models.
+
+    A rule for `object` takes every claim, before any other rule.
+    """
 
     def register(function: Rule[C]) -> Rule[C]:
         _RULES.append((claim, covers, function))
@@ -58,7 +69,7 @@ def rule(claim: type[C], covers: Coverage) -> Callable[[Rule[C]], Rule[C]]:
 
 def judge(claim: object, question: Question) -> Evidence:
     _load_rules()
-    for kind, covers, function in _RULES:
+    for kind, covers, function in sorted(_RULES, key=lambda each: each[0] is not object):
         if isinstance(claim, kind) and covers(question.model):
             return function(claim, question)
     return not_covered(question.model)

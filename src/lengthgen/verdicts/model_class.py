@@ -1,7 +1,9 @@
 """The class of models that a verdict is about."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
+from lengthgen.core.model_options import OptionValue
 from lengthgen.model.registry import ARCHITECTURES, SCHEMES
 from lengthgen.results.settings import DEFAULT_ARCH
 
@@ -17,6 +19,7 @@ class ModelClass(NamedTuple):
     """What the theory takes the architecture for, if it knows it."""
     positions: str | None
     """What the theory takes the position scheme for, if it knows it."""
+    options: tuple[tuple[str, OptionValue], ...] = ()
 
     @property
     def is_transformer(self) -> bool:
@@ -36,6 +39,13 @@ class ModelClass(NamedTuple):
         return self.is_transformer and self.positions in ("no positions", "absolute positions")
 
 
-def model_class(pe: str, *, arch: str = DEFAULT_ARCH, packed: bool = False) -> ModelClass:
+def model_class(
+    pe: str,
+    *,
+    arch: str = DEFAULT_ARCH,
+    packed: bool = False,
+    options: Mapping[str, OptionValue] | None = None,
+) -> ModelClass:
     """From names alone, so no plug-in is run. The theory knows none of those."""
-    return ModelClass(arch, pe, packed, ARCHITECTURES.theory_of(arch), SCHEMES.theory_of(pe))
+    theories = ARCHITECTURES.theory_of(arch), SCHEMES.theory_of(pe)
+    return ModelClass(arch, pe, packed, *theories, tuple((options or {}).items()))

@@ -8,7 +8,7 @@ from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 from lengthgen.task.base import Task
 from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.verdicts.diversity import diversity_warnings
-from lengthgen.verdicts.judge import Evidence, Question, judge
+from lengthgen.verdicts.judge import DEFAULT_SECONDS, Evidence, Question, Unusable, judge
 from lengthgen.verdicts.model_class import model_class
 from lengthgen.verdicts.ngrams import assuming_distinct_ngrams
 
@@ -21,16 +21,21 @@ def verdict_for(
     *,
     packed: bool = False,
     arch: Choice = DEFAULT_ARCH,
+    seconds: float = DEFAULT_SECONDS,
 ) -> Verdict:
     """What theory predicts. The task supplies whatever is left as None."""
     scheme = SCHEMES.resolve(task.usual_pe if pe is None else pe)
-    model = model_class(scheme.name, arch=ARCHITECTURES.resolve(arch).name, packed=packed)
-    return _verdict(Question(task, model, *planned_lengths(task, train_length, test_length)))
+    name, options = ARCHITECTURES.resolve(arch).name, scheme.traits.options
+    model = model_class(scheme.name, arch=name, packed=packed, options=options)
+    lengths = planned_lengths(task, train_length, test_length)
+    return _verdict(Question(task, model, *lengths, seconds))
 
 
 def verdict_on_run(task: Task, run: RunSettings) -> Verdict:
     """Runs no plug-in, since the settings may be those of anybody's stored model."""
-    model = model_class(run.pe, arch=run.arch, packed=run.training.packed)
+    model = model_class(
+        run.pe, arch=run.arch, packed=run.training.packed, options=run.model.options
+    )
     lengths = planned_lengths(task, run.train_length, run.test_length)
     return _verdict(Question(task, model, *lengths))
 
@@ -40,10 +45,10 @@ def _verdict(question: Question) -> Verdict:
     # Outside the theory, the claim with positions is the one that may have a program to show.
     positions = model.has_absolute_positions or not model.has_crasp_theory
     evidence = judge(task.claim(positions=positions), question)
-    if not task.copies_by_ngrams:
+    if not task.copies_by_ngrams and not isinstance(evidence, Unusable):
         warnings = _data_warnings(question, evidence)
         evidence = replace(evidence, warnings=(*warnings, *evidence.warnings))
-    elif model.is_transformer:
+    elif task.copies_by_ngrams and model.is_transformer:
         evidence = assuming_distinct_ngrams(evidence, question)
     return Verdict(
         task=task.name,
@@ -58,7 +63,7 @@ def _verdict(question: Question) -> Verdict:
 
 def _data_warnings(question: Question, evidence: Evidence) -> list[str]:
     """Gaps in the training data. The samplers of formal languages have none."""
-    task, _, train_length, test_length = question
+    task, train_length, test_length = question.task, question.train_length, question.test_length
     may_have_gaps = (
         task.total_examples is not None
         or evidence.basis == "raspl"

@@ -9,7 +9,7 @@ from lengthgen.api.arguments import command
 from lengthgen.api.learn.of_examples import from_examples, in_raspl
 from lengthgen.api.learn.of_targets import from_target
 from lengthgen.core.data_options import DataOptions
-from lengthgen.core.errors import LengthgenError, require_between, require_choice
+from lengthgen.core.errors import LengthgenError, require_between, require_choice, require_seconds
 from lengthgen.core.outputs import Outputs, note_input
 from lengthgen.core.seeds import MAX_SEED, Stream, generator
 from lengthgen.core.vocabulary import Word
@@ -19,8 +19,6 @@ from lengthgen.task.resolve import TaskLike
 from lengthgen.verdicts.ideal_learner import SCHEMES
 
 ExamplesLike: TypeAlias = str | os.PathLike[str] | Iterable[tuple[Any, Any]] | Mapping[Any, Any]
-
-MAX_TIMEOUT = 86_400
 
 
 @command
@@ -59,8 +57,7 @@ def learn(
         raise LengthgenError(f"`--{flag}` is for a file of labelled words")
     require_choice("position scheme for `learn`", pe, SCHEMES)
     require_between("the seed", seed, 0, MAX_SEED)
-    if not isinstance(timeout, int | float) or not 0 < timeout <= MAX_TIMEOUT:
-        raise LengthgenError(f"the timeout must be above 0 and at most {MAX_TIMEOUT:,} seconds")
+    require_seconds("the timeout", timeout)
     if out is not None:
         request = [examples, target, regex, alphabet, pe, raspl, timeout, seed, data]
         file, outputs = Path(out).name, _outputs(Path(out), overwrite, request, examples or target)

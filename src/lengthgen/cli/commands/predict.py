@@ -13,11 +13,18 @@ def predict(
     arch: p.Archs = None,
     train_length: p.TrainLength = None,
     test_length: p.TestLength = None,
+    timeout: float = 8,
     posed: p.Posed = p.NOT_GIVEN,
     data: p.Data = p.NOT_GIVEN,
     json: p.Json = False,
 ) -> None:
-    """Say what theory predicts, with a program for yes and a witness for no."""
+    """Say what theory predicts, with a program for yes and a witness for no.
+
+    Parameters
+    ----------
+    timeout:
+        The most seconds for which a function without a program is called, for each verdict.
+    """
     verdicts = lengthgen.predict(
         *tasks,
         regex=regex or [],
@@ -26,6 +33,7 @@ def predict(
         arch=arch,
         train_length=train_length,
         test_length=test_length,
+        timeout=timeout,
         **posed,
         **data,
     )

@@ -6,10 +6,13 @@ from torch import Tensor
 from lengthgen.model.config import ModelConfig
 from lengthgen.model.fused.effects import PositionEffects
 from lengthgen.model.positions import PositionScheme
+from lengthgen.model.traits import SchemeTraits
 
 
 class Alibi(PositionScheme):
     """Press et al. (2022): each head's scores fall in proportion to distance."""
+
+    traits = SchemeTraits(theory="linear biases")
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)

@@ -102,7 +102,7 @@ class InterleavedMajority(_BitStrands):
 
     def claim(self, *, positions: bool) -> Claim:
         if positions:
-            return Solved(_interleaved_program(self.strands))
+            return Solved(interleaved_program(self.strands))
         return Open(
             "Huang et al. (2025) found no program without positions, and no proof that none exists."
         )
@@ -132,17 +132,21 @@ def majority_program(letters: Sequence[str]) -> Program:
     return builder.build()
 
 
-def _interleaved_program(strands: int) -> Program:
-    builder = Builder(["0", "1", SEP])
+def interleaved_program(
+    strands: int, bits: Sequence[str] = BITS, ties: str | None = None
+) -> Program:
+    """`ties` is the answer where a strand has both bits equally often, if it ever does."""
+    builder = Builder([*bits, SEP])
     in_prompt = builder.rule("Prompt", count(builder.letter(SEP)) == 0)
     written = builder.rule("Written", count(~in_prompt) - 1, comment="answer bits so far")
     leads = []
     for strand in range(strands):
         here = builder.rule(f"Strand{strand}", in_prompt & position_mod(strands, strand))
-        ones, zeros = (count(here & builder.letter(bit)) for bit in "10")
+        ones, zeros = (count(here & builder.letter(bit)) for bit in bits[::-1])
         leads.append(builder.rule(f"Lead{strand}", ones - zeros))
-    builder.next("0", any_of((written == n) & (lead < 0) for n, lead in enumerate(leads)))
-    builder.next("1", any_of((written == n) & (lead > 0) for n, lead in enumerate(leads)))
+    below, above = int(ties == bits[0]), -int(ties == bits[1])
+    builder.next(bits[0], any_of((written == n) & (lead < below) for n, lead in enumerate(leads)))
+    builder.next(bits[1], any_of((written == n) & (lead > above) for n, lead in enumerate(leads)))
     builder.next(EOS, written == strands)
     return builder.build()
 

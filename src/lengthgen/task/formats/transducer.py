@@ -18,7 +18,7 @@ from lengthgen.crasp import Builder, any_of, count
 from lengthgen.crasp.expression import weighted_sum
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task, refuse_read_at
-from lengthgen.task.claims import BlackBox, Claim, Decidable, Solved
+from lengthgen.task.claims import Claim, Decidable, Open, Solved
 from lengthgen.task.domain import Case, Domain, Numbers
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.formats.rewritten import interleaved, unused
@@ -138,7 +138,9 @@ class _Inputs(Words):
             for row, prompt, answer in zip(rows, *examples, strict=True):
                 found[row] = Case.of(words.shape[1], prompt, answer)
                 if isinstance(self._task.layout, Labels):  # each label has to keep its place
-                    found[row] = Case(words.shape[1], *map(tuple, (prompt.tolist(), answer.tolist())))
+                    found[row] = Case(
+                        words.shape[1], *map(tuple, (prompt.tolist(), answer.tolist()))
+                    )
         return found
 
     def word_of(self, prompt: Numbers) -> Ints:
@@ -204,7 +206,7 @@ class AllOutputs(_Written):
         return length * int(self._output_tokens.shape[1])
 
     def claim(self, *, positions: bool) -> Claim:
-        return BlackBox()
+        return Open("The answer grows with the word, so the machine alone does not decide it.")
 
 
 class _FedBack(TransducerTask):

@@ -38,7 +38,7 @@ def _measured(task: PythonTask | SteppedTask, longest: int) -> str | None:
     # In a fresh copy, the files that are read do not depend on what was asked before.
     if (code := task.code.reloaded()) is not task.code:
         fresh = task_of(code, spec.model_copy(update={"inputs": None})).with_inputs(spec.inputs)
-        if fresh.spec != spec:
+        if fresh.identified().spec != spec:
             raise changed_since_planning(spec.name)
     examples = [probe(fresh.with_inputs(name), code, longest) for name in (None, *task.inputs)]
     task.code.hold_data_of(code)

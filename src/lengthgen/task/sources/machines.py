@@ -16,6 +16,7 @@ from lengthgen.core.vocabulary import Bools, Ints
 from lengthgen.core.wording import counted
 from lengthgen.raspl import Seq
 from lengthgen.results.task_spec import TaskSpec
+from lengthgen.task.algorithmic import too_much_to_remember
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Open
 from lengthgen.task.domain import Case, Domain, Numbers, OneByOne
@@ -118,6 +119,11 @@ class MachineTask(LinedTask):
         self.require_testable(range(1, self.train_length + 1))  # raises if its runs go wrong
         if self.copies_by_ngrams and len(self.machine.input) > 1:
             return MUST_COPY
+        if (limit := self.machine.redraw_after) and len(self.machine.input) > 1:
+            return too_much_to_remember(
+                f"The machine halts within {limit} steps, so its answer copies all but {limit} of "
+                "the n cells."
+            )
         return Open("No program is known for all inputs, and no proof against one.")
 
 

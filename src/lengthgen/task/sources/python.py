@@ -74,7 +74,10 @@ class PythonTask(Task):
         self.raspl_codes = dict(zip(names, self._raspl_numbers(), strict=True))
         self.crasp_program = self._crasp_program()
         self._sizes = cache(self._estimate_sizes)
+
+    def identified(self) -> Task:
         self.spec = identified(self, self.code, self.sampler)
+        return self
 
     def _raspl_numbers(self) -> list[int]:
         numbers = [int(token) for token in self._tokens if not isinstance(token, str)]
@@ -103,7 +106,8 @@ class PythonTask(Task):
         return program
 
     def rebuilt(self, spec: TaskSpec) -> Task:
-        return PythonTask(spec, self.given, self.code)
+        task = PythonTask(spec, self.given, self.code)
+        return task.identified() if spec.digest else task
 
     def has_length(self, length: int) -> bool:
         return length > 0
@@ -214,7 +218,7 @@ class PythonTask(Task):
             return Solved(self.crasp_program)
         if self.raspl_program:
             return SolvedInRaspl(self.raspl_program)
-        return Open("The task has no program. Give it one in C-RASP or RASP-L to get a verdict.")
+        return Open("The task has no program in C-RASP or RASP-L.")
 
 
 def _tuning(recipe: OwnRecipe) -> Tuning:

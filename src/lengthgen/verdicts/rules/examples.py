@@ -2,8 +2,9 @@
 
 from lengthgen.crasp.analysis import measure
 from lengthgen.task import claims
+from lengthgen.verdicts.evidence import generalizes
 from lengthgen.verdicts.judge import Evidence, Question, rule, unknown
-from lengthgen.verdicts.rules.crasp import covered, generalizes
+from lengthgen.verdicts.rules.crasp import covered
 
 _FITTED = (
     "This rests on a program fitted to the examples, not on a proof about the language that they "

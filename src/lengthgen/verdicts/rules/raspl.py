@@ -13,7 +13,8 @@ from lengthgen.task import claims
 from lengthgen.task.base import Task
 from lengthgen.task.layout import Labels
 from lengthgen.verdicts.agreement import Mismatch, compare
-from lengthgen.verdicts.judge import Evidence, Question, not_covered, rule, unknown
+from lengthgen.verdicts.black_box.analysis import analysed
+from lengthgen.verdicts.judge import Evidence, Question, judge, not_covered, rule, unknown
 from lengthgen.verdicts.raspl_agreement import generated, wrong_rows
 
 _CONJECTURE = (
@@ -25,6 +26,11 @@ _CONJECTURE = (
 @rule(claims.SolvedInRaspl, lambda model: model.is_transformer)
 def solved_in_raspl(claim: claims.SolvedInRaspl, question: Question) -> Evidence:
     model, found = question.model, _with_learned_positions(claim, question)
+    if model.has_crasp_theory and question.task.spec.kind == "python" and not found.witness:
+        # RASP-L can find a last occurrence, and so accepts tasks that are outside C-RASP.
+        called = analysed(question, only_no=model.has_absolute_positions or model.packed)
+        if called and called.prediction != "unknown":
+            return called
     if model.has_absolute_positions:
         return found
     if model.has_crasp_theory:
@@ -45,7 +51,9 @@ def solved_in_raspl(claim: claims.SolvedInRaspl, question: Question) -> Evidence
 @rule(claims.NoRasplProgram, lambda model: model.has_crasp_theory)
 def no_raspl_program(claim: claims.NoRasplProgram, question: Question) -> Evidence:
     if not question.model.has_absolute_positions:
-        return unknown("The RASP-L conjecture covers `learned` positions only.")
+        return judge(
+            claims.Open("The RASP-L conjecture covers `learned` positions only."), question
+        )
     return Evidence(
         "fails",
         "conjecture",

@@ -25,7 +25,7 @@ from lengthgen.task.sources.examples.tagging import TAGGING, extra_labels
 
 _FEW_TESTS = 100
 _ROWS_AT_ONCE = 2_000
-_MOST_TAGS_FITTED = 8
+_MOST_LABELS = 8
 
 
 class ExampleTask(Task):
@@ -245,14 +245,12 @@ class ExampleTask(Task):
         return super().program_outputs()
 
     def claim(self, *, positions: bool) -> Claim:
-        if self.spec.format == TAGGING and len(self.data.answers.vocabulary) <= _MOST_TAGS_FITTED:
-            return Fittable()
-        if isinstance(self.layout, Labels) and self.data.accepting_class:
+        if isinstance(self.layout, Labels) and len(self.data.answers.vocabulary) <= _MOST_LABELS:
             return Fittable()
         return Open(
             "Examples alone do not say which function is meant, and a program is fitted to them "
-            f"only if each prompt gets one of two labels, or each token one of {_MOST_TAGS_FITTED} "
-            "at most. For a verdict, give the task as a program."
+            f"only if each prompt or each token gets one of {_MOST_LABELS} labels at most. "
+            "For a verdict, give the task as a program."
         )
 
 

@@ -1,0 +1,41 @@
+"""A limit on the time of a call that runs a user's code, which never looks at a clock."""
+
+import ctypes
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from contextvars import copy_context
+from typing import TypeVar
+
+from lengthgen.core.budget import OutOfBudgetError
+
+R = TypeVar("R")
+
+
+class _Abandoned(BaseException):
+    """Not an `Exception`, so that the user's own handlers let it through."""
+
+
+def within(seconds: float, function: Callable[[], R]) -> R:
+    """Its result, or `OutOfBudgetError` on time. A late call is stopped at its next bytecode."""
+    outcome: Future[R] = Future()
+
+    def run() -> None:
+        with suppress(_Abandoned):
+            try:
+                outcome.set_result(function())
+            except Exception as error:
+                outcome.set_exception(error)
+
+    thread = threading.Thread(target=copy_context().run, args=(run,), daemon=True)
+    thread.start()
+    try:
+        thread.join(seconds)
+    finally:
+        if not outcome.done() and thread.ident:
+            stop = ctypes.pythonapi.PyThreadState_SetAsyncExc
+            stop(ctypes.c_ulong(thread.ident), ctypes.py_object(_Abandoned))
+    if not outcome.done():
+        raise OutOfBudgetError
+    return outcome.result()
