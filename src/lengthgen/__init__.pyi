@@ -21,6 +21,7 @@ from .api.study import study
 from .api.sweep import sweep
 from .api.tasks import tasks
 from .api.train import train
+from .automata.finite_machine import FiniteMachine
 from .core.errors import LengthgenError, LengthgenWarning, RunFailedError
 from .inspection.outcome import Inspection
 from .inspection.regularizer import regularizer
@@ -72,6 +73,7 @@ __all__ = [
     "Exported",
     "Falsification",
     "Finding",
+    "FiniteMachine",
     "Forecast",
     "Inspection",
     "Learned",

@@ -11,18 +11,22 @@ from lengthgen.api.study import study
 from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.options import ExperimentOptions, RunOptions, TaskOptions, options_of
 from lengthgen.core.seeds import Stream, generator
-from lengthgen.experiments.advice.rewrites import Variant, control_for, rewrites
+from lengthgen.experiments.advice.rewrites import Variant, control_for, other_methods, rewrites
 from lengthgen.experiments.advice.trials import compare, within_reach
 from lengthgen.experiments.command_line import IN_MEMORY, study_command
 from lengthgen.experiments.plan import MAX_SEEDS
+from lengthgen.model.registry import NO_POSITIONS
 from lengthgen.raspl.tracing import trace
 from lengthgen.results.advice import Advice, Suggestion
 from lengthgen.results.progress import ProgressCallback
 from lengthgen.results.records import Example, Verdict
+from lengthgen.results.settings import DEFAULT_ARCH
+from lengthgen.results.views.tasks import method
 from lengthgen.task.base import Task
 from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.task.resolve import TaskLike
 from lengthgen.training.settings import plan_run
+from lengthgen.verdicts.model_class import model_class
 from lengthgen.verdicts.verdict import verdict_for
 
 _EXAMPLE_LENGTH = 4
@@ -33,15 +37,19 @@ class _Evidence(IntEnum):
     CRASP = 0
     RASPL = 1
     NGRAM_PROGRAM = 2
-    NGRAMS = 3
-    NONE = 4
-    AGAINST = 5
+    EXPRESSIVITY = 3
+    PUBLISHED = 4
+    NGRAMS = 5
+    NONE = 6
+    AGAINST = 7
 
 
 _EVIDENCE_WORDS = {
     _Evidence.CRASP: "a C-RASP program",
     _Evidence.RASPL: "a RASP-L program",
     _Evidence.NGRAM_PROGRAM: "an n-gram program",
+    _Evidence.EXPRESSIVITY: "it can express it",
+    _Evidence.PUBLISHED: "a published result",
     _Evidence.NGRAMS: "copying by n-grams",
     _Evidence.NONE: "none",
     _Evidence.AGAINST: "against",
@@ -68,6 +76,7 @@ def advise(
     *,
     regex: str | None = None,
     pe: str | None = None,
+    arch: str = DEFAULT_ARCH,
     train: bool = False,
     seeds: int = 3,
     workers: int | None = None,
@@ -76,19 +85,19 @@ def advise(
     on_progress: ProgressCallback | None = None,
     **options: Unpack[ExperimentOptions],
 ) -> Advice:
-    """Rank a task's other formats and position schemes by verdict, and then by cost in tokens.
+    """Rank a task's other formats, schemes and architectures by evidence, and then by tokens.
 
     With `train`, a recommended rewrite is trained beside the task as given, and their final
     answers are compared at twice the training length.
 
     >>> import lengthgen
     >>> lengthgen.advise("parity").suggestions[0].verdict.task
-    'parity:scratchpad'
+    'parity:transitions'
     """
     if out is not None and not train:
         raise LengthgenError("without `--train` there is nothing to write to `--out`")
     require_between("the number of seeds", seeds, 1, MAX_SEEDS)
-    variant = Variant.of(task, regex, pe, options_of(TaskOptions, options))
+    variant = Variant.of(task, regex, pe, arch, options_of(TaskOptions, options))
     choices, train_length = options_of(RunOptions, options), options.get("train_length")
     groups = list(rewrites(variant))
     tasks = [variant.task, *(group[0].task for group in groups)]
@@ -103,6 +112,11 @@ def advise(
         candidates.append(min(map(assess, group), key=lambda each: each.evidence))
         chosen = candidates[-1].variant
         plan_run(chosen.task, chosen.pe, 0, within_reach(chosen.task, choices))  # checks options
+    for other in other_methods(variant):
+        if not _obstacle(other.task, length, train_length):
+            found = assess(other)
+            if found.suggestion.verdict.prediction != "unknown" or found.evidence < _Evidence.NONE:
+                candidates.append(found)
     candidates.sort(key=_Candidate.rank)
     best = candidates[0] if candidates and _improves(candidates[0], given) else None
 
@@ -113,8 +127,11 @@ def advise(
         )
         control = control_for(best.variant, variant)
         confirmation = compare(best.variant, control, choices, run, Path(out) if out else None)
+    answer = _answer(given, best)
+    if train and not best:
+        answer += " So nothing was trained."
     return Advice(
-        answer=_answer(given, best) + " So nothing was trained." * (train and not best),
+        answer=answer,
         recommended=best is not None,
         length=length,
         given=given.suggestion,
@@ -154,28 +171,37 @@ def _assess(variant: Variant, *, length: int, choices: RunOptions, seeds: int) -
         choices.get("train_length"),
         choices.get("test_length"),
         packed=bool((choices.get("training") or {}).get("packed")),
+        arch=variant.arch,
     )
-    evidence = _evidence(task, verdict)
+    evidence = _evidence(variant, verdict)
     argument = task.spec.name
     if not isinstance(variant.source, str | None):
         argument = IN_MEMORY if task.spec.kind == "python" else "YOUR_FILE"
+    flags = {"pe": variant.pe}
+    if variant.arch != DEFAULT_ARCH:
+        flags = {"arch": variant.arch} | (flags if variant.pe != NO_POSITIONS else {})
     suggestion = Suggestion(
         verdict=verdict,
         evidence=_EVIDENCE_WORDS[evidence],
         tokens=_mean_tokens(task, length),
         example=_example(task, length),
-        command=study_command([task], [argument], {"pe": variant.pe, "seeds": seeds, **choices}),
+        command=study_command([task], [argument], {**flags, "seeds": seeds, **choices}),
+        published=variant.published,
     )
     return _Candidate(variant, suggestion, evidence)
 
 
-def _evidence(task: Task, verdict: Verdict) -> _Evidence:
-    by_ngrams = task.copies_by_ngrams and verdict.pe == "hard_alibi"
+def _evidence(variant: Variant, verdict: Verdict) -> _Evidence:
+    by_ngrams = variant.task.copies_by_ngrams and model_class(variant.pe).has_windows
     if verdict.prediction == "fails":
         return _Evidence.AGAINST
     if verdict.prediction == "unknown":
+        if variant.published:
+            return _Evidence.PUBLISHED
         # There, a witness is an example that repeats an n-gram, given when too many do.
         return _Evidence.NGRAMS if by_ngrams and verdict.witness is None else _Evidence.NONE
+    if verdict.basis == "expressivity":
+        return _Evidence.EXPRESSIVITY
     if by_ngrams:
         return _Evidence.NGRAM_PROGRAM
     return _Evidence.CRASP if verdict.basis == "program" else _Evidence.RASPL
@@ -207,16 +233,22 @@ def _answer(given: _Candidate, best: _Candidate | None) -> str:
         "fails": "is predicted to fail",
         "unknown": "has no prediction",
     }
-    opening = f"`{ours.task}` with pe {ours.pe} {status[ours.prediction]}"
+    opening = f"`{ours.task}` with {method(ours.arch, ours.pe)} {status[ours.prediction]}"
     if ours.prediction == "generalizes":
         return f"{opening} as it is."
     if best is None:
         return f"{opening}, and lengthgen knows no rewrite with better evidence."
     theirs = best.suggestion.verdict
-    place = ", read at the last letter" * (theirs.read_at == "last" != ours.read_at)
+    place = ""
+    if theirs.format == ours.format and theirs.read_at != ours.read_at:
+        place = ", read at the last letter"
     evidence = f"{best.suggestion.evidence} computes it"
     if best.evidence == _Evidence.NGRAM_PROGRAM:
         evidence = "a RASP program computes it as long as no line repeats an n-gram"
+    elif best.evidence == _Evidence.EXPRESSIVITY:
+        evidence = "it can express the task, though no theorem says that training finds that"
+    elif best.evidence == _Evidence.PUBLISHED:
+        evidence = f"the theory does not cover it, but {best.suggestion.published}"
     elif best.evidence == _Evidence.NGRAMS:
         evidence = (
             "the theory does not cover it, but it only copies and edits, which Hard-ALiBi can do "
@@ -224,6 +256,6 @@ def _answer(given: _Candidate, best: _Candidate | None) -> str:
         )
     cost = best.suggestion.tokens / given.suggestion.tokens
     return (
-        f"{opening}. Use `{theirs.task}` with pe {theirs.pe}{place}: {evidence}. It takes "
-        f"{'as many' if round(cost, 1) == 1 else f'{cost:.1f} times the'} tokens."
+        f"{opening}. Use `{theirs.task}` with {method(theirs.arch, theirs.pe)}{place}: "
+        f"{evidence}. It takes {'as many' if round(cost, 1) == 1 else f'{cost:.1f} times the'} tokens."
     )

@@ -5,6 +5,8 @@ from lengthgen.results.records import TaskInfo
 from lengthgen.results.rows import Rows
 from lengthgen.task.catalogue import TASKS
 from lengthgen.task.resolve import resolve
+from lengthgen.task.sizes import Resizable
+from lengthgen.task.suites import SUITES
 
 
 @command
@@ -16,8 +18,10 @@ def tasks() -> list[TaskInfo]:
             formats=task.formats,
             inputs=tuple(task.inputs),
             description=task.summary,
+            size=str(entry.size) if isinstance(entry, Resizable) else None,
+            suites=tuple(suite for suite, names in SUITES.items() if task.name in names),
         )
-        for task in map(resolve, TASKS.built_in)
+        for task, entry in zip(map(resolve, TASKS.built_in), TASKS.built_in.values(), strict=True)
     ]
     # Loading a plug-in would run its code, and one that is broken would hide the whole list.
     plug_ins = [

@@ -5,6 +5,7 @@ loops, pumped against each other to near ties, and every prefix of some long wor
 """
 
 import math
+import random
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
@@ -14,7 +15,8 @@ from lengthgen.automata.graph import ABSENT, Letters, follow, shortest_ways_to, 
 from lengthgen.automata.moore import Moore
 
 _SHORT_WORDS = 400
-_EDGE_TESTS = 2_400
+_EDGE_TESTS = (150, 2_400)
+"""Most hypotheses fall to the first few, which spares making the rest."""
 _LETTERS_PER_ROUND = 24_000
 _WORDS_PER_ROUND = (6, 200)
 _SWEEP_LENGTH = 420
@@ -34,7 +36,7 @@ def conformance_tests(
 def _rounds(walker: "Walker", longest: int) -> Iterator[list[Letters]]:
     letters = len(walker.machine.alphabet)
     yield list(islice(_all_words(letters), max(_SHORT_WORDS, 1 + letters)))
-    yield walker.through_edges(_EDGE_TESTS)
+    yield from map(walker.through_edges, _EDGE_TESTS)
     least, most = _WORDS_PER_ROUND
     for halvings in range(max(0, int(math.log2(longest / 12))), -1, -1):
         length = longest >> halvings
@@ -62,6 +64,7 @@ class Walker:
 
     def __init__(self, machine: Moore, rng: np.random.Generator) -> None:
         self.machine, self._table, self._rng = machine, machine.table, rng
+        self._random = random.Random(rng.random())  # NumPy is slow to give one number at a time
         self._letters = len(machine.alphabet)
         self._words = shortest_words(self._table)
         ends = (state for state, output in enumerate(machine.outputs) if output is not None)
@@ -81,17 +84,15 @@ class Walker:
 
     def walk(self, state: int, length: int, evenness: float = 1, *, lively: bool = True) -> Letters:
         """The lower `evenness`, the more some letters are favoured over others."""
-        if evenness == math.inf:
-            wishes = self._rng.integers(self._letters, size=length)
-        else:
-            shares = np.cumsum(self._rng.gamma(evenness, size=self._letters) + 1e-9)
-            wishes = shares.searchsorted(self._rng.random(length) * shares[-1])
+        letters, shares = range(self._letters), None
+        if evenness != math.inf:
+            shares = [self._random.gammavariate(evenness, 1) + 1e-9 for _ in letters]
         options = self._lively if lively else self._allowed
         word = []
-        for wish, draw in zip(wishes.tolist(), self._rng.random(length).tolist(), strict=True):
+        for wish in self._random.choices(letters, shares, k=length):
             if not (choices := options[state]):
                 break
-            word.append(wish if wish in choices else choices[int(draw * len(choices))])
+            word.append(wish if wish in choices else choices[self._below(len(choices))])
             state = self._table[state][word[-1]]
         return tuple(word)
 
@@ -165,4 +166,4 @@ class Walker:
         return word, ()
 
     def _below(self, limit: int) -> int:
-        return int(self._rng.random() * limit)
+        return int(self._random.random() * limit)

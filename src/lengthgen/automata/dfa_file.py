@@ -26,11 +26,20 @@ SUFFIXES = tuple(_READERS)
 MAX_DFA_BYTES = 20 * MEGABYTE
 
 
-def parse_dfa(source: Source) -> Dfa:
+def read_diagram(source: Source) -> Diagram:
     """The suffix of the source's name says how it is read."""
     with located(source.name):
-        diagram = _READERS.get(Path(source.name).suffix.lower(), read_json)(source)
-        dfa = dfa_of(diagram)
-        if diagram.inputs:
-            dfa.inputs = weighted_inputs(diagram, dfa.alphabet)
+        return _READERS.get(Path(source.name).suffix.lower(), read_json)(source)
+
+
+def weighted_dfa(diagram: Diagram) -> Dfa:
+    dfa = dfa_of(diagram)
+    if diagram.inputs:
+        dfa.inputs = weighted_inputs(diagram, dfa.alphabet)
     return dfa
+
+
+def parse_dfa(source: Source) -> Dfa:
+    diagram = read_diagram(source)
+    with located(source.name):
+        return weighted_dfa(diagram)

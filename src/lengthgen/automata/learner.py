@@ -50,6 +50,7 @@ def learn_machine(
     longest: int = LONGEST_TEST,
     examples: Sequence[Letters] = (),
     within: Table | None = None,
+    on_hypothesis: Callable[[Moore], object] = lambda _: None,
 ) -> Learned | NotLearned:
     """A machine that gives the oracle's answers on `examples` and on tests of up to this length.
 
@@ -62,13 +63,17 @@ def learn_machine(
     machine = None
     try:
         tree = _Tree(ask, within, max_states)
+        failed: Sequence[Letters] = ()
         while True:
             machine = Moore(alphabet, tree.table, tree.outputs)
+            on_hypothesis(machine)
             budget.spend(WORK_PER_QUERY * len(tree.table) * len(alphabet))
             passed: set[Letters] = set()
-            for words in chain([examples], conformance_tests(machine, longest, rng)):
+            # The round that refuted the last machine often refutes this one, and is made already.
+            for words in chain([examples, failed], conformance_tests(machine, longest, rng)):
                 allowed = [word for word in words if follow(within, word) != ABSENT]
                 if tree.learn_from(allowed):
+                    failed = allowed
                     break
                 passed.update(allowed)
             else:

@@ -27,6 +27,7 @@ from lengthgen.results.storage import require_version, validated
 from lengthgen.task import catalogue
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import resolve
+from lengthgen.task.suites import without_suites
 
 VERSION = 1
 MAX_RUNS = 100_000
@@ -144,6 +145,8 @@ def _flat(table: Mapping[str, Any]) -> dict[str, list[Any]]:
 def _values(key: str, given: object, kind: Any) -> list[Any]:
     values: list[Any] = list(given) if isinstance(given, list | tuple | range) else [given]
     values = [os.fspath(each) if isinstance(each, os.PathLike) else each for each in values]
+    if key == "task":
+        values = without_suites(values)
     if not values:
         raise LengthgenError(f"`{key}` is an empty list, so there would be no runs")
     if key == "seeds" and isinstance(given, list | tuple | range):

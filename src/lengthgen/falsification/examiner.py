@@ -89,6 +89,18 @@ class Examiner:
                         return margins
         return margins
 
+    @property
+    def share_spent(self) -> float:
+        budget = self.budget
+        spent = self.seconds / budget.seconds, self.queries.total() / budget.queries
+        return max(*spent, self._work / budget.work)
+
+    def note_count_vectors(self, vectors: int, length: int) -> None:
+        """Each stands for many inputs, and costs about as much as one token of one."""
+        self.queries["counts"] += vectors
+        self._work += vectors * self.predictor.parameters
+        self.longest_asked = max(self.longest_asked, length)
+
     def keep_time_to_confirm(self, error: Case) -> None:
         self.deadline = self._started + self.budget.seconds - self.pace.seconds_for(_size(error))
 

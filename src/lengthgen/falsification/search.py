@@ -29,6 +29,8 @@ _SYMBOLS_PER_BATCH = 20_000
 _FIRST_HORIZON = 4
 _GROWN_UP_TO, _GROWN_AT_ONCE = 200, 16
 _SHARE_FOR_A_PROOF = 16
+_SHARE_FOR_COUNTS = 0.75
+"""Of the budget. The rest is for longer inputs than a certificate reaches."""
 _LONGEST_COUNTED_AHEAD = 200
 """Counting the inputs of a length can take time in its square, without a look at the clock."""
 _NEAR_MISSES_KEPT = 64
@@ -90,6 +92,7 @@ class Search:
         """`suspects` are drawn examples that the model is thought to get wrong."""
         examiner, idle = self._examiner, 0
         self._skip_absent_lengths()
+        self._certify()
         self._attack_drawn(suspects)
         # Lengths start low, where queries are cheap and a poor model's errors need no shrinking.
         horizon = _FIRST_HORIZON
@@ -109,6 +112,30 @@ class Search:
             if self._stalled > _ROUNDS_BEFORE_RESTART:
                 self._near_misses = []
             idle = idle + 1 if examiner.queries.total() == before else 0
+
+    def _certify(self) -> None:
+        """Close lengths by their count vectors, if the model sees no more than those."""
+        examiner = self._examiner
+        if not (self.domain and examiner.predictor.parameters):
+            return
+        from lengthgen.falsification.certificate import CERTAIN, certificate_for  # loads torch
+
+        if (certificate := certificate_for(examiner.predictor)) is None:
+            return
+        for layer in certificate.layers():
+            is_affordable = examiner.share_spent < _SHARE_FOR_COUNTS
+            if not (self._open and is_affordable and layer.vectors <= examiner.queries_left):
+                return
+            examiner.note_count_vectors(layer.vectors, layer.length)
+            if layer.least_margin < CERTAIN:
+                (case,) = self.domain.cases(certificate.word(layer)[None])
+                if case and examiner.mistake(case) is not None:
+                    examiner.first_error_after = examiner.queries.total()
+                    self._record(Error(case, "counts", layer.length))
+                return
+            self.right_up_to = layer.length
+            self._open = range(max(self._open.start, layer.length + 1), self._open.stop)
+            self._skip_absent_lengths()
 
     def _refusals(self) -> int:
         return sum(each.refusals for each in (self._examiner.pace, self._drawing, self._solving))

@@ -30,6 +30,11 @@ def search_for_error(
     right_up_to = longest if search.is_complete and not search.errors else search.right_up_to
 
     summary = [_summary(found, shortest, right_up_to, longest, examiner)]
+    if examiner.queries["counts"]:
+        summary.append(
+            "The model has one layer and no positions, so one input stood for all with the same "
+            "counts of letters. That is a numerical certificate, in float64."
+        )
     if search.errors and not found:
         summary.append("Some answers were wrong at first, and right when asked again alone.")
     if search.obstacle and not found:

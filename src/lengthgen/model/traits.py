@@ -17,7 +17,7 @@ class SchemeTraits:
     least_heads: int = 1
     """A recipe with fewer heads gets this many."""
     windowed: bool = False
-    """Whether it needs both local heads (`--model.windowed-heads`) and heads that see everything."""
+    """Whether it needs local heads (`--model.windowed-heads`) and heads that see everything."""
     numbered_by_task: bool = False
     """Whether positions are the task's `position_numbers`, in place of 0, 1, 2, ..."""
     options: Mapping[str, OptionValue] = field(default_factory=dict)
@@ -25,6 +25,8 @@ class SchemeTraits:
     model: Mapping[str, OptionValue] = field(default_factory=dict)
     training: Mapping[str, OptionValue] = field(default_factory=dict)
     """Its changes to the default recipe. Those of the architecture outrank them."""
+    published: Mapping[str, str] = field(default_factory=dict)
+    """For `advise`: what its paper reports on each `family` of tasks."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,6 +46,8 @@ class ArchitectureTraits:
     model: Mapping[str, OptionValue] = field(default_factory=dict)
     training: Mapping[str, OptionValue] = field(default_factory=dict)
     """Its changes to the default recipe."""
+    published: Mapping[str, str] = field(default_factory=dict)
+    """For `advise`: what its paper reports on each `family` of tasks."""
 
 
 TRANSFORMER = ArchitectureTraits(

@@ -2,6 +2,7 @@
 
 from lengthgen.results.record import Record
 from lengthgen.results.records import Example, Verdict
+from lengthgen.results.settings import DEFAULT_ARCH
 
 
 class Trial(Record):
@@ -14,6 +15,7 @@ class Trial(Record):
     at_twice_the_length: tuple[float, ...]
     command: str
     report: str
+    arch: str = DEFAULT_ARCH
 
 
 class Confirmation(Record):
@@ -41,6 +43,8 @@ class Suggestion(Record):
     """The mean size of an example as a model sees it, at the advice's `length`."""
     example: Example
     command: str
+    published: str | None = None
+    """What the paper of its method reports on such tasks."""
 
 
 class Advice(Record):

@@ -44,13 +44,14 @@ class Bound(Record):
     needs: tuple[str, ...] = ()
 
 
+Sameness: TypeAlias = Literal["equivalent", "different", "unknown"]
 Relation = Literal["equal", "subset", "superset", "empty"]
 
 
 class Equivalence(Record):
     """The answer of `equiv`. For any relation, `equivalent` says that it holds."""
 
-    verdict: Literal["equivalent", "different", "unknown"]
+    verdict: Sameness
     method: Method
     witness: Runs | None
     """As runs of equal letters; the empty word has none."""
@@ -69,13 +70,13 @@ class Equivalence(Record):
 
 
 class Learned(Record):
-    """What `learn` found. Sizes are those of `check` for C-RASP, and lines for RASP-L."""
+    """What `learn` found. Sizes are those of `check` for C-RASP, lines for RASP-L, or states."""
 
     program: str | None
     """Source text, or None if no program was found."""
     minimal: bool
     """Whether it was proved that no smaller program would do."""
-    kind: Literal["language", "rasp-l"] = "language"
+    kind: Literal["language", "rasp-l", "machine"] = "language"
     size: int | None
     size_at_least: int
     """All smaller sizes were ruled out."""
@@ -87,5 +88,10 @@ class Learned(Record):
     rival: str | None = None
     """Another program that fits: all the examples, or a target's words below the length."""
     witness: tuple[str, ...] | None = None
-    """A word on which the rival differs."""
+    """A word on which the rival differs. For a model: on which the fit and the task do."""
     summary: str
+    faithfulness: float | None = None
+    """For a model, the share of held-out inputs to which the fit gives the model's answer."""
+    against_task: Sameness | None = None
+    model_is_wrong: bool | None = None
+    """On the witness."""

@@ -16,7 +16,9 @@ Basis: TypeAlias = Literal[
     "program", "raspl", "theorem", "outside-crasp", "conjecture", "expressivity", "none"
 ]
 Outcome: TypeAlias = Literal["generalizes", "fails", "inconclusive", "did not fit"]
-SearchMethod: TypeAlias = Literal["exhaustive", "random", "structured", "guided", "shrinking"]
+SearchMethod: TypeAlias = Literal[
+    "exhaustive", "random", "structured", "guided", "shrinking", "counts"
+]
 Value: TypeAlias = bool | int | tuple[str, ...]
 Setting: TypeAlias = bool | int | float | str | None
 
@@ -56,6 +58,9 @@ class TaskInfo(Record):
     formats: tuple[str, ...]
     inputs: tuple[str, ...]
     description: str
+    size: str | None = None
+    """What `NAME@N` sets, if the task takes a size."""
+    suites: tuple[str, ...] = ()
 
 
 class Example(Record):

@@ -63,7 +63,7 @@ class Target:
         """Every word up to some length."""
         for length in count():
             words = list(product(range(len(alphabet)), repeat=length))
-            labels = self._accepts(np.array(words, np.int64).reshape(len(words), length))
+            labels = self.accepts(np.array(words, np.int64).reshape(len(words), length))
             self.short_words.update(zip(words, labels.tolist(), strict=True))
             if len(words) * len(alphabet) > _SHORT_WORDS or length == _LONGEST_SHORT_WORD:
                 break
@@ -82,13 +82,13 @@ class Target:
         word = tuple(numbers.tolist())
         if not outcome.shortest:
             self.maybe_not_shortest.add(word)
-        return {word: bool(self._accepts(numbers[None])[0])}
+        return {word: bool(self.accepts(numbers[None])[0])}
 
     def compare(self, program: Program, budget: Budget) -> Outcome:
         seconds = max(_LEAST_SECONDS_TO_COMPARE, budget.seconds_left / 2)
         return compare(program, self._language, seconds=seconds, letters=self.alphabet.tokens)
 
-    def _accepts(self, words: Ints) -> Bools:
+    def accepts(self, words: Ints) -> Bools:
         if isinstance(self._language, Dfa):
             return self._language.accepts(self._renumbered[words])
         return accepts(self._language, self._renumbered[words])

@@ -59,6 +59,8 @@ class Task(Distribution):
     scores_final_answer = False
     """Whether `final_answer` is scored on its own, on what a model writes unaided."""
 
+    family: str | None = None
+    """What papers on methods call tasks of its kind."""
     usual_pe = "none"
     tuning = Tuning()
     has_own_recipe = has_own_train_length = False

@@ -23,11 +23,6 @@ class SolvedInRaspl:
 
 
 @dataclass(frozen=True)
-class NoRasplProgram:
-    argument: str
-
-
-@dataclass(frozen=True)
 class Impossible:
     basis: Literal["theorem", "outside-crasp"]
     argument: str
@@ -51,6 +46,4 @@ class Fittable:
     """Only labelled examples are known, to which a program may be fitted."""
 
 
-Claim: TypeAlias = (
-    Solved | SolvedInRaspl | NoRasplProgram | Impossible | Open | Decidable | Fittable
-)
+Claim: TypeAlias = Solved | SolvedInRaspl | Impossible | Open | Decidable | Fittable

@@ -9,6 +9,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeAlias, Unpack, cast, get_args
 
+from lengthgen.automata.finite_machine import FiniteMachine
 from lengthgen.automata.regex import looks_like_regex
 from lengthgen.core.errors import LengthgenError, located, require_choice, suggest
 from lengthgen.core.options import ReadAt, TaskOptions, options_of
@@ -21,10 +22,13 @@ from lengthgen.task.catalogue import TASKS
 from lengthgen.task.sources.base import TaskSource
 from lengthgen.task.sources.custom import CustomTask
 from lengthgen.task.sources.languages import Regex
+from lengthgen.task.suites import SUITES, without_suites
 from lengthgen.turing.machine import Machine
 from lengthgen.turing.program import TuringProgram
 
-TaskLike: TypeAlias = str | os.PathLike[str] | Program | Machine | CustomTask | TuringProgram
+TaskLike: TypeAlias = (
+    str | os.PathLike[str] | Program | Machine | FiniteMachine | CustomTask | TuringProgram
+)
 
 # The first that recognizes a name gets it: a `.json` file may hold examples or an automaton.
 # Each is imported when it is first asked, so a regex loads none of the others.
@@ -48,6 +52,10 @@ def resolve(
     """A catalogue name, a file or a program, each with an optional `:format`; or else a regex."""
     if task is not None and regex is not None:
         raise _one_task()
+    if isinstance(task, str) and task in SUITES:
+        raise LengthgenError(
+            f"`{task}` is a suite, and this takes one task", f"it has: {', '.join(SUITES[task])}"
+        )
     tasks, regexes = [] if task is None else [task], [] if regex is None else [regex]
     return resolve_all(tasks, regexes, **options)[0]
 
@@ -67,7 +75,7 @@ def resolve_all(
     """
     options = options_of(TaskOptions, chosen)
     patterns = [regexes] if isinstance(regexes, str) else regexes
-    requests = [_Request.of(task, options) for task in tasks]
+    requests = [_Request.of(task, options) for task in without_suites(tasks)]
     for pattern, place in zip(patterns, places or repeat(None), strict=False):
         requests.append(_Request.of(_regex(pattern), options, place))
     if not requests:
@@ -186,5 +194,5 @@ def _source_of(given: object, options: TaskOptions) -> TaskSource:
             f"and a file of examples in {', '.join(source_for('examples').suffixes)}"
         )
     else:
-        remedy = suggest(given, TASKS.names(), "`lengthgen tasks` lists the names")
+        remedy = suggest(given, [*TASKS.names(), *SUITES], "`lengthgen tasks` lists the names")
     raise LengthgenError(f"unknown task `{shorten(given)}`", remedy)

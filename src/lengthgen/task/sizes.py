@@ -20,6 +20,9 @@ class Size(NamedTuple):
     least: int
     most: int
 
+    def __str__(self) -> str:
+        return f"{self.counts}, from {self.least} to {self.most:,} (usually {self.usual})"
+
     def of(self, spec: TaskSpec) -> int:
         name, mark, given = spec.name.partition(SIZE_MARK)
         if not mark:

@@ -51,11 +51,12 @@ class Exhausted:
 def search_contexts(machine: Machine, promising_period: int | None = None) -> Plan | Exhausted:
     """Try windows and periods from the smallest context up, within a fixed budget.
 
-    If there is reason to expect a program with some period, that one gets far wider windows.
+    Then one period gets far wider windows: the promising one, or else that of the machine's loops.
     """
     parts = components(machine.table)
     letters = len(machine.table[0])
-    periods = {*range(1, MAX_SMALL_PERIOD + 1), _loop_period(machine.table, parts)}
+    loop_period = _loop_period(machine.table, parts)
+    periods = {*range(1, MAX_SMALL_PERIOD + 1), loop_period}
     candidates = [(window, period) for window in range(MAX_WINDOW + 1) for period in periods]
     candidates.sort(
         key=lambda each: (max(letters, 2) ** each[0] * min(each[1], MAX_SMALL_PERIOD), each)
@@ -72,7 +73,7 @@ def search_contexts(machine: Machine, promising_period: int | None = None) -> Pl
         budget -= edges or allowance
         if edges:
             tried[period] = window
-    if promising_period and (plan := _widen(machine, parts, promising_period, tried)):
+    if plan := _widen(machine, parts, promising_period or loop_period, tried):
         return plan
     return Exhausted(dict(sorted(tried.items())))
 

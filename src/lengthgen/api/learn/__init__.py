@@ -1,4 +1,4 @@
-"""The smallest program that fits examples, or that equals a target."""
+"""The smallest program that fits examples, equals a target or follows a model."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -15,6 +15,7 @@ from lengthgen.core.seeds import MAX_SEED, Stream, generator
 from lengthgen.core.vocabulary import Word
 from lengthgen.results.data_spec import DataSpec
 from lengthgen.results.programs import Learned
+from lengthgen.results.run_directory import SETTINGS
 from lengthgen.task.resolve import TaskLike
 from lengthgen.verdicts.ideal_learner import SCHEMES
 
@@ -27,6 +28,7 @@ def learn(
     *,
     target: TaskLike | None = None,
     regex: str | None = None,
+    task: TaskLike | None = None,
     alphabet: Word | None = None,
     pe: str = "learned",
     raspl: bool = False,
@@ -42,6 +44,9 @@ def learn(
     least training length at which the ideal learner identifies it. With `pe="none"` programs have
     no periodic tests or windows. With `raspl`, examples are pairs of a context and what follows it.
 
+    Given the directory of a trained model, fit a program or a machine to its own answers, and
+    compare that with its task. `task` names the task again if it is in Python.
+
     >>> import lengthgen
     >>> learned = lengthgen.learn({"aab": 1, "bbaaa": 1, "a": 1, "abb": 0, "ba": 0, "bbaa": 0})
     >>> learned.program.splitlines()[-1], learned.minimal
@@ -52,6 +57,11 @@ def learn(
     if raspl and (examples is None or alphabet is not None or pe != "learned"):
         raise LengthgenError("`--raspl` learns from examples, and takes no `--alphabet` or `--pe`")
     data = DataSpec.from_options(options)
+    model = examples if isinstance(examples, str | os.PathLike) and _is_model(examples) else None
+    if model and (raspl or data or alphabet is not None or pe != "learned"):
+        raise LengthgenError("a model brings its own alphabet and scheme, and has no examples")
+    if task is not None and not model:
+        raise LengthgenError("`--task` is for a trained model", "a language goes in `--target`")
     if data and (raspl or not isinstance(examples, str | os.PathLike)):
         flag = next(iter(data.options())).replace("_", "-")
         raise LengthgenError(f"`--{flag}` is for a file of labelled words")
@@ -65,7 +75,11 @@ def learn(
 
     given = examples.items() if isinstance(examples, Mapping) else examples
     rng = generator(Stream.SEARCH, seed)
-    if given is None:
+    if model:
+        from lengthgen.api.learn.of_models import from_model  # loads the verifier and the tasks
+
+        result = from_model(model, task, rng, timeout)
+    elif given is None:
         result = from_target(target, regex, alphabet, pe, rng, timeout)
     elif raspl:
         result = in_raspl(given, timeout)
@@ -74,6 +88,10 @@ def learn(
     if out is not None and result.program is not None:
         outputs.write({file: result.program})
     return result
+
+
+def _is_model(path: str | os.PathLike[str]) -> bool:
+    return SETTINGS.exists_in(Path(path))
 
 
 def _outputs(out: Path, overwrite: bool, request: Iterable[object], source: object) -> Outputs:

@@ -7,15 +7,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from lengthgen.automata.diagram import Arc, Diagram, Weights
+from lengthgen.automata.moore import Output
 from lengthgen.core.errors import LengthgenError, suggest
 from lengthgen.core.source import Source, Span
 from lengthgen.core.typography import EPSILONS, parse_typeset
-from lengthgen.core.vocabulary import split_alphabet
+from lengthgen.core.vocabulary import BOS, EOS, SEP, split_alphabet
 from lengthgen.core.wording import shorten
 
 VERSION = 1
 
-_KEYS = ("version", "alphabet", "states", "start", "accept", "transitions", "inputs")
+_KEYS = (
+    *("version", "description", "alphabet", "states", "start"),
+    *("accept", "outputs", "transitions", "inputs"),
+)
 _OTHER_SPELLINGS = {
     "input_symbols": "alphabet",
     "initial_state": "start",
@@ -33,7 +37,8 @@ def read_json(source: Source) -> Diagram:
     fields = parse_typeset(_fields, source)
     transitions = fields["transitions"]
     arcs = list(_triples(transitions) if isinstance(transitions, list) else _rows(transitions))
-    starts, accepting = _one_or_more(fields["start"]), _names(fields["accept"], "accept")
+    starts, accepting = _one_or_more(fields["start"]), _names(fields.get("accept", []), "accept")
+    outputs = _outputs(fields["outputs"]) if "outputs" in fields else None
     if not starts:
         raise LengthgenError("there is no start state", _SHAPE)
 
@@ -42,7 +47,7 @@ def read_json(source: Source) -> Diagram:
         declared = _names(fields["states"], "states")
     else:
         declared = ends if isinstance(transitions, list) else list(transitions)
-    _require_declared([*starts, *accepting, *ends], set(declared))
+    _require_declared([*starts, *accepting, *(outputs or ()), *ends], set(declared))
 
     alphabet = fields.get("alphabet")
     if isinstance(alphabet, str):
@@ -50,9 +55,24 @@ def read_json(source: Source) -> Diagram:
     elif alphabet is not None:
         alphabet = [letter for letter in _names(alphabet, "alphabet") if _letter(letter)]
     inputs = _mapping(fields.get("inputs", {}), "inputs").items()
-    return Diagram(
-        starts, accepting, arcs, alphabet, {name: _weights(name, each) for name, each in inputs}
-    )
+    weights = {name: _weights(name, each) for name, each in inputs}
+    description = _name(fields.get("description", ""))
+    return Diagram(starts, accepting, arcs, alphabet, weights, outputs, description or None)
+
+
+def _outputs(given: object) -> dict[str, Output | dict[str, Output]]:
+    def output(value: object) -> Output:
+        tokens = tuple(_one_or_more(value))
+        if reserved := {BOS, SEP, EOS}.intersection(tokens):
+            raise LengthgenError(f"`{reserved.pop()}` is a marker, so it cannot be an output")
+        return tokens
+
+    return {
+        state: {a: output(each) for a, each in value.items()}
+        if isinstance(value, dict)
+        else output(value)
+        for state, value in _mapping(given, "outputs").items()
+    }
 
 
 def _rows(transitions: object) -> Iterator[Arc]:
@@ -109,7 +129,9 @@ def _fields(source: Source) -> dict[str, Any]:
     for key in fields:
         if key not in _KEYS:
             raise LengthgenError(f"unknown key `{shorten(key)}`", suggest(key, _KEYS, _SHAPE))
-    for key in ("start", "accept", "transitions"):
+    if "outputs" in fields and (clash := sorted(fields.keys() & {"accept", "inputs"})):
+        raise LengthgenError(f"a machine with `outputs` takes no `{clash[0]}`")
+    for key in ("start", "outputs" if "outputs" in fields else "accept", "transitions"):
         if key not in fields:
             raise LengthgenError(f"the key `{key}` is missing", _SHAPE)
     return fields

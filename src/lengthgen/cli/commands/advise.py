@@ -14,6 +14,7 @@ def advise(
     *,
     regex: p.Regex = None,
     pe: p.Scheme = None,
+    arch: str = "transformer",
     train: bool = False,
     seeds: int = 3,
     workers: p.Workers = None,
@@ -24,10 +25,12 @@ def advise(
     overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
-    """Find a format or a position scheme with which a task should generalize.
+    """Find a format, position scheme or architecture with which a task should generalize.
 
     Parameters
     ----------
+    arch:
+        The architecture that you would use.
     train:
         Train the best rewrite beside the task as given, and compare their final answers at twice
         the training length.
@@ -44,6 +47,7 @@ def advise(
             **data,
             **trained,
             pe=pe,
+            arch=arch,
             train=train,
             seeds=seeds,
             workers=workers,

@@ -17,6 +17,7 @@ def learn(
     out: Path | None = None,
     target: str | None = None,
     regex: p.Regex = None,
+    task: str | None = None,
     alphabet: p.Alphabet = None,
     pe: str = "learned",
     raspl: Annotated[bool, Parameter(show_default=False)] = False,
@@ -26,17 +27,20 @@ def learn(
     overwrite: p.Overwrite = False,
     json: p.Json = False,
 ) -> None:
-    """Find the smallest program that fits examples, or that equals a target.
+    """Find the smallest program that fits examples, equals a target or follows a model.
 
     Parameters
     ----------
     examples:
-        A file with `+,word` or `-,word` on each line, or another file of labelled words.
+        A file with `+,word` or `-,word` on each line, or another file of labelled words. Or the
+        directory of a trained model, to whose own answers a program or a machine is fitted.
     out:
         The file to write the program to.
     target:
         In place of examples: a `.crasp` file, a DFA file or a language from `lengthgen tasks`.
         Also finds the least training length at which the ideal learner identifies it.
+    task:
+        A trained model's task, if that is in Python.
     pe:
         With `none`, programs have no periodic tests or windows.
     raspl:
@@ -50,6 +54,7 @@ def learn(
         examples,
         target=target,
         regex=regex,
+        task=task,
         alphabet=alphabet,
         pe=pe,
         raspl=raspl,

@@ -45,13 +45,14 @@ def compare(
         )
     long = _twice([each.task for each in variants.values()], train_length)
     for each in variants.values():  # so that a mistake shows before any training, not halfway
-        plan_run(each.task, each.pe, 0, within_reach(each.task, options))
+        plan_run(each.task, each.pe, 0, within_reach(each.task, options), arch=each.arch)
 
     def trial(role: str, variant: Variant) -> Trial:
         result = study(
             *([] if variant.source is None else [variant.source]),
             regex=() if variant.regex is None else variant.regex,
             pe=variant.pe,
+            arch=variant.arch,
             out=out and out / role,
             **variant.options,
             **within_reach(variant.task, options),
@@ -100,6 +101,7 @@ def _scored(result: Study, task: Task, long: range) -> Trial:
     return Trial(
         task=finding.verdict.task,
         pe=finding.verdict.pe,
+        arch=finding.verdict.arch,
         read_at=finding.verdict.read_at,
         on_training_lengths=on_short,
         at_twice_the_length=on_long,
@@ -117,6 +119,7 @@ def _final_answers(
     from lengthgen.model.store import load_model
 
     model = load_model(directory, pick_device(), planned=True)
+    model.use_position_numbers(task.position_numbers)
     with repeatable(model.device, settings.threads):
         return [_right(evaluate(model, task, lengths, settings)) for lengths in bins]
 

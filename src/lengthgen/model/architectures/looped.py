@@ -29,6 +29,9 @@ class Looped(SequenceModel):
         muon=True,
         model={"layers": 1, "heads": 4, "width": 32},
         training={"lengths_per_batch": 1},
+        published={
+            "parity": "Fan et al. (2025) hold parity at twice their training length with it"
+        },
     )
     uses_cache = True
 

@@ -9,7 +9,13 @@ from lengthgen.model.traits import SchemeTraits
 class Nape(Alibi):
     """Vasylenko et al. (2025): local head h has the slope 1/h, and the others have none."""
 
-    traits = SchemeTraits(least_heads=4, windowed=True)
+    traits = SchemeTraits(
+        least_heads=4,
+        windowed=True,
+        published={
+            "copying": "Vasylenko et al. (2025) copy 64 times their training length with it"
+        },
+    )
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)

@@ -15,7 +15,10 @@ class ThresholdRelative(PositionScheme):
     """Opper et al. (2025): keep the keys with a positive score, and count distance among those."""
 
     # The norm of the queries would undo their scaling.
-    traits = SchemeTraits(model={"log_scaling": False})
+    traits = SchemeTraits(
+        model={"log_scaling": False},
+        published={"flip-flop": "Opper et al. (2025) make no error on sparse flip-flop with it"},
+    )
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)

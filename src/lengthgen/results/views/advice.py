@@ -20,6 +20,7 @@ from lengthgen.results.views.blocks import (
     spell_word,
     view,
 )
+from lengthgen.results.views.tasks import method
 
 _LONGEST_EXAMPLE = 400
 
@@ -31,9 +32,9 @@ def _advice(advice: Advice) -> View:
     rows: list[list[Cell]] = []
     for rank, each in [*ranked, ("given", advice.given)]:
         verdict = each.verdict
-        posed: list[Cell] = [_name(verdict, given), verdict.pe, Badge(verdict.prediction)]
+        posed: list[Cell] = [_name(verdict, given), _method(verdict), Badge(verdict.prediction)]
         rows.append([rank, *posed, each.evidence, f"{each.tokens:.0f}"])
-    header = ["", "task", "pe", "predicted", "evidence", f"tokens at length {advice.length}"]
+    header = ["", "task", "method", "predicted", "evidence", f"tokens at length {advice.length}"]
     parts: list[Block | None] = [
         Paragraph(advice.answer, style="headline"),
         Table(rows, header, left=5),
@@ -51,19 +52,26 @@ def _advice(advice: Advice) -> View:
     return parts
 
 
+def _method(variant: Verdict | Trial) -> str:
+    return method(variant.arch, variant.pe)
+
+
 def _name(variant: Verdict | Trial, other: Verdict | Trial) -> Code:
     name = shorten(variant.task)
-    return Code(f"{name} --read-at last" if variant.read_at == "last" != other.read_at else name)
+    is_moved = variant.task == other.task and variant.read_at == "last" != other.read_at
+    return Code(f"{name} --read-at last" if is_moved else name)
 
 
 def _suggestion(rank: str, suggestion: Suggestion, given: Verdict) -> Group:
     verdict, example = suggestion.verdict, suggestion.example
     prose = [verdict.reason, *(f"Warning: {each}" for each in verdict.warnings)]
+    if suggestion.published:
+        prose.insert(1, f"{suggestion.published}.")
     if verdict.description != given.description:
         prose.insert(0, verdict.description)
     spelt = f"{spell_word(example.prompt)}  ->  {spell_word(example.answer)}"
     parts: View = [
-        line(f"{rank}. ", _name(verdict, given), f" (pe {verdict.pe})"),
+        line(f"{rank}. ", _name(verdict, given), f" ({method(verdict.arch, verdict.pe)})"),
         Paragraph(" ".join(prose)),
         line("Example: ", Code(elided(spelt, _LONGEST_EXAMPLE))),
         Listing(suggestion.command, indented=False),
@@ -77,12 +85,17 @@ def _confirmation(result: Confirmation) -> View:
         return f"{percent(median(shares))} ({' '.join(map(percent, shares))})"
 
     long = "-".join(map(str, sorted({result.length_min, result.length_max})))
-    header = ["final answers right", "pe", f"at 1-{result.train_length} (each seed)", f"at {long}"]
+    header = [
+        "final answers right",
+        "method",
+        f"at 1-{result.train_length} (each seed)",
+        f"at {long}",
+    ]
     pair = (result.suggested, result.control)
     rows = [
         (
             _name(trial, other),
-            trial.pe,
+            _method(trial),
             scores(trial.on_training_lengths),
             scores(trial.at_twice_the_length),
         )

@@ -67,6 +67,11 @@ def _catalogue(_: TaskInfo, tasks: Sequence[TaskInfo]) -> View:
             rows.append(["", f"formats: {', '.join(task.formats)}"])
         if task.inputs:
             rows.append(["", f"inputs: {', '.join(task.inputs)}"])
+        if task.size:
+            rows.append(["", f"{task.name}@N sets {task.size}"])
+    for suite in dict.fromkeys(suite for task in tasks for suite in task.suites):
+        names = (task.name for task in tasks if suite in task.suites)
+        rows.append([Code(suite), f"A suite: {', '.join(names)}."])
     return [Table(rows)]
 
 

@@ -50,13 +50,16 @@ class Function(ABC):
         self.alphabet = Vocabulary(task.vocabulary.decode(numbers), limit=len(numbers))
         self._numbers, place = numbers, {token: n for n, token in enumerate(numbers)}
         short, long = ([tuple(map(place.__getitem__, p)) for p in part] for part in (short, long))
-        self.draws = Draws(len(numbers), short, long, binding=not knows_inputs)
+        each = isinstance(task.layout, Labels) and task.layout.every_prefix
+        self.draws = Draws(self.alphabet, short, long, binding=not knows_inputs, every_prefix=each)
         self.is_finite = task.longest is not None or max(map(len, [(), *long])) < _UNBOUNDED_FROM
         self._require_usable([*short, *long])
 
     def __call__(self, words: Sequence[Letters]) -> list[Output | None]:
         if new := [word for word in dict.fromkeys(words) if word not in self.known]:
-            self.known.update(zip(new, self._answers(new), strict=True))
+            grammar = self.draws.grammar
+            asked = [word for word in new if grammar is None or grammar(word) is not None]
+            self.known |= dict.fromkeys(new) | dict(zip(asked, self._answers(asked), strict=True))
         return [self.known[word] for word in words]
 
     def first_tokens(self, words: Sequence[Letters]) -> list[Output | None]:
@@ -87,6 +90,7 @@ class Function(ABC):
 
     def _require_usable(self, drawn: Sequence[Letters]) -> None:
         """Raise unless these prompts of the task's own have answers that stay the same."""
+        return
 
     def _drawn(self) -> tuple[list[Letters], list[Letters]]:
         rng = generator(Stream.CHECK)

@@ -29,7 +29,7 @@ def machine_of(function: Function) -> Learned | NotLearned:
         return learn_machine(oracle, function.alphabet, budget, examples=drawn, within=within)
 
     found = learn(None)
-    if isinstance(found, NotLearned) and found.closest:
+    if isinstance(found, NotLearned) and found.closest and function.draws.binding:
         # It may be finite on what the sampler draws, as a walk is that stays within bounds.
         drawn = function.draws.at_most(found.closest)
         if 2 * len(drawn) < len(found.closest) and None not in map(drawn, function.draws.all):

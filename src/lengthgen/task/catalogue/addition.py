@@ -68,7 +68,7 @@ class Addition(AlgorithmicTask):
         self.longest = len(HINTS) - 1 if self.hinted else None
         if not self.hinted:
             numbered = coupling.backwards if spec.format == "reverse" else coupling.forwards
-            self.position_numbers = numbered(self.vocabulary, "+")
+            self.family, self.position_numbers = "addition", numbered(self.vocabulary, "+")
 
     def longest_answer(self, length: int) -> int:
         return (length + 1) * (2 if self.hinted else 1)

@@ -13,6 +13,7 @@ from lengthgen.crasp import Builder, Expression, Program, any_of, count, where
 from lengthgen.crasp.expression import weighted_sum
 from lengthgen.raspl import Seq
 from lengthgen.results.task_spec import TaskSpec
+from lengthgen.task import coupling
 from lengthgen.task.algorithmic import RandomString, too_much_to_remember
 from lengthgen.task.base import Task
 from lengthgen.task.catalogue import Entries
@@ -52,6 +53,8 @@ class Induction(DistinctTokens):
         which = {1: "A copy", 2: "Every second one", 3: "Every third one"}[stride]
         super().__init__(spec, f"{which} of distinct tokens out of {size}.", size, stride - 1)
         self.stride = stride
+        if stride == 1:
+            self.position_numbers = coupling.forwards(self.vocabulary)
         self.train_length = size // 3
         self.tuning = tuning.changed(fast=Changes(heads=1, width=64, steps=8_000))
         self.raspl_program = copy_unique if stride == 1 else None
@@ -73,6 +76,12 @@ class Induction(DistinctTokens):
 
 
 class _Copy(RandomString):
+    family = "copying"
+
+    def __init__(self, spec: TaskSpec, description: str, letters: Sequence[str]) -> None:
+        super().__init__(spec, description, letters)
+        self.position_numbers = coupling.forwards(self.vocabulary)
+
     def longest_answer(self, length: int) -> int:
         return length
 

@@ -12,7 +12,7 @@ from lengthgen.task.algorithmic import StringTask
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.catalogue.majority import commonest, has_one_winner, majority_program, tallies
 from lengthgen.task.catalogue.programs.mode import mode
-from lengthgen.task.claims import Claim, NoRasplProgram, Solved
+from lengthgen.task.claims import Claim, Impossible, Solved
 from lengthgen.task.domain import Domain, Strings
 from lengthgen.task.layout import padded
 from lengthgen.task.recipes import Changes, Tuning, sized, zhou
@@ -80,9 +80,11 @@ class Mode(StringTask):
     def claim(self, *, positions: bool) -> Claim:
         if self._plain:
             return Solved(majority_program(self.alphabet.tokens))
-        return NoRasplProgram(
-            "The scratchpad writes counts in decimal digits, which takes arithmetic on a selector "
-            "width, and RASP-L has none."
+        return Impossible(
+            "outside-crasp",
+            "The scratchpad writes counts in decimal. Along a run of one letter, every rule of a "
+            "program becomes periodic, but the first digit of the run's length never does.",
+            "an unrefereed argument of our own",
         )
 
 

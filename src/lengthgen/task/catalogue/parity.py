@@ -6,9 +6,12 @@ from types import MappingProxyType
 
 import numpy as np
 
-from lengthgen.core.vocabulary import Ints
+from lengthgen.automata.dfa import Dfa
+from lengthgen.automata.moore import Moore
+from lengthgen.core.vocabulary import Ints, Vocabulary
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.algorithmic import BITS, AlgorithmicTask, CountingTask, StringTask, bits_with
+from lengthgen.task.base import Decision, Task
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.catalogue.programs.parity_scratchpad import EVEN, ODD, parity_scratchpad
 from lengthgen.task.claims import Claim, Impossible, SolvedInRaspl
@@ -16,6 +19,7 @@ from lengthgen.task.domain import Domain, Strings
 from lengthgen.task.formats.hinted_words import HintedWords
 from lengthgen.task.formats.hints import HINT_CODES, HINTS, hint_slices, rising_hints
 from lengthgen.task.formats.rewritten import HINTED
+from lengthgen.task.formats.transducer import FedBackTransitions, Transducer
 from lengthgen.task.layout import UNSCORED, Examples, left_justified
 from lengthgen.task.recipes import Changes, Tuning, huang_large, sized, zhou
 
@@ -26,6 +30,7 @@ _PROOF = Impossible(
     "periodic and local test useless.",
     "Huang et al. (2025), Lemmas 37 and 41",
 )
+_TABLE = ((0, 1), (1, 0))
 _ZHOU = zhou(sized(6, 8, 512, 1e-3))
 
 
@@ -36,6 +41,7 @@ def _bits(length: int, count: int, rng: np.random.Generator) -> Ints:
 
 class Parity(CountingTask):
     shortest = 0
+    family = "parity"
     tuning = Tuning(
         fast=Changes(layers=3, heads=4, learning_rate=1e-3),
         paper=sized(4, 2, 256, 1e-4),
@@ -55,6 +61,9 @@ class Parity(CountingTask):
 
     def claim(self, *, positions: bool) -> Claim:
         return _PROOF
+
+    def decision(self) -> Decision:
+        return Decision(Dfa(self.alphabet, _TABLE, [False, True]))
 
 
 class ParityScratchpad(AlgorithmicTask):
@@ -130,6 +139,17 @@ class ParityBySum(StringTask):
         return replace(_PROOF, argument=argument)
 
 
+def parity_transitions(spec: TaskSpec) -> Task:
+    machine = Moore(Vocabulary(BITS), _TABLE, [("e",), ("o",)])
+    transducer = Transducer(machine, "whether the number of 1s is even or odd", _bits)
+    return FedBackTransitions(spec, f"{spec.name}:{spec.format}", transducer)
+
+
 ENTRIES: Entries = {
-    "parity": {"plain": Parity, "scratchpad": ParityScratchpad, "scratchpad_hard": ParityBySum}
+    "parity": {
+        "plain": Parity,
+        "scratchpad": ParityScratchpad,
+        "scratchpad_hard": ParityBySum,
+        "transitions": parity_transitions,
+    }
 }

@@ -90,7 +90,9 @@ class _LastNonTwoIsZero(RegularLanguage):
 
 def _entry(make: Callable[[], Language], tuning: Tuning) -> Entry:
     """The default format is the one that the paper trains."""
-    return language_entry(make, ("next", "recognition", "state", "scratchpad"), tuning)
+    return language_entry(
+        make, ("next", "recognition", "state", "scratchpad", "transitions"), tuning
+    )
 
 
 def _published(learned: Changes, nope: Changes | None = None) -> Tuning:

@@ -3,6 +3,7 @@
 from lengthgen.core.vocabulary import EOS, SEP, Ints
 from lengthgen.crasp import Builder
 from lengthgen.results.task_spec import TaskSpec
+from lengthgen.task import coupling
 from lengthgen.task.algorithmic import RandomString, too_much_to_remember
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.catalogue.programs.neighbours import neighbour_is
@@ -13,11 +14,13 @@ from lengthgen.task.sizes import Resizable, first_letters, letters
 
 
 class Reverse(RandomString):
+    family = "reversal"
     train_length = 20
     tuning = Tuning(fast=Changes(layers=3, heads=4, width=64), paper=sized(4, 4, 256, 1e-3))
 
     def __init__(self, spec: TaskSpec, size: int) -> None:
         super().__init__(spec, f"A string over {size} letters, backwards.", first_letters(size))
+        self.position_numbers = coupling.backwards(self.vocabulary)
 
     def longest_answer(self, length: int) -> int:
         return length
@@ -36,6 +39,7 @@ class ReverseUnique(DistinctTokens):
     def __init__(self, spec: TaskSpec, size: int) -> None:
         super().__init__(spec, f"Distinct tokens out of {size}, backwards.", size)
         self.train_length = size // 3
+        self.position_numbers = coupling.backwards(self.vocabulary)
 
     def answers(self, prompts: Ints) -> Ints:
         return prompts[:, ::-1]

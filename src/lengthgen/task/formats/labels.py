@@ -2,10 +2,11 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
+from lengthgen.automata.moore import Moore
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import HARD
 from lengthgen.core.vocabulary import Bools, Ints
@@ -20,6 +21,7 @@ from lengthgen.task.edits import edited, first_that_passes, resized
 from lengthgen.task.formats.language import ACCEPT, RECOGNITION_OUTPUTS, REJECT, Language
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.formats.state_scratchpad import StateScratchpad
+from lengthgen.task.formats.transducer import FedBackTransitions, NamedInputs, Transducer
 from lengthgen.task.formats.words import Words
 from lengthgen.task.hard_inputs import mixed_words
 from lengthgen.task.layout import Examples, Labels
@@ -218,20 +220,41 @@ def in_format(
     """
     formats = tuple(formats or language.formats)
     format = chosen_format(spec, formats)
-    usual_place = "last" if format == "next" else "end"
+    usual_place = "last" if format in ("next", "transitions") else "end"
     spec = spec.model_copy(update={"format": format, "read_at": spec.read_at or usual_place})
     name = spec.name if format == formats[0] else f"{spec.name}:{format}"
     task: Task
-    if format in ("recognition", "scratchpad"):
+    if format in ("recognition", "scratchpad", "transitions"):
         task = Recognition(spec.model_copy(update={"format": "recognition"}), name, language)
     else:
         task = PrefixLabelling(spec, name, language)
     task.tuning = tuning if format == formats[0] else tuning._replace(fast=UNTUNED.fast)
     if format == "scratchpad":
         assert isinstance(language, RegularLanguage)
-        task = StateScratchpad(spec, task, language)
+        description = (
+            "Whether a word is in the language, with a hint before each letter. The model first "
+            "writes the start state of the minimal DFA, then each hint and the state after its "
+            f"letter. The language: {language.description}."
+        )
+        task = StateScratchpad(spec, task, language.labelling("recognition"), description)
+    if format == "transitions":
+        assert isinstance(language, RegularLanguage)
+        task = FedBackTransitions(spec, name, _transducer(task, language))
     task.formats = formats
     return task
+
+
+def _transducer(recognition: Task, language: RegularLanguage) -> Transducer:
+    """The language's automaton, on the words that recognition draws."""
+    hard = Recognition(recognition.spec.model_copy(update={"inputs": HARD}), "", language)
+
+    def words(task: Task, length: int, count: int, rng: np.random.Generator) -> Ints:
+        return task.draw(length, count, rng, range(length, length + 1)).prompts
+
+    dfa = language.dfa
+    machine = Moore(dfa.alphabet, dfa.table, [(ACCEPT if a else REJECT,) for a in dfa.accepting])
+    inputs = {HARD: NamedInputs(hard.inputs[HARD], partial(words, hard))}
+    return Transducer(machine, language.description, partial(words, recognition), inputs)
 
 
 def language_entry(

@@ -23,7 +23,7 @@ from lengthgen.task.formats.language import (
 
 
 class RegularLanguage(Language):
-    formats = ("recognition", "state", "next", "scratchpad")
+    formats = ("recognition", "state", "next", "scratchpad", "transitions")
 
     def __init__(
         self,

@@ -1,17 +1,17 @@
-"""For any regular language, a format in which the model writes out the run of the automaton."""
+"""For any finite-state task, a format in which the model writes out the run of the automaton."""
 
 import inspect
 
 import numpy as np
 
+from lengthgen.automata.dfa import Labelling, run_table
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.vocabulary import Ints
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
 from lengthgen.task.catalogue.programs import state_scratchpad as program
 from lengthgen.task.claims import Claim, SolvedInRaspl
-from lengthgen.task.formats.language import ACCEPT, REJECT
-from lengthgen.task.formats.regular import RegularLanguage
+from lengthgen.task.formats.hints import HINTS
 from lengthgen.task.formats.rewritten import HintedRewrite, HintSource, interleaved, unused
 from lengthgen.task.layout import Examples
 
@@ -21,28 +21,27 @@ class StateScratchpad(HintedRewrite):
 
     train_length = 20
 
-    def __init__(self, spec: TaskSpec, recognition: Task, language: RegularLanguage) -> None:
+    def __init__(self, spec: TaskSpec, plain: Task, labelling: Labelling, description: str) -> None:
         if spec.read_at == "last":
             raise LengthgenError(
                 "in the format `scratchpad` the model writes its answer after an end marker",
                 "leave out `--read-at`",
             )
-        dfa, letters = language.dfa, language.alphabet.tokens
-        states = unused([f"q{state}" for state in range(len(dfa))], letters)
-        answers = unused([REJECT, ACCEPT], letters)
-        description = (
-            "Whether a word is in the language, with a hint before each letter. The model first "
-            "writes the start state of the minimal DFA, then each hint and the state after its "
-            f"letter. The language: {language.description}."
-        )
-        super().__init__(spec, recognition, description, [*states, *answers])
-        self._dfa = dfa
+        table, letters = labelling.table, labelling.alphabet.tokens
+        labels = sorted(set(filter(None, labelling.labels)), reverse=True)
+        states = unused([f"q{state}" for state in range(len(table))], [*letters, *labels])
+        answers = unused(labels, [*letters, *unused(HINTS, letters)])
+        super().__init__(spec, plain, description, [*states, *answers])
+        self._transitions = np.array(table)
         self._states = self.vocabulary.encode(states)
-        self._answers = self.vocabulary.encode(answers)[dfa.accepting.astype(int)]
+        # No input ends in a state without a label.
+        chosen = [labels.index(each) if each else 0 for each in labelling.labels]
+        self._answers = self.vocabulary.encode(answers)[chosen]
         in_order = [*self.hints, *answers, *letters, *states]
         self.raspl_codes = {token: code for code, token in enumerate(in_order)}
-        self._accepting = set(np.flatnonzero(dfa.accepting).tolist())
-        self.raspl_program = program.scratchpad_program(dfa.table, self._accepting)
+        codes = [self.raspl_codes[answers[each]] for each in chosen]
+        self._arguments = list(map(list, table)), codes, self.raspl_codes[letters[0]]
+        self.raspl_program = program.scratchpad_program(*self._arguments)
 
     def prompt_size(self, length: int) -> int:
         return 2 * length
@@ -53,7 +52,7 @@ class StateScratchpad(HintedRewrite):
     def rewrite(self, examples: Examples, hints_for: HintSource) -> Examples:
         words = examples.prompts
         hints = hints_for(words.shape[1], len(words))
-        run = self._dfa.states(words)
+        run = run_table(self._transitions, words)
         states = self._states[run]
         answers = [states[:, :1], interleaved(hints, states[:, 1:]), self._answers[run[:, -1:]]]
         return Examples(interleaved(hints, words), np.hstack(answers))
@@ -65,7 +64,7 @@ class StateScratchpad(HintedRewrite):
         assert self.raspl_program
         source = (
             f"{inspect.getsource(program)}\n\n"
-            f"# The letters: {list(self._dfa.alphabet.tokens)}\n"
-            f"program = scratchpad_program({self._dfa.table}, {self._accepting})\n"
+            f"# The letters: {list(self.plain.alphabet.tokens)}\n"
+            f"program = scratchpad_program{self._arguments}\n"
         )
         return SolvedInRaspl(self.raspl_program, source)

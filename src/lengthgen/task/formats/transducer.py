@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
@@ -12,7 +12,8 @@ from lengthgen.automata import layouts
 from lengthgen.automata.graph import ABSENT
 from lengthgen.automata.moore import Moore
 from lengthgen.core.errors import LengthgenError
-from lengthgen.core.vocabulary import EOS, Ints
+from lengthgen.core.options import HARD
+from lengthgen.core.vocabulary import EOS, MAX_TOKENS, Ints
 from lengthgen.core.wording import listing
 from lengthgen.crasp import Builder, any_of, count
 from lengthgen.crasp.expression import weighted_sum
@@ -22,6 +23,7 @@ from lengthgen.task.claims import Claim, Decidable, Open, Solved
 from lengthgen.task.domain import Case, Domain, Numbers
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.formats.rewritten import interleaved, unused
+from lengthgen.task.formats.state_scratchpad import StateScratchpad
 from lengthgen.task.formats.words import Words
 from lengthgen.task.layout import (
     UNSCORED,
@@ -32,6 +34,7 @@ from lengthgen.task.layout import (
     left_justified,
     padded,
 )
+from lengthgen.task.recipes import UNTUNED
 from lengthgen.task.sources.base import chosen_format
 
 WordDrawer: TypeAlias = Callable[[int, int, np.random.Generator], Ints]
@@ -53,6 +56,7 @@ class Transducer:
     draw: WordDrawer | None = None
     """By default, uniformly. The verdict holds only if every input can be drawn."""
     inputs: Mapping[str, NamedInputs] = field(default_factory=dict)
+    family: str | None = None
 
 
 class TransducerTask(Task):
@@ -60,11 +64,12 @@ class TransducerTask(Task):
 
     question: ClassVar[str]
     train_length = 20
+    tuning = UNTUNED
 
     def __init__(self, spec: TaskSpec, name: str, transducer: Transducer) -> None:
-        self.transducer = transducer
+        self.transducer, self.family = transducer, transducer.family
         self.machine: Moore = transducer.machine
-        self._labels = layouts.labelled(self.machine).labels
+        self.labels = layouts.labelled(self.machine).labels
         self._language = RegularLanguage(self.machine.inputs, transducer.description)
         letters = self.machine.alphabet.tokens
         layout = self._layout(spec)
@@ -79,8 +84,12 @@ class TransducerTask(Task):
             layout=layout,
         )
         self.summary = f"{transducer.description[0].upper()}{transducer.description[1:]}."
-        self.inputs = {name: each.description for name, each in transducer.inputs.items()}
-        self.stress_tests = tuple(self.inputs)
+        self._named = transducer.inputs
+        if transducer.draw is None:
+            varied = partial(self._language.hard.varied, members=True)
+            self._named = {HARD: NamedInputs("varied words", varied), **self._named}
+        self.inputs = {name: each.description for name, each in self._named.items()}
+        self.stress_tests, self.has_hard_inputs = tuple(self.inputs), HARD in self.inputs
         self.description += self.remark_on(spec.inputs)
 
     @abstractmethod
@@ -95,11 +104,11 @@ class TransducerTask(Task):
         return ()
 
     def _answer_tokens(self) -> Iterable[str]:
-        return filter(None, self._labels)
+        return filter(None, self.labels)
 
     @cached_property
     def _label_tokens(self) -> Ints:
-        return np.array([self.vocabulary[each] if each else UNSCORED for each in self._labels])
+        return np.array([self.vocabulary[each] if each else UNSCORED for each in self.labels])
 
     def word_of(self, prompt: Numbers) -> Numbers:
         return prompt
@@ -109,7 +118,7 @@ class TransducerTask(Task):
 
     def draw(self, length: int, count: int, rng: np.random.Generator, among: range) -> Examples:
         if self.spec.inputs:
-            return self.examples(self.transducer.inputs[self.spec.inputs].draw(length, count, rng))
+            return self.examples(self._named[self.spec.inputs].draw(length, count, rng))
         if self.transducer.draw:
             return self.examples(self.transducer.draw(length, count, rng))
         return self.examples(self._language.draw(length, count, rng, members=True))
@@ -231,7 +240,7 @@ class FedBackOutputs(_FedBack):
     question = "A machine's output after each letter, which is fed back before the next"
 
     def _fed_back(self) -> Iterable[str]:
-        return filter(None, self._labels)
+        return filter(None, self.labels)
 
     def examples(self, words: Ints) -> Examples:
         labels = self._label_tokens[self.machine.states(words)[:, 1:]]
@@ -249,7 +258,7 @@ class FedBackOutputs(_FedBack):
             if (state := self.machine.table[state][letter]) == ABSENT:
                 break
             word.append(letter)
-            if self._labels[state]:
+            if self.labels[state]:
                 next(tokens, None)
         return tuple(word)
 
@@ -266,7 +275,11 @@ class FedBackTransitions(_FedBack):
     def _transitions(self) -> dict[tuple[int, int], str]:
         table = self.machine.table
         pairs = sorted({(p, q) for p, row in enumerate(table) for q in row if q != ABSENT})
-        taken = [*self.machine.alphabet.tokens, *filter(None, self._labels)]
+        if len(pairs) + len(table[0]) > MAX_TOKENS:
+            raise LengthgenError(
+                f"the machine has {len(pairs):,} kinds of transition, too many to give each a token"
+            )
+        taken = [*self.machine.alphabet.tokens, *filter(None, self.labels)]
         return dict(zip(pairs, unused([f"{p}>{q}" for p, q in pairs], taken), strict=True))
 
     @cached_property
@@ -297,8 +310,8 @@ class FedBackTransitions(_FedBack):
             for target in sorted(set(row) - {ABSENT}):
                 read = any_of(a for a, to in zip(letters, row, strict=True) if to == target)
                 builder.next(self._transitions[state, target], is_here & read)
-        for label in dict.fromkeys(filter(None, self._labels)):
-            builder.next(label, any_of(token[p, q] for p, q in token if self._labels[q] == label))
+        for label in dict.fromkeys(filter(None, self.labels)):
+            builder.next(label, any_of(token[p, q] for p, q in token if self.labels[q] == label))
         return Solved(builder.build(prune=True))
 
 
@@ -310,14 +323,22 @@ LAYOUTS: Mapping[str, type[TransducerTask]] = {
     "transitions": FedBackTransitions,
     "outputs": AllOutputs,
 }
+FORMATS = (*LAYOUTS, "scratchpad")
 
 
-def in_layout(
-    spec: TaskSpec, transducer: Transducer, formats: Sequence[str] = tuple(LAYOUTS)
-) -> TransducerTask:
+def in_layout(spec: TaskSpec, transducer: Transducer, formats: Sequence[str] = FORMATS) -> Task:
     """The task that the spec asks of this machine. The first of `formats` is the default."""
     format = chosen_format(spec, formats)
+    spec = spec.model_copy(update={"format": format})
     name = spec.name if format == formats[0] else f"{spec.name}:{format}"
-    task = LAYOUTS[format](spec.model_copy(update={"format": format}), name, transducer)
+    task: Task = LAYOUTS.get(format, LastLabel)(spec, name, transducer)
+    if format == "scratchpad":
+        description = (
+            "A machine's last output, with a hint before each letter. The model first writes the "
+            "start state, then each hint and the state after its letter. The machine: "
+            f"{transducer.description}."
+        )
+        labelling = layouts.labelled(transducer.machine)
+        task = StateScratchpad(task.spec, task, labelling, description)
     task.formats = tuple(formats)
     return task

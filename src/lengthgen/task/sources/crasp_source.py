@@ -9,9 +9,8 @@ from lengthgen.crasp import parse
 from lengthgen.crasp import program as crasp
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
-from lengthgen.task.formats.language import Language
 from lengthgen.task.sources.crasp import language_of, needs_cr_grouping, program_of
-from lengthgen.task.sources.languages import LanguageSource
+from lengthgen.task.sources.languages import LanguageSource, language_task
 
 
 class CraspSource(LanguageSource):
@@ -35,7 +34,5 @@ class CraspSource(LanguageSource):
 
     def build(self, spec: TaskSpec, given: object = None, near: Path | None = None) -> Task:
         """A program gives its answer at the last letter."""
-        return super().build(spec.model_copy(update={"read_at": spec.read_at or "last"}))
-
-    def _language(self, spec: TaskSpec) -> Language:
-        return language_of(program_of(spec), spec.alphabet)
+        spec = spec.model_copy(update={"read_at": spec.read_at or "last"})
+        return language_task(spec, language_of(program_of(spec), spec.alphabet))

@@ -18,10 +18,10 @@ Sampler: TypeAlias = Callable[[int, np.random.Generator], Iterable[Token]]
 Answerer: TypeAlias = Callable[[list[Any]], Iterable[Token] | None]
 
 PLAIN = "plain"
-_FUNCTIONS = ("sample", "answer", "labels", "valid", "length", "program")
+_FUNCTIONS = ("sample", "answer", "labels", "valid", "length", "program", "position_numbers")
 _OF_THE_ANSWER: dict[str, Any] = dict.fromkeys(("answer", "labels", "answer_after"))
 _OF_THE_PROMPTS: dict[str, Any] = {"valid": None, "length": None, "inputs": {}}
-_PROGRAMS: dict[str, Any] = {"program": None, "crasp": None}
+_PROGRAMS: dict[str, Any] = dict.fromkeys(("program", "crasp", "position_numbers"))
 
 
 class OwnRecipe(TypedDict, total=False):
@@ -60,6 +60,9 @@ class CustomTask:
     crasp:
         A C-RASP program, or its text, with a `NEXT` rule for each token that it predicts. For the
         labels 0 and 1, `Out` will do.
+    position_numbers:
+        For `--pe coupled`: from the tokens of an example, markers and all, to a number for each.
+        No number may depend on a later token, or be greater than its token's place.
     name:
         What results call the task.
     recipe:
@@ -86,6 +89,7 @@ class CustomTask:
     length: Callable[[list[Any]], int] | None = None
     program: Callable[[Any], Any] | None = None
     crasp: Program | str | None = None
+    position_numbers: Callable[[list[Any]], Iterable[int]] | None = None
     name: str | None = None
     recipe: OwnRecipe = field(default_factory=OwnRecipe)
     formats: Mapping[str, Answerer | Mapping[str, Any]] = field(default_factory=dict)

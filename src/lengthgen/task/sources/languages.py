@@ -1,12 +1,15 @@
-"""A user's regular language: a regular expression or an automaton."""
+"""A user's regular language: a regular expression or an automaton, which may have outputs."""
 
-from abc import abstractmethod
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from lengthgen.automata import dfa_file
+from lengthgen.automata.diagram import machine_of
+from lengthgen.automata.finite_machine import FiniteMachine
+from lengthgen.automata.moore import Moore
 from lengthgen.automata.regex import regex_to_dfa, uses_plus_like_union
+from lengthgen.core.errors import located
 from lengthgen.core.files import read_source
 from lengthgen.core.options import TaskOptions
 from lengthgen.core.source import Source
@@ -16,6 +19,7 @@ from lengthgen.task.base import Task
 from lengthgen.task.formats.labels import in_format
 from lengthgen.task.formats.language import Language
 from lengthgen.task.formats.regular import RegularLanguage
+from lengthgen.task.formats.transducer import Transducer, in_layout
 from lengthgen.task.sources.base import TaskSource
 
 _TRAIN_LENGTH = 20
@@ -29,16 +33,14 @@ class Regex(NamedTuple):
 
 
 class LanguageSource(TaskSource):
-    @abstractmethod
-    def _language(self, spec: TaskSpec) -> Language: ...
-
-    def build(self, spec: TaskSpec, given: object = None, near: Path | None = None) -> Task:
-        task = in_format(spec, self._language(spec))
-        task.train_length = _TRAIN_LENGTH
-        return task
-
     def takes(self, option: str, value: object, task: Callable[[], Task]) -> bool:
         return option in ("format", "read_at") or super().takes(option, value, task)
+
+
+def language_task(spec: TaskSpec, language: Language) -> Task:
+    task = in_format(spec, language)
+    task.train_length = _TRAIN_LENGTH
+    return task
 
 
 class RegexSource(LanguageSource):
@@ -52,22 +54,42 @@ class RegexSource(LanguageSource):
         assert isinstance(given, Regex)
         return TaskSpec(kind=self.kind, name=given.pattern)
 
-    def _language(self, spec: TaskSpec) -> Language:
+    def build(self, spec: TaskSpec, given: object = None, near: Path | None = None) -> Task:
         dfa = regex_to_dfa(spec.name, spec.alphabet)
         plus = "; `+` repeats, and union is `|`" if uses_plus_like_union(spec.name) else ""
         reading = f"as Python reads it ({len(dfa)} states{plus})"
-        return RegularLanguage(dfa, f"`{shorten(spec.name, 200)}` {reading}")
+        return language_task(spec, RegularLanguage(dfa, f"`{shorten(spec.name, 200)}` {reading}"))
 
 
 class DfaSource(LanguageSource):
+    """An automaton, with accepting states or with outputs."""
+
     kind = "dfa"
     suffixes = dfa_file.SUFFIXES
 
+    def recognizes(self, given: object, options: TaskOptions) -> bool:
+        return isinstance(given, FiniteMachine) or super().recognizes(given, options)
+
     def spec(self, given: object, options: TaskOptions) -> TaskSpec:
+        if isinstance(given, FiniteMachine):
+            return TaskSpec(kind=self.kind, name=given.name, text=given.text)
         text = read_source(str(given), max_bytes=dfa_file.MAX_DFA_BYTES).text
         return TaskSpec(kind=self.kind, name=str(given), text=text)
 
-    def _language(self, spec: TaskSpec) -> Language:
-        dfa = dfa_file.parse_dfa(Source(spec.name, spec.text or ""))
-        description = f"that of the file's DFA ({len(dfa)} states when minimal)"
-        return RegularLanguage(dfa, description, inputs=spec.inputs)
+    def build(self, spec: TaskSpec, given: object = None, near: Path | None = None) -> Task:
+        diagram = dfa_file.read_diagram(Source(spec.name, spec.text or ""))
+        with located(spec.name):
+            found = (
+                dfa_file.weighted_dfa(diagram) if diagram.outputs is None else machine_of(diagram)
+            )
+        size = f"({len(found)} states when minimal)"
+        if isinstance(found, Moore):
+            description = f"{diagram.description or 'the given one'} {size}"
+            return in_layout(spec, Transducer(found, description))
+        description = (diagram.description or "that of the file's DFA") + f" {size}"
+        return language_task(spec, RegularLanguage(found, description, inputs=spec.inputs))
+
+
+def machine_task(machine: FiniteMachine, spec: TaskSpec) -> Task:
+    """For a machine that code gave. Its runs store the machine, and need that code no more."""
+    return DfaSource().build(spec.model_copy(update={"kind": "dfa", "text": machine.text}))

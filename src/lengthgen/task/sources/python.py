@@ -19,6 +19,7 @@ from lengthgen.core.vocabulary import EOS, Ints
 from lengthgen.core.wording import listing, shorten
 from lengthgen.raspl.graph import VALUE_LIMIT
 from lengthgen.results.task_spec import TaskSpec
+from lengthgen.task import coupling
 from lengthgen.task.base import Task
 from lengthgen.task.claims import Claim, Open, Solved, SolvedInRaspl
 from lengthgen.task.domain import Domain
@@ -74,6 +75,9 @@ class PythonTask(Task):
         self.raspl_codes = dict(zip(names, self._raspl_numbers(), strict=True))
         self.crasp_program = self._crasp_program()
         self._sizes = cache(self._estimate_sizes)
+        if definition.position_numbers:
+            values = [self.token_values.get(name, name) for name in self.vocabulary.tokens]
+            self.position_numbers = coupling.row_by_row(definition.position_numbers, values)
 
     def identified(self) -> Task:
         self.spec = identified(self, self.code, self.sampler)

@@ -3,14 +3,17 @@
 from pathlib import Path
 from typing import TypeAlias
 
+from lengthgen.automata.finite_machine import FiniteMachine
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import TaskOptions
 from lengthgen.core.user_code import UserCode, is_reference, load_code, read_reference
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.base import Task
+from lengthgen.task.black_box.formats import MACHINE_FORMATS, learned_machine
 from lengthgen.task.catalogue import TASKS
 from lengthgen.task.sources.base import TaskSource, written_answer
 from lengthgen.task.sources.custom import PLAIN, CustomTask
+from lengthgen.task.sources.languages import machine_task
 from lengthgen.task.sources.python import PythonTask
 from lengthgen.task.sources.stepped import SteppedTask
 from lengthgen.turing.program import TuringProgram
@@ -34,6 +37,12 @@ class PythonSource(TaskSource):
 
     def build(self, spec: TaskSpec, given: object = None, near: Path | None = None) -> Task:
         code = code_of(given if isinstance(given, InPython) else spec.name, spec.text)
+        if isinstance(code.target, FiniteMachine):
+            return machine_task(code.target, spec)
+        if isinstance(code.target, CustomTask) and spec.format in MACHINE_FORMATS:
+            plain = task_of(code, spec.model_copy(update={"format": None}))
+            if spec.format not in plain.formats:
+                return machine_task(learned_machine(plain), spec)
         return task_of(code, spec)
 
 

@@ -1,6 +1,6 @@
 """C-RASP programs that a function might be: well-known ones, and ones fitted to its answers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
@@ -22,6 +22,7 @@ from lengthgen.synthesis.writing import expression_of
 from lengthgen.task.black_box.function import Function
 from lengthgen.task.catalogue.copying import induction_program
 from lengthgen.task.catalogue.majority import interleaved_program, majority_program
+from lengthgen.task.catalogue.programs.neighbours import neighbour_is
 from lengthgen.task.catalogue.sorting import bucket_sort_program
 from lengthgen.task.layout import Continuation, Labels
 
@@ -47,10 +48,23 @@ def well_known_programs(function: Function, *, positions: bool) -> Iterator[Prog
     if sorted(answer) == sorted(prompt) and order and sorted(order) == sorted(letters):
         yield bucket_sort_program(order)
     if len(answer) == 1 and answer[0] in letters:
+        if positions and word[-1] in word[:-2] and prompt[word.index(word[-1]) + 1] == answer[0]:
+            yield _recall_program(letters)
         yield majority_program(letters)
     if positions and len(letters) == 2 and len(answer) > 1 and function.has_bounded_answers:
         for ties in (None, *letters):
             yield interleaved_program(len(answer), letters, ties)
+
+
+def _recall_program(letters: Sequence[str]) -> Program:
+    """The token after the first occurrence of the prompt's last one."""
+    builder = Builder([*letters, SEP])
+    separator = builder.letter(SEP)
+    for token, follows in neighbour_is(builder, letters, letters, left=False).items():
+        if token is not None:
+            builder.next(token, separator & (count(follows, back=1) == 1))
+    builder.next(EOS, (count(separator) > 0) & ~separator)
+    return builder.build()
 
 
 @lru_cache(maxsize=4)

@@ -3,15 +3,18 @@
 from dataclasses import replace
 from functools import partial
 
-from lengthgen.core.wording import elided
+from lengthgen.automata.dfa import Dfa
+from lengthgen.core.wording import counted, elided
 from lengthgen.crasp.analysis import measure
 from lengthgen.task import claims
+from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.verdicts.agreement import Mismatch, compare, quick_compare
 from lengthgen.verdicts.black_box.analysis import analysed
 from lengthgen.verdicts.crasp_agreement import wrong_rows
 from lengthgen.verdicts.evidence import fails, generalizes, no_program
 from lengthgen.verdicts.judge import Evidence, Question, judge, rule, unknown
 from lengthgen.verdicts.model_class import ModelClass
+from lengthgen.verification.finite import unrolled
 
 
 def covered(model: ModelClass) -> bool:
@@ -35,16 +38,29 @@ def solved(claim: claims.Solved, question: Question) -> Evidence:
     if not question.model.has_absolute_positions:
         if shape.needs:
             reason = f"The program is in {shape.fragment}, which takes positions."
-            return judge(claims.Open(f"{reason} Another might do without them."), question)
+            return _by_another(claim, f"{reason} Another might do without them.", question)
         if task.spec.read_at == "end" and shape.tests_current_letter:
             reason = (
                 "The program's answer tests the last letter, which an end marker cannot see "
                 "without positions. Another program might not need to."
             )
-            return judge(claims.Open(reason), question)
+            return _by_another(claim, reason, question)
     reason = f"A {shape.fragment} program of depth {shape.depth} computes it. {tested}"
     looks_back = bool(shape.tests_current_letter or shape.needs)
     return generalizes(question, program, reason, looks_back=looks_back)
+
+
+def _by_another(claim: claims.Solved, reason: str, question: Question) -> Evidence:
+    """A program that defines the task may be a finite automaton, for which that is decided."""
+    if claim.defines_task and claim.program.kind == "language":
+        table, accepting, exact_up_to = unrolled(claim.program, question.task.alphabet.tokens)
+        if exact_up_to is None:
+            dfa = Dfa(question.task.alphabet, table, accepting)
+            labelling = RegularLanguage(dfa, "").labelling("recognition")
+            found = judge(claims.Decidable(labelling), question)
+            finite = f"The program is a finite automaton of {counted(len(dfa), 'state')}."
+            return replace(found, reason=f"{finite} {found.reason}")
+    return judge(claims.Open(reason), question)
 
 
 @rule(claims.Impossible, covered)

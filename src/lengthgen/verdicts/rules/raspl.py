@@ -14,7 +14,7 @@ from lengthgen.task.base import Task
 from lengthgen.task.layout import Labels
 from lengthgen.verdicts.agreement import Mismatch, compare
 from lengthgen.verdicts.black_box.analysis import analysed
-from lengthgen.verdicts.judge import Evidence, Question, judge, not_covered, rule, unknown
+from lengthgen.verdicts.judge import Evidence, Question, not_covered, rule, unknown
 from lengthgen.verdicts.raspl_agreement import generated, wrong_rows
 
 _CONJECTURE = (
@@ -45,21 +45,6 @@ def solved_in_raspl(claim: claims.SolvedInRaspl, question: Question) -> Evidence
         reason=f"{uncovered.reason} {found.reason}",
         program=found.program,
         assumptions=question.task.assumptions,
-    )
-
-
-@rule(claims.NoRasplProgram, lambda model: model.has_crasp_theory)
-def no_raspl_program(claim: claims.NoRasplProgram, question: Question) -> Evidence:
-    if not question.model.has_absolute_positions:
-        return judge(
-            claims.Open("The RASP-L conjecture covers `learned` positions only."), question
-        )
-    return Evidence(
-        "fails",
-        "conjecture",
-        "No RASP-L program is known for it.",
-        witness=claim.argument,
-        assumptions=(*question.task.assumptions, _CONJECTURE),
     )
 
 
