@@ -255,7 +255,8 @@ def _answer(given: _Candidate, best: _Candidate | None) -> str:
             "as long as no line repeats an n-gram (Hou et al., 2025)"
         )
     cost = best.suggestion.tokens / given.suggestion.tokens
+    tokens = "as many" if round(cost, 1) == 1 else f"{cost:.1f} times the"
     return (
         f"{opening}. Use `{theirs.task}` with {method(theirs.arch, theirs.pe)}{place}: "
-        f"{evidence}. It takes {'as many' if round(cost, 1) == 1 else f'{cost:.1f} times the'} tokens."
+        f"{evidence}. It takes {tokens} tokens."
     )

@@ -66,8 +66,8 @@ def predict(
 
     The task is a catalogue name, a file, `file.py:name`, a `Program` or a `CustomTask`; or give
     `regex`. The lengths matter only for warnings about the training data, and for a file of
-    examples, where a program is fitted to those of up to `train_length`. A function without a program
-    is called for up to `timeout` seconds a verdict.
+    examples, where a program is fitted to those of up to `train_length`. A function without a
+    program is called for up to `timeout` seconds a verdict.
 
     One task and one scheme give one verdict. Several tasks, a `regex_file`, or a list of regexes or
     schemes give a list, with the schemes of each task together.

@@ -88,7 +88,7 @@ class Walker:
         if evenness != math.inf:
             shares = [self._random.gammavariate(evenness, 1) + 1e-9 for _ in letters]
         options = self._lively if lively else self._allowed
-        word = []
+        word: list[int] = []
         for wish in self._random.choices(letters, shares, k=length):
             if not (choices := options[state]):
                 break

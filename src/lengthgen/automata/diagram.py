@@ -36,7 +36,7 @@ class Diagram:
     inputs: Mapping[str, Weights] = field(default_factory=dict)
     """Other distributions of members, by name."""
     outputs: Mapping[str, Output | Mapping[str, Output]] | None = None
-    """In place of `accepting`: each state's output (Moore), or that of each of its letters (Mealy)."""
+    """In place of `accepting`: each state's output (Moore), or each of its letters' (Mealy)."""
     description: str | None = None
 
 

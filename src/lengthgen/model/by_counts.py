@@ -37,7 +37,7 @@ class CountModel:
 
     def logits(self, counts: Ints, last: Ints) -> Floats:
         """`counts` has a column for each token, and includes `<bos>` and the last token."""
-        parts = (torch.from_numpy(each).split(_ROWS_AT_ONCE) for each in (counts, last))
+        parts = (torch.split(torch.from_numpy(each), _ROWS_AT_ONCE) for each in (counts, last))
         return torch.cat(list(map(self._logits, *parts))).numpy()
 
     def _logits(self, counts: Tensor, last: Tensor) -> Tensor:

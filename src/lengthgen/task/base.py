@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -145,7 +145,7 @@ class Task(Distribution):
 
         return source_for(spec.kind).build(spec)
 
-    def identified(self) -> "Task":
+    def identified(self) -> Self:
         """With a spec that changes if its code does. Finding that takes many calls of the code."""
         return self
 

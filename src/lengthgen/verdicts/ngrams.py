@@ -22,7 +22,7 @@ def assuming_distinct_ngrams(evidence: Evidence, question: Question) -> Evidence
     """What becomes of an `unknown` once no line repeats an n-gram. Other verdicts stand."""
     if evidence.prediction != "unknown":
         return evidence
-    task, model, train_length, test_length = question
+    task, model, train_length, test_length, _ = question
     for n in _NGRAM_SIZES:
         if _mostly_clean(found := survey(task, test_length, n)):
             break

@@ -70,8 +70,8 @@ def from_model(
         else:
             raise LengthgenError("no machine was fitted in time", "raise `--timeout`")
         faithful = (
-            f"It gives the model's answer on {percent(share)} of {len(held_out):,} other inputs, of "
-            f"up to length {run.test_length}."
+            f"It gives the model's answer on {percent(share)} of {len(held_out):,} other inputs, "
+            f"of up to length {run.test_length}."
         )
         return _replayed(found, predictor, ask, faithful).model_copy(update={"faithfulness": share})
 

@@ -3,8 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import TaskOptions
@@ -31,6 +30,8 @@ class Variant:
     options: TaskOptions
     pe: str
     arch: str = DEFAULT_ARCH
+    _tasks: dict[str, Task] = field(default_factory=dict, compare=False)
+    """Shared with the variants that are made from it, so that a function is learned only once."""
 
     @classmethod
     def of(
@@ -49,15 +50,17 @@ class Variant:
         usual = (
             task.usual_pe if ARCHITECTURES.resolve(arch).traits.takes_positions else NO_POSITIONS
         )
-        return cls(source, regex, options, usual if pe is None else pe, arch)
+        return cls(source, regex, options, usual if pe is None else pe, arch, {repr(options): task})
 
     @property
     def format(self) -> str | None:
         return self.options["format"]
 
-    @cached_property
+    @property
     def task(self) -> Task:
-        return resolve(self.source, regex=self.regex, **self.options)
+        if (key := repr(self.options)) not in self._tasks:
+            self._tasks[key] = resolve(self.source, regex=self.regex, **self.options)
+        return self._tasks[key]
 
     @property
     def published(self) -> str | None:
@@ -92,7 +95,8 @@ def other_methods(given: Variant) -> Iterator[Variant]:
         is_known = variant.published or ARCHITECTURES.theory_of(arch)
         if is_known and arch not in (given.arch, DEFAULT_ARCH):
             yield variant
-    for posed in (given, *_other_formats(given)):
+    studied = (each for each in _other_formats(given) if each.task.family != given.task.family)
+    for posed in (given, *studied):
         for pe in sorted(SCHEMES.built_in.keys() - {NO_POSITIONS, "learned", posed.task.usual_pe}):
             variant = replace(posed, arch=DEFAULT_ARCH, pe=pe)
             has_rule = posed is given and SCHEMES.theory_of(pe) == "periodic rotations"

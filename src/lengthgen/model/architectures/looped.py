@@ -51,20 +51,22 @@ class Looped(SequenceModel):
             packed, stream = self._joined(packed, stream, cache)
         loops = range(done, 1 + max(int(group.columns[-1]) for group in packed.shapes))
         read = stream[packed.read]
-        for loop, stream in zip(loops, self._looped(stream, packed, loops, cache), strict=True):
+        streams = self._looped(stream, packed, loops, cache)
+        for loop in loops:
+            stream = next(streams)
             read = torch.where(columns[:, None] == loop, stream.index_select(0, packed.read), read)
         if cache:
-            cache.state["stream"] = stream.unflatten(0, (packed.shapes[0].rows, -1))
+            cache.state["stream"] = stream.view(packed.shapes[0].rows, -1, self.config.width)
         return functional.linear(read, self.body.readout)
 
     def _joined(self, fresh: Packed, stream: Tensor, cache: Cache) -> tuple[Packed, Tensor]:
-        """Take new tokens through the loops that the earlier ones have had, and put both together."""
+        """Take new tokens through the loops that the earlier ones have had, and join the two."""
         ((rows, _, read_columns),) = fresh.shapes
         tokens = cache.extended("tokens", fresh.tokens.view(rows, -1, 1))[..., 0]
         if not cache.length:
             return fresh, stream
         *_, stream = self._looped(stream, fresh, range(cache.length), cache, cache.length)
-        stream = torch.cat([cache.state["stream"], stream.unflatten(0, (rows, -1))], 1)
+        stream = torch.cat([cache.state["stream"], stream.view(rows, -1, self.config.width)], 1)
         whole = self.pack([Group(tokens.cpu().numpy(), read_columns.cpu().numpy())])
         return whole, stream.flatten(0, 1)
 

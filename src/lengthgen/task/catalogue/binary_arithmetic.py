@@ -54,7 +54,7 @@ class LowDigitFirst(StringTask):
         signs = np.arange(length) == rng.integers(1, length - 1, size=(count, 1))
         prompts = np.where(signs, self._base, rng.integers(self._base, size=(count, length)))
         for operand in self._operands(prompts):
-            while (zero := ~(prompts * operand).any(axis=1)).any():
+            while (zero := np.count_nonzero(prompts * operand, axis=1) == 0).any():
                 again = operand & zero[:, None]
                 prompts[again] = rng.integers(self._base, size=again.sum())
         return prompts
@@ -103,7 +103,7 @@ class SquareRoot(RandomString):
         base, length = len(self.alphabet), prompts.shape[1]
         powers = _powers(base, length)[::-1]
         roots = np.array([*map(math.isqrt, (prompts @ powers).tolist())], powers.dtype)
-        return (roots[:, None] // powers[-self.longest_answer(length) :] % base).astype(np.int64)
+        return np.asarray(roots[:, None] // powers[-self.longest_answer(length) :] % base, np.int64)
 
     def claim(self, *, positions: bool) -> Claim:
         return too_much_to_remember("Each number of n/2 digits is the root of one of n digits.")

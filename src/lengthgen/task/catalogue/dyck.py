@@ -112,7 +112,8 @@ class DyckK(Language):
         return np.where(words % 2, 2 * self._innermost(words)[:, :-1] + 1, words)
 
     def accepts(self, words: Ints) -> Bools:
-        return self._shapes.accepts(words % 2) & (self._matched(words) == words).all(axis=1)
+        matches = (self._matched(words) == words).all(axis=1)
+        return np.asarray(self._shapes.accepts(words % 2) & matches)
 
     def has_words(self, length: int, *, members: bool) -> bool:
         return self._shapes.has_words(length, members=members)

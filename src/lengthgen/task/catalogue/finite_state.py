@@ -30,7 +30,8 @@ def even_pairs(size: int) -> Transducer:
     def output(ends: tuple[int, ...]) -> Output | None:
         return (("yes",) if ends[0] == ends[1] else ("no",)) if ends else None
 
-    machine = Moore.explore(Vocabulary(first_letters(size)), (), step, output)
+    start: tuple[int, ...] = ()
+    machine = Moore.explore(Vocabulary(first_letters(size)), start, step, output)
     return Transducer(machine, "whether the first letter is the last, as an even number of changes")
 
 

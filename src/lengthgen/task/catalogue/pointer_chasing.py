@@ -21,8 +21,8 @@ class PointerChasing(AlgorithmicTask):
     train_length = 3
     tuning = UNTUNED.changed(fast=Changes(width=64, steps=8_000))
     assumptions = (
-        "Distinct tokens from a fixed vocabulary make a finite problem, so the verdict concerns the "
-        "extension of the task to any number of tokens.",
+        "Distinct tokens from a fixed vocabulary make a finite problem, so the verdict concerns "
+        "the extension of the task to any number of tokens.",
     )
 
     def __init__(self, spec: TaskSpec, size: int) -> None:

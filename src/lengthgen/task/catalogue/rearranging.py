@@ -114,7 +114,7 @@ class StackManipulation(StringTask):
         return np.asarray((np.diff(is_step) >= 0).all(axis=1) & np.diff(is_step).any(axis=1))
 
     def answers(self, prompts: Ints) -> Ints:
-        # A letter stays if the height never falls below its own. Idle pops shift later heights alike.
+        # A letter stays if the height never falls below its own. Idle pops shift later ones too.
         backwards = prompts[:, ::-1]
         pushes = backwards != self.alphabet["pop"]
         heights = np.cumsum(np.where(pushes, 1, -1)[:, ::-1], axis=1)[:, ::-1]

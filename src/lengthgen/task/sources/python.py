@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, partial
 from itertools import islice
-from typing import Any, cast
+from typing import Any, Self, cast
 
 import numpy as np
 from pydantic import ValidationError
@@ -79,7 +79,7 @@ class PythonTask(Task):
             values = [self.token_values.get(name, name) for name in self.vocabulary.tokens]
             self.position_numbers = coupling.row_by_row(definition.position_numbers, values)
 
-    def identified(self) -> Task:
+    def identified(self) -> Self:
         self.spec = identified(self, self.code, self.sampler)
         return self
 

@@ -1,10 +1,10 @@
-"""The steps that are tried on a function, in order. Every way to a no comes before any program."""
+"""The steps that are tried on a function, in order. The quick ones come first."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from lengthgen.automata.learner import Learned
+from lengthgen.automata.learner import Learned, NotLearned
 from lengthgen.core.budget import OutOfBudgetError
 from lengthgen.core.deadline import within
 from lengthgen.core.wording import counted, enumerated
@@ -12,7 +12,7 @@ from lengthgen.crasp import Program
 from lengthgen.crasp.analysis import measure
 from lengthgen.task.algorithmic import COMMUNICATION_BOUND
 from lengthgen.task.black_box.function import Function, UnusableFunctionError, function_of
-from lengthgen.task.black_box.machine import machine_of
+from lengthgen.task.black_box.machine import machine_of, small_machine_of
 from lengthgen.verdicts.agreement import Mismatch, compare
 from lengthgen.verdicts.black_box import machines, programs
 from lengthgen.verdicts.black_box.memory import exponential_memory
@@ -61,14 +61,17 @@ class _Analysis:
         self.tried: list[str] = []
 
     def run(self, function: Function) -> Evidence:
-        steps = {
+        steps: dict[str, Callable[[Function], Evidence | None]] = {
             "counting what must be remembered": self._memory,
-            "learning a machine": self._machine,
+            "learning a small machine": partial(self._machine, small_machine_of),
             "following long runs of one letter": self._runs,
-            "learning machines on parts of its inputs": self._restrictions,
+            "learning machines on parts of its inputs": partial(self._restrictions, False),
         }
         if not self._only_no:
             steps |= {"well-known programs": self._well_known, "fitting a program": self._fitted}
+        if not function.is_finite:
+            steps["learning a large machine"] = partial(self._machine, machine_of)
+            steps["learning one on a large part"] = partial(self._restrictions, True)
         for name, step in steps.items():
             self.tried.append(name)
             if evidence := step(function):
@@ -89,8 +92,10 @@ class _Analysis:
         )
         return fails(self._question, "theorem", reason, witness, tested, *assumed)
 
-    def _machine(self, function: Function) -> Evidence | None:
-        found = machine_of(function)
+    def _machine(
+        self, learn: Callable[[Function], Learned | NotLearned], function: Function
+    ) -> Evidence | None:
+        found = learn(function)
         if not isinstance(found, Learned):
             self.tried[-1] += f" ({found.reason})"
             return None
@@ -113,12 +118,12 @@ class _Analysis:
         assumed = machines.inputs_assumed(function)
         return fails(self._question, "outside-crasp", reason, witness, tested, *assumed)
 
-    def _restrictions(self, function: Function) -> Evidence | None:
-        if function.is_finite or isinstance(machine_of(function), Learned):
+    def _restrictions(self, is_large: bool, function: Function) -> Evidence | None:
+        if function.is_finite or isinstance(small_machine_of(function), Learned):
             return None
         found = (
             machines.refutation(function, learned, self._question, where)
-            for learned, where in restricted_machines(function)
+            for learned, where in restricted_machines(function, is_large=is_large)
         )
         return next(filter(None, found), None)
 

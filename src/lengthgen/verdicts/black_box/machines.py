@@ -79,8 +79,8 @@ def with_tests(
     what = "the task" if function.has_bounded_answers else "the answer's first token"
     tested = (
         f"Tested, not proved: {where}{what} follows a machine of "
-        f"{counted(len(learned.machine), 'state')}, learned by calling the function. They agreed on "
-        f"{learned.tests:,} words of up to {learned.longest:,} tokens, long runs and near ties "
+        f"{counted(len(learned.machine), 'state')}, learned by calling the function. They agreed "
+        f"on {learned.tests:,} words of up to {learned.longest:,} tokens, long runs and near ties "
         "among them."
     )
     return replace(

@@ -15,21 +15,20 @@ from lengthgen.core.wording import enumerated
 from lengthgen.task.black_box.function import Function
 from lengthgen.task.black_box.machine import oracle_of
 
-_FIRST_STATES = (16, 90)
+_FEW_STATES, _MANY_STATES = 16, 90
 _MOST_SUBSETS, _MOST_LETTERS_TOGETHER = 6, 6
 _SHORT_SUFFIXES, _RANDOM_SUFFIXES, _SUFFIX_LENGTH = 40, 60, 30
 _WORK, _LONGEST_TEST = 1_200_000, 300
 
 
-def restricted_machines(function: Function) -> Iterator[tuple[Learned, str]]:
+def restricted_machines(function: Function, *, is_large: bool) -> Iterator[tuple[Learned, str]]:
     """Each with the words that it is for, as the start of a sentence."""
     letters = range(len(function.alphabet))
-    subsets = list(islice(combinations(letters, 2), _MOST_SUBSETS))
+    subsets: list[Letters] = list(islice(combinations(letters, 2), _MOST_SUBSETS))
     if len(letters) != 2 and len(letters) <= _MOST_LETTERS_TOGETHER:
-        subsets.insert(0, tuple(letters))  # type: ignore[arg-type]
-    for size, subset in chain(
-        product(_FIRST_STATES[:1], subsets), product(_FIRST_STATES[1:], subsets[:1])
-    ):
+        subsets.insert(0, tuple(letters))
+    size = _MANY_STATES if is_large else _FEW_STATES
+    for subset in subsets[:1] if is_large else subsets:
         if learned := _learned(function, subset, size):
             named = enumerated([f"`{function.alphabet.tokens[each]}`" for each in subset])
             yield learned, f"on the words over {named} that stay among its first {size} states, "

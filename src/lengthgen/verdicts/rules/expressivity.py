@@ -51,8 +51,8 @@ def periodic_rotations(claim: object, question: Question) -> Evidence:
         if not _is_r_trivial_in_blocks(labelling, period):
             return None
         reason = (
-            f"Read in blocks of {period} letters, the task's automaton never returns to a state that "
-            "it has left. Periodic rotations express such languages (arXiv:2608.11909)."
+            f"Read in blocks of {period} letters, the task's automaton never returns to a state "
+            "that it has left. Periodic rotations express such languages (arXiv:2608.11909)."
         )
         return _expressed("generalizes", reason, question)
 
@@ -99,8 +99,8 @@ def _diagonal(labelling: Labelling, question: Question, *, is_signed: bool) -> E
             "The search for a word that the task counts modulo some number was not final."
         )
     reason = (
-        "The task counts modulo powers of 2 at most, so it is a cascade of flip-flops and parities, "
-        "each of which one signed layer follows. The step to cascades is our own, unrefereed."
+        "The task counts modulo powers of 2 at most, so it is a cascade of flip-flops and "
+        "parities, each of which one signed layer follows. That step is our own, and unrefereed."
         if is_signed
         else "The task is star-free, and a diagonal recurrence can express every such task: "
         "Sarrof et al. (2024)."

@@ -14,7 +14,7 @@ def neighbour_is(
     A rule for each pair of tokens would do, but binary codes need far fewer. Only the left
     neighbour needs a look-back: the right one is at the second place that has seen the query.
     """
-    codes = {None: 0, **{token: code for code, token in enumerate(tokens, start=1)}}
+    codes = {token: code for code, token in enumerate([None, *tokens])}
     places = {}
     for number, query in enumerate(queries):
         letter = builder.letter(query)
