@@ -1,9 +1,9 @@
-"""`results.csv`."""
+"""Tables as CSV, whose text no spreadsheet runs."""
 
 import csv
 import io
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from lengthgen.core.spreadsheets import escape_formula
@@ -18,7 +18,10 @@ def render_csv(scores: Sequence[Score]) -> str:
     varied = (name for score in scores for name in score.settings or ())
     split = fields.index("settings")  # so that a new field moves no column that scripts know
     names = dict.fromkeys([*fields[:split], *varied, *fields[split:]])
-    columns = [name for name in names if name not in absent]
+    return csv_text([name for name in names if name not in absent], rows)
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Mapping[str, object]]) -> str:
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerow(columns)
     for row in rows:
