@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import get_args
 
 from lengthgen.core.options import Paper
-from lengthgen.results.comparison import caption, comparison
+from lengthgen.results.reproduction_table import caption, comparison
 from lengthgen.results.reproductions import REPRODUCTION, Experiment
 
 PAGE = Path(__file__).with_suffix(".md")

@@ -2,6 +2,7 @@ from . import constructions, crasp, raspl, turing
 from .api.advise import advise
 from .api.bound import bound
 from .api.check import check
+from .api.compare import compare
 from .api.compile import compile
 from .api.dataset import dataset
 from .api.equiv import equiv
@@ -35,6 +36,7 @@ from .model.traits import ArchitectureTraits, SchemeTraits
 from .model.transformer import Transformer
 from .reporting.tensorboard import TensorBoard
 from .results.advice import Advice
+from .results.comparison import Comparison
 from .results.forecasts import Forecast
 from .results.programs import Bound, Equivalence, Learned
 from .results.progress import RunProgress
@@ -64,6 +66,7 @@ __all__ = [
     "BlockShape",
     "Bound",
     "Cache",
+    "Comparison",
     "CompiledConfig",
     "CompiledModel",
     "CustomTask",
@@ -100,6 +103,7 @@ __all__ = [
     "advise",
     "bound",
     "check",
+    "compare",
     "compile",
     "constructions",
     "crasp",

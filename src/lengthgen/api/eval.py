@@ -17,7 +17,7 @@ from lengthgen.core.wording import shorten
 from lengthgen.evaluation.load import ModelLike, Request, identity, load
 from lengthgen.evaluation.predictor import UNKNOWN, Predictor
 from lengthgen.evaluation.score import TestSet, score_bins
-from lengthgen.results.evaluation import Evaluation
+from lengthgen.results.evaluation import EVALUATION, Evaluation
 from lengthgen.results.progress import ProgressCallback
 from lengthgen.results.records import Prediction, Score
 from lengthgen.results.rows import Rows
@@ -50,8 +50,8 @@ def eval(
 
     The model is the directory of a trained or compiled one, a Hugging Face causal language model
     by name or folder, a torch module from token ids to logits, a program, or a function from
-    tokens to tokens, which may be named as `file.py:name`. With `out`, `report.html` and
-    `results.csv` go there.
+    tokens to tokens, which may be named as `file.py:name`. With `out`, `report.html`,
+    `results.csv` and, for `compare`, `evaluation.json` go there.
 
     A trained model has the task, bins and examples of its run. `task` names its task again if that
     is in Python, or else another whose tokens it knows. Any other model has the bins of a study
@@ -99,7 +99,7 @@ def eval(
     if out is not None:
         asked = [predictor.name, identity(request), tested.spec.fingerprint(), predictor.settings]
         outputs = Outputs(Path(out), overwrite, f"eval {asked} {tests[1:]} {bins}")
-        outputs.claim(["report.html", "results.csv"])
+        outputs.claim(["report.html", "results.csv", EVALUATION.file_name])
 
     measured = score_bins(predictor, tests, bins, on_progress)
     prediction, theory = _theory(predictor)
@@ -115,6 +115,7 @@ def eval(
         seen = "trained" if run else "shots" if predictor.settings.get("shots") else None
         evaluation = Evaluation(
             model=predictor.name,
+            task=tested.spec,
             description=tested.description,
             theory=theory,
             scores=tuple(scores),

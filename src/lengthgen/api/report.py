@@ -5,9 +5,10 @@ from pathlib import Path
 
 from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError
+from lengthgen.experiments.cells import run_directories
 from lengthgen.experiments.summary import report_outputs, summarize
+from lengthgen.results.protocol import read_protocol
 from lengthgen.results.records import Study
-from lengthgen.results.run_directory import RUNS_FOLDER
 from lengthgen.task.resolve import TaskLike, resolve
 
 
@@ -18,8 +19,8 @@ def report(directory: str | os.PathLike[str], *tasks: TaskLike, overwrite: bool 
     Tasks in Python get a verdict only if they are named again in `tasks`.
     """
     folder = Path(directory)
-    paths = sorted(folder.glob(f"{RUNS_FOLDER}/[!.]*/"))
+    paths = run_directories(folder)
     if not paths:
         raise LengthgenError(f"{folder} holds no runs", "give the `--out` of a sweep or a study")
     known = {task.spec: task for task in map(resolve, tasks)}
-    return summarize(paths, known, report_outputs(folder, overwrite))
+    return summarize(paths, known, report_outputs(folder, overwrite), "", read_protocol(folder))

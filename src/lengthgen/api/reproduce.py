@@ -18,7 +18,7 @@ from lengthgen.experiments.papers.cases import cases_of, summary
 from lengthgen.experiments.papers.fits import Fit, cases_of_fits, planned_fits, train_fit
 from lengthgen.experiments.papers.position_functions import WINDOWS
 from lengthgen.experiments.papers.presets import AtScale, PlannedExperiment, preset_for
-from lengthgen.experiments.plan import MAX_SEEDS, Run, deduplicate
+from lengthgen.experiments.plan import MAX_SEEDS, Plan, Run, deduplicate
 from lengthgen.experiments.summary import report_outputs
 from lengthgen.results.forecasts import Forecast
 from lengthgen.results.progress import ProgressCallback
@@ -112,7 +112,7 @@ def reproduce(
         return result([()] * len(plans))
     outputs, runs = report_outputs(directory, overwrite), _distinct_runs(plans)
     outputs.claim([REPRODUCTION.file_name, _PAGE, *(_figure(p.experiment.name) for p in plans)])
-    execution = execute(runs, outputs, "", executor) if runs else Execution(None, {}, ())
+    execution = execute(Plan(runs), outputs, "", executor) if runs else Execution(None, {}, ())
     if detach:
         return result([()] * len(plans))
 
@@ -142,7 +142,8 @@ def _plan(experiment: PlannedExperiment, scale: Scale, seeds: int | None) -> _Pl
     seeds = seeds or settings.seeds
     if settings.fits:
         return _Plan(experiment, settings, [], planned_fits(settings, seeds))
-    return _Plan(experiment, settings, plan_grid(read_grid({"grid": settings.tables(seeds)})), [])
+    runs, _ = plan_grid(read_grid({"grid": settings.tables(seeds)}))
+    return _Plan(experiment, settings, runs, [])
 
 
 def _distinct_runs(plans: Sequence[_Plan]) -> list[Run]:

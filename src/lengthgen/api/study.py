@@ -11,12 +11,15 @@ from lengthgen.core.errors import LengthgenError, require_between
 from lengthgen.core.options import ExperimentOptions, RunOptions, TaskOptions, options_of
 from lengthgen.experiments.command_line import keep_sources, method_options, study_command
 from lengthgen.experiments.execute import Executor, execute
-from lengthgen.experiments.plan import MAX_SEEDS, Cell, Run, plan
+from lengthgen.experiments.plan import MAX_SEEDS, Cell, Plan, Run, plan
 from lengthgen.experiments.summary import REPORT_FILES, report_outputs
 from lengthgen.model.methods import Choices, Method, methods
+from lengthgen.model.registry import ARCHITECTURES
 from lengthgen.results.progress import ProgressCallback
+from lengthgen.results.protocol import Omission
 from lengthgen.results.records import Study
 from lengthgen.results.run_directory import slug
+from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike, resolve_all
 from lengthgen.training.settings import DEFAULT_RECIPE
@@ -52,25 +55,32 @@ def study(
     chosen = resolve_all(tasks, regex, **options_of(TaskOptions, options))
     _require_distinct_names(chosen)
     compared = methods(arch, pe)
-    runs = plan(
+    runs, omissions = plan(
         [Cell(task, each, range(seeds), run_options) for task in chosen for each in compared]
     )
 
     outputs = report_outputs(_default_directory(runs) if out is None else Path(out), overwrite)
     outputs.claim(REPORT_FILES)
-    repeated = {**_method_options(compared, runs), "seeds": seeds, **run_options}
+    repeated = {**_method_options(compared, runs, omissions), "seeds": seeds, **run_options}
     repeat = study_command(chosen, keep_sources(chosen, outputs), repeated)
-    execution = execute(runs, outputs, repeat, executor, in_depth=True)
+    execution = execute(Plan(runs, omissions), outputs, repeat, executor, in_depth=True)
     execution.require_success()
     assert execution.study
     return execution.study
 
 
-def _method_options(compared: Sequence[Method], runs: Sequence[Run]) -> dict[str, str | None]:
+def _method_options(
+    compared: Sequence[Method], runs: Sequence[Run], omissions: Sequence[Omission]
+) -> dict[str, str | None]:
     """The runs of an architecture without positions add no scheme."""
-    firsts = [run.settings for run in runs if run.settings.seed == 0]
-    placed = [run for run, method in zip(firsts, compared, strict=False) if method.takes_positions]
-    return method_options(firsts) | {"pe": method_options(placed or firsts)["pe"]}
+    asked: list[RunSettings | Omission] = [*(run.settings for run in runs), *omissions]
+    unplaced = {
+        ARCHITECTURES.resolve(each.arch).name
+        for each in compared
+        if each.arch and not each.takes_positions
+    }
+    placed = [each for each in asked if each.arch not in unplaced]
+    return method_options(asked) | {"pe": method_options(placed or asked)["pe"]}
 
 
 def _for_default_tasks(options: RunOptions) -> RunOptions:

@@ -42,7 +42,8 @@ def sweep(
     parsed = read_grid(grid)
     executor = Executor(workers, parsed.slurm if is_on_slurm(on) else None, detach, on_progress)
     directory = Path("studies", parsed.name) if out is None else Path(out)
-    runs = plan_grid(parsed)
+    planned_grid = plan_grid(parsed)
+    runs = planned_grid.runs
 
     def result(study: Study | None, submitted: bool = False) -> Sweep:
         unfinished: Literal["waiting", "submitted"] = "submitted" if submitted else "waiting"
@@ -64,6 +65,6 @@ def sweep(
     if dry_run:
         return result(None)
     repeat = "" if isinstance(grid, Mapping) else shlex.join(["lengthgen", "sweep", str(grid)])
-    execution = execute(runs, report_outputs(directory, overwrite), repeat, executor)
+    execution = execute(planned_grid, report_outputs(directory, overwrite), repeat, executor)
     execution.require_success()
     return result(execution.study, submitted=detach)

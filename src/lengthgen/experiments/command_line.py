@@ -11,6 +11,7 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import RunOptions
 from lengthgen.core.outputs import Outputs
 from lengthgen.crasp import program as crasp
+from lengthgen.results.protocol import Omission
 from lengthgen.results.run_directory import slug
 from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 from lengthgen.results.task_spec import TaskSpec
@@ -91,7 +92,7 @@ def study_command(
     return shlex.join(words + flags({**posed, **options}))
 
 
-def method_options(runs: Sequence[RunSettings]) -> dict[str, str | None]:
+def method_options(runs: Sequence[RunSettings | Omission]) -> dict[str, str | None]:
     archs, schemes = (
         ",".join(dict.fromkeys(getattr(run, key) for run in runs)) for key in ("arch", "pe")
     )

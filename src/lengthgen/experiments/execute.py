@@ -13,13 +13,16 @@ from lengthgen.core.outputs import Outputs, make_directory
 from lengthgen.core.wording import spelt
 from lengthgen.experiments import pool, slurm
 from lengthgen.experiments.command_line import keep_sources
+from lengthgen.experiments.comparison.fairness import with_chosen_rates, with_similar_sizes
 from lengthgen.experiments.error_search import search_once
 from lengthgen.experiments.grid import Slurm
 from lengthgen.experiments.ladder import next_rung
-from lengthgen.experiments.plan import Run
+from lengthgen.experiments.plan import Plan, Run
 from lengthgen.experiments.slurm_client import require_slurm
 from lengthgen.experiments.summary import REPORT_FILES, summarize
+from lengthgen.results.comparison import TABLE_FILES
 from lengthgen.results.progress import ProgressCallback, RunProgress, StepReport
+from lengthgen.results.protocol import PROTOCOL, Protocol, read_protocol
 from lengthgen.results.records import Study
 from lengthgen.results.run_directory import RESULT, describe, locked, note_failure, prepare
 
@@ -73,15 +76,19 @@ def is_on_slurm(on: Place) -> bool:
 
 
 def execute(
-    runs: Sequence[Run], out: Outputs, command: str, executor: Executor, *, in_depth: bool = False
+    plan: Plan, out: Outputs, command: str, executor: Executor, *, in_depth: bool = False
 ) -> Execution:
     """Train what is unfinished, and report on all that has finished. One failure stops nothing.
 
-    `in_depth` is for a study: models that do not fit are followed by the next rung of the ladder,
-    all are searched for their shortest errors, and its findings keep the plan's order.
+    `in_depth` is for a study: its methods are put on equal terms, models that do not fit are
+    followed by the next rung of the ladder, all are searched for their shortest errors, and its
+    findings keep the plan's order.
     """
+    runs, protocol = plan.runs, Protocol(omissions=plan.omissions)
     directory, tasks = out.directory, {run.settings.task: run.task for run in runs}
     out.claim(REPORT_FILES)
+    if plan.omissions or len({(run.settings.arch, run.settings.pe) for run in runs}) > 1:
+        out.claim([PROTOCOL.file_name, *TABLE_FILES])
     if executor.job:
         if any(run.is_only_in_memory for run in runs):
             raise LengthgenError(
@@ -92,6 +99,12 @@ def execute(
     make_directory(directory)
     with locked(directory):
         keep_sources(list(tasks.values()), out)
+        if in_depth:
+            train = partial(_train, out=out, executor=executor, searches=False)
+            runs, choices = with_chosen_rates(with_similar_sizes(runs), directory, train)
+            protocol |= choices
+        if protocol != Protocol():
+            out.write({PROTOCOL.file_name: PROTOCOL.text(read_protocol(directory) | protocol)})
         if in_depth:
             trained = climb(runs, out, executor, searches=True)
         else:
@@ -106,7 +119,7 @@ def execute(
         if in_depth and path not in trained.failures:
             search_once(run.task, path, RESULT.read(path))
     try:
-        study = summarize(paths, tasks, out, command, planned=True, in_depth=in_depth)
+        study = summarize(paths, tasks, out, command, protocol, planned=True, in_depth=in_depth)
     except LengthgenError:
         trained.require_success()  # a full disk, say, which they explain better
         raise

@@ -20,7 +20,7 @@ from lengthgen.core.slurm_options import MemoryPer
 from lengthgen.core.source import Source
 from lengthgen.core.typography import parse_typeset
 from lengthgen.core.wording import shorten
-from lengthgen.experiments.plan import Cell, Run, deduplicate, plan
+from lengthgen.experiments.plan import Cell, Plan, deduplicate, plan
 from lengthgen.model.methods import Method
 from lengthgen.results.record import Record
 from lengthgen.results.storage import require_version, validated
@@ -190,7 +190,7 @@ def _combinations(axes: Mapping[str, list[Any]]) -> Iterator[Combination]:
         yield fields
 
 
-def plan_grid(grid: Grid) -> list[Run]:
+def plan_grid(grid: Grid) -> Plan:
     """The tasks of one table are planned together, as those of one study are."""
     tasks: dict[str, Task] = {}
 
@@ -205,8 +205,9 @@ def plan_grid(grid: Grid) -> list[Run]:
         method = Method(given.get("arch"), given.get("pe"))
         return Cell(tasks[key], method, seeds, options_of(RunOptions, given), place)
 
-    plans = (plan([cell(each, seeds) for each in table]) for table, seeds in grid.tables)
-    return deduplicate(run for runs in plans for run in runs)
+    plans = [plan([cell(each, seeds) for each in table]) for table, seeds in grid.tables]
+    omissions = tuple(omission for each in plans for omission in each.omissions)
+    return Plan(deduplicate(run for each in plans for run in each.runs), omissions)
 
 
 def _with_paths_in(folder: Path, written: Combination) -> Combination:

@@ -20,7 +20,7 @@ from lengthgen.task.lengths import bins_for
 from lengthgen.training.cost import cost_of_run
 
 MOST_RUNGS = 5
-_VALIDATES_AT_LEAST = 0.99
+VALIDATES_AT_LEAST = 0.99
 """A little above the line for a fit, so that sampling error rarely leaves a model just below."""
 _MOST_FLOP = 2e13
 """For one run. It is about five minutes of one core."""
@@ -70,7 +70,7 @@ def _validates(results: Sequence[RunResult], one_in: int = 1) -> bool:
     if not all(each.validation for each in results):  # stored by a release that did not validate
         return all(each.fitted for each in results)
     parts = (each.validation[: -(-len(each.validation) // one_in)] for each in results)
-    return median(map(share_correct, parts)) >= _VALIDATES_AT_LEAST
+    return median(map(share_correct, parts)) >= VALIDATES_AT_LEAST
 
 
 def _remedies(run: Run, height: int, is_too_small: bool) -> Iterator[dict[str, int]]:

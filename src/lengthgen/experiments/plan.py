@@ -7,13 +7,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from lengthgen.core.errors import LengthgenError, located
+from lengthgen.core.errors import LengthgenError, UnsuitableMethodError, located
 from lengthgen.core.options import RunOptions
 from lengthgen.experiments.differences import differing_settings
 from lengthgen.model.methods import Method
+from lengthgen.model.registry import ARCHITECTURES, NO_POSITIONS, SCHEMES
+from lengthgen.results.protocol import Omission
 from lengthgen.results.records import Setting
 from lengthgen.results.run_directory import RUNS_FOLDER, run_name
-from lengthgen.results.settings import RunSettings
+from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 from lengthgen.task.base import Task
 from lengthgen.training.settings import DEFAULT_RECIPE, plan_run
 
@@ -42,6 +44,9 @@ class Run:
     may_grow: bool = False
     may_shorten: bool = False
     """Whether the user left its size and steps, and its training length, to a study's ladder."""
+    may_resize: bool = False
+    may_tune: bool = False
+    """Whether the user left its width, and its rates, to a comparison of methods."""
 
     @cached_property
     def name(self) -> str:
@@ -56,8 +61,14 @@ class Run:
         return not self.settings.is_portable
 
 
-def plan(cells: Sequence[Cell]) -> list[Run]:
-    """The runs of cells that are to be compared. All are checked before any starts.
+class Plan(NamedTuple):
+    runs: list[Run]
+    omissions: tuple[Omission, ...] = ()
+
+
+def plan(cells: Sequence[Cell]) -> Plan:
+    """The runs of cells that are to be compared. All are checked before any starts. A method that
+    cannot serve a task is left out, if the task has another.
 
     Unless the cells say otherwise, they share one position scheme, and the formats of one task
     share the shortest of their training lengths.
@@ -68,22 +79,50 @@ def plan(cells: Sequence[Cell]) -> list[Run]:
     for cell in cells:
         lengths[cell.task.spec.name].add(cell.task.train_length)
 
-    runs = []
+    runs, unsuited = [], []
     for task, method, seeds, options, place in cells:
         may_grow = not task.has_own_recipe and not _sets_recipe(options)
         may_shorten = may_grow and not (task.has_own_train_length or "train_length" in options)
         if (shortest := min(lengths[task.spec.name])) != task.train_length:
             options = RunOptions(train_length=shortest) | options
-        with located(place):
-            pe = shared_scheme if method.pe is None and method.takes_positions else method.pe
-            first = plan_run(task, pe, seeds[0], options, arch=method.arch)
-            if first.test_length == first.train_length:
-                raise LengthgenError(
-                    "a study needs a test length above the training length", "raise `--test-length`"
-                )
-        seeded = (first.model_copy(update={"seed": seed}) for seed in seeds)
-        runs += [Run(task, each, may_grow=may_grow, may_shorten=may_shorten) for each in seeded]
-    return deduplicate(runs)
+        pe = shared_scheme if method.pe is None and method.takes_positions else method.pe
+        try:
+            with located(place):
+                first = _first_run(task, method._replace(pe=pe), seeds[0], options)
+        except UnsuitableMethodError as error:
+            unsuited.append((task, method._replace(pe=pe), error))
+            continue
+        is_default = first.recipe == DEFAULT_RECIPE and not task.has_own_recipe
+        given = {*(options.get("model") or ()), *(options.get("training") or ())}
+        run = Run(
+            task,
+            first,
+            may_grow=may_grow,
+            may_shorten=may_shorten,
+            may_resize=is_default and "width" not in {*given, *first.model.unused},
+            may_tune=is_default and given.isdisjoint({"learning_rate", "muon_rate"}),
+        )
+        runs += [replace(run, settings=first.model_copy(update={"seed": seed})) for seed in seeds]
+    served = {run.task.name for run in runs}
+    for task, _, refusal in unsuited:
+        if task.name not in served:
+            raise refusal
+    return Plan(deduplicate(runs), tuple(_omission(*each) for each in unsuited))
+
+
+def _first_run(task: Task, method: Method, seed: int, options: RunOptions) -> RunSettings:
+    first = plan_run(task, method.pe, seed, options, arch=method.arch)
+    if first.test_length == first.train_length:
+        raise LengthgenError(
+            "a study needs a test length above the training length", "raise `--test-length`"
+        )
+    return first
+
+
+def _omission(task: Task, method: Method, error: LengthgenError) -> Omission:
+    arch = ARCHITECTURES.resolve(method.arch or DEFAULT_ARCH).name
+    pe = SCHEMES.resolve(method.pe or NO_POSITIONS).name
+    return Omission(task=task.name, arch=arch, pe=pe, reason=error.message)
 
 
 def _sets_recipe(options: RunOptions) -> bool:

@@ -1,25 +1,25 @@
 """The findings on whatever runs a directory holds, finished or not, and their report."""
 
 import shlex
-from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.outputs import Outputs
+from lengthgen.experiments.cells import Seeds, ladders_of, name_of, read_cells, task_of
 from lengthgen.experiments.command_line import command_for, keep_sources
+from lengthgen.experiments.comparison.contenders import contenders_in
+from lengthgen.experiments.comparison.table import comparison_of
 from lengthgen.experiments.differences import differing_settings
 from lengthgen.experiments.error_search import stored_search
 from lengthgen.experiments.findings import answer, finding, scores
 from lengthgen.results.migrations import is_report_without_receipt
-from lengthgen.results.records import Finding, Rung, RunResult, Study, Verdict
-from lengthgen.results.run_directory import RESULT, SETTINGS, describe, last_failure
+from lengthgen.results.protocol import Protocol
+from lengthgen.results.records import Finding, Rung, Study, Verdict
 from lengthgen.results.settings import RunSettings
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.results.training_curve import read_curve
 from lengthgen.task.base import Task
-from lengthgen.task.resolve import build
 from lengthgen.verdicts.ideal_learner import IdealLearner, ideal_learner
 from lengthgen.verdicts.verdict import verdict_on_run
 
@@ -27,14 +27,6 @@ PAGE_FILE, TABLE_FILE = REPORT_FILES = ("report.html", "results.csv")
 _CAUSES_SHOWN = 3
 _MOST_IDEAL_LEARNERS = 8
 """Each is a search of some seconds, so a larger sweep goes without."""
-
-
-@dataclass
-class _Cell:
-    """The runs that differ only in their seed."""
-
-    seeds: list[int] = field(default_factory=list)
-    finished: dict[Path, RunResult] = field(default_factory=dict)
 
 
 def report_outputs(directory: Path, overwrite: bool) -> Outputs:
@@ -46,7 +38,8 @@ def summarize(
     paths: Sequence[Path],
     known: Mapping[TaskSpec, Task],
     out: Outputs,
-    command: str = "",
+    command: str,
+    protocol: Protocol,
     *,
     planned: bool = False,
     in_depth: bool = False,
@@ -55,16 +48,21 @@ def summarize(
 
     The code of their plug-ins is run only if this command `planned` them.
     """
-    from lengthgen.reporting.page import render_page  # matplotlib takes a second to load
+    # matplotlib takes a second to load
+    from lengthgen.reporting.comparison.files import render_comparison
+    from lengthgen.reporting.page import render_page
     from lengthgen.reporting.table import render_csv
 
-    cells, unfinished = _read(paths)
+    cells, unfinished = read_cells(paths, protocol)
     if not any(cell.finished for cell in cells.values()):
         causes = "; ".join(list(dict.fromkeys(unfinished.values()))[:_CAUSES_SHOWN])
         raise LengthgenError(
             f"none of the {len(paths)} runs in {out.directory} has finished: {causes}"
         )
-    findings = _findings(cells, known, out, planned, in_depth)
+    specs = dict.fromkeys(each.task for each in cells)
+    tasks = {spec: task_of(spec, known, out.directory) for spec in specs}
+    names = {spec: task.name if task else name_of(spec) for spec, task in tasks.items()}
+    findings = _findings(cells, tasks, names, out, planned, in_depth)
     study = Study(
         answer=answer(findings),
         findings=tuple(findings),
@@ -77,52 +75,32 @@ def summarize(
         command=command or shlex.join(["lengthgen", "report", str(out.directory)]),
         report=str(out.directory / PAGE_FILE),
         unfinished=unfinished,
+        comparison=comparison_of(contenders_in(cells, names, protocol), protocol.omissions),
     )
     paths_of = {
         run.settings: path for cell in cells.values() for path, run in cell.finished.items()
     }
-    page = render_page(study, lambda run: read_curve(paths_of[run.settings]))
-    out.write({TABLE_FILE: render_csv(study.scores), PAGE_FILE: page})
+    files, section = render_comparison(study.comparison) if study.comparison else ({}, None)
+    page = render_page(study, lambda run: read_curve(paths_of[run.settings]), section)
+    out.write({**files, TABLE_FILE: render_csv(study.scores), PAGE_FILE: page})
     return study
 
 
-def _read(paths: Sequence[Path]) -> tuple[dict[RunSettings, _Cell], dict[str, str]]:
-    """The cells by their settings with seed 0, and why each run without a result has none."""
-    cells: dict[RunSettings, _Cell] = defaultdict(_Cell)
-    unfinished = {}
-    for path in paths:
-        try:
-            settings = SETTINGS.read(path)
-            cell = cells[settings.without_seed]
-            if settings.seed in cell.seeds:
-                raise LengthgenError("a second copy of a run, whose seed must not count twice")
-            cell.seeds.append(settings.seed)
-            if RESULT.exists_in(path):
-                cell.finished[path] = RESULT.read(path)
-            else:
-                unfinished[path.name] = last_failure(path) or "not finished yet"
-        except LengthgenError as error:
-            unfinished[path.name] = describe(error)
-    return cells, unfinished
-
-
 def _findings(
-    cells: Mapping[RunSettings, _Cell],
-    known: Mapping[TaskSpec, Task],
+    cells: Mapping[RunSettings, Seeds],
+    tasks: Mapping[TaskSpec, Task | None],
+    names: Mapping[TaskSpec, str],
     out: Outputs,
     planned: bool,
     in_depth: bool,
 ) -> list[Finding]:
-    ladders = _ladders(cells)
+    ladders = ladders_of(cells)
     reported = list(ladders)
-    specs = dict.fromkeys(each.task for each in reported)
-    tasks = {spec: _task_of(spec, known, out.directory) for spec in specs}
-    names = {spec: task.name if task else _name_of(spec) for spec, task in tasks.items()}
     arguments = {spec: keep_sources([task], out)[0] for spec, task in tasks.items() if task}
     if not in_depth:
         reported.sort(key=lambda each: (names[each.task], each.arch, each.pe, *_sizes(each)))
     left = {rung for rungs in ladders.values() for rung in rungs}
-    named = [each for each in cells if each.task in names and each not in left]
+    named = [each for each in cells if each not in left]
     differences = differing_settings([(names[each.task], each) for each in named])
     differing = dict(zip(named, differences, strict=True))
     verdicts: dict[Hashable, Verdict] = {}
@@ -135,33 +113,20 @@ def _findings(
             if (question := _question(settings)) not in verdicts:
                 verdicts[question] = verdict_on_run(task, settings)
             verdict = verdicts[question]
-            seeds, argument = sorted(cell.seeds), arguments[settings.task]
+            seeds, argument = sorted(cell.planned), arguments[settings.task]
             command = command_for(task, settings, seeds, argument, trusted=planned)
             if in_depth or len(reported) <= _MOST_IDEAL_LEARNERS:
                 ideal = ideal_learner(task, settings, verdict)
         runs = dict(sorted(cell.finished.items(), key=lambda each: each[1].settings.seed))
         searches = {run.settings.seed: stored_search(path, run) for path, run in runs.items()}
         rungs = [Rung.of(list(cells[each].finished.values())) for each in ladders[settings]]
-        found = finding(verdict, list(runs.values()), command, ideal, rungs, len(cell.seeds))
+        found = finding(verdict, list(runs.values()), command, ideal, rungs, len(cell.planned))
         details = {
             "settings": differing[settings],
             "searches": {seed: search for seed, search in searches.items() if search},
         }
         findings.append(found.model_copy(update=details))
     return findings
-
-
-def _ladders(cells: Mapping[RunSettings, _Cell]) -> dict[RunSettings, list[RunSettings]]:
-    """The top finished rung of each ladder, with those below it, in the order of the lowest."""
-    finished = {each.fingerprint(): each for each, cell in cells.items() if cell.finished}
-    left, ladders = {each.after for each in finished.values()}, []
-    for top in (each for name, each in finished.items() if name not in left):
-        ladder = [top]
-        while below := finished.get(ladder[0].after or ""):
-            ladder.insert(0, below)
-        ladders.append(ladder)
-    order = {each: number for number, each in enumerate(cells)}
-    return {top: below for *below, top in sorted(ladders, key=lambda each: order[each[0]])}
 
 
 def _question(run: RunSettings) -> Hashable:
@@ -175,25 +140,9 @@ def _sizes(settings: RunSettings) -> tuple[float, ...]:
     return tuple(value or 0 for value in values if isinstance(value, int | float | None))
 
 
-def _task_of(spec: TaskSpec, known: Mapping[TaskSpec, Task], directory: Path) -> Task | None:
-    if spec.kind != "python":
-        return known.get(spec) or build(spec, directory)
-    return known.get(spec) or next((t for t in known.values() if _is_same(t.spec, spec)), None)
-
-
-def _is_same(given: TaskSpec, stored: TaskSpec) -> bool:
-    """A file may have moved. One that has not must still have the helpers that it had."""
-    edited = given.name == stored.name and stored.code not in (None, given.code)
-    return given.digest == stored.digest and not edited
-
-
-def _name_of(spec: TaskSpec) -> str:
-    return spec.name if spec.format in ("plain", "turing") else f"{spec.name}:{spec.format}"
-
-
 def _without_code(settings: RunSettings) -> Verdict:
     return Verdict(
-        task=_name_of(settings.task),
+        task=name_of(settings.task),
         arch=settings.arch,
         pe=settings.pe,
         format=str(settings.task.format),

@@ -9,7 +9,7 @@ from lengthgen.reporting.axes import COLOURS, FAINT, as_svg, length_axes, shade
 from lengthgen.reporting.table import render_csv
 from lengthgen.reporting.templates import render
 from lengthgen.results.curves import curve
-from lengthgen.results.evaluation import Evaluation
+from lengthgen.results.evaluation import EVALUATION, Evaluation
 from lengthgen.results.views import view
 from lengthgen.results.views.scores import error
 
@@ -25,7 +25,11 @@ def evaluation_files(evaluation: Evaluation, command: str | None) -> dict[str, s
         view=view,
         error=error,
     )
-    return {"results.csv": render_csv(evaluation.scores), "report.html": text}
+    return {
+        EVALUATION.file_name: EVALUATION.text(evaluation),
+        "results.csv": render_csv(evaluation.scores),
+        "report.html": text,
+    }
 
 
 def _chart(evaluation: Evaluation) -> Figure:

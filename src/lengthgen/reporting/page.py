@@ -17,13 +17,16 @@ _FINDINGS_IN_FULL = 100
 _MISTAKES_SHOWN = 3
 
 
-def render_page(study: Study, curve_of: Callable[[RunResult], Sequence[CurvePoint]]) -> str:
+def render_page(
+    study: Study, curve_of: Callable[[RunResult], Sequence[CurvePoint]], comparison: Markup | None
+) -> str:
     def curves(finding: Finding, name: str) -> Markup:
         return Markup(training_chart(list(map(curve_of, finding.runs)), name))
 
     return render(
         "report",
         study=study,
+        comparison=comparison,
         rules=records,
         in_full=_FINDINGS_IN_FULL,
         chart=lambda finding, name: Markup(accuracy_chart(finding, name)),

@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from lengthgen.reporting.figures import experiment_figure
 from lengthgen.reporting.templates import render
-from lengthgen.results.comparison import caption, comparison
 from lengthgen.results.records import FITS_AT_LEAST, HOLDS_AT_LEAST
+from lengthgen.results.reproduction_table import caption, comparison
 from lengthgen.results.reproductions import Reproduction
 
 

@@ -1,63 +1,99 @@
-"""A reproduced experiment as a table of text, the same in a terminal, a page and the docs."""
+"""Tasks against methods: what a study with several methods reports, and `compare` returns."""
 
-from collections.abc import Callable, Sequence
+from typing import Literal, TypeAlias
 
-from lengthgen.core.wording import percent
-from lengthgen.results.reproductions import Case, Experiment, Measure
+from lengthgen.results.record import Record
 
-_UNKNOWN = "-"
-_SHOWN: dict[Measure, Callable[[float], str]] = {
-    "bins": lambda share: percent(share).removesuffix("%"),
-    "longest": lambda share: percent(share).removesuffix("%"),
-    "steps": lambda steps: f"{steps:,.0f}",
-    "error": lambda error: f"{error:.3g}" if error >= 1e-3 else "<0.001",
-}
+Inputs: TypeAlias = Literal["plain", "hard"]
 
-
-def caption(experiment: Experiment) -> str:
-    unit = {"steps": "Steps until no error on the training lengths", "error": "Mean squared error"}
-    text = unit.get(experiment.measure, "Exact match in percent")
-    if len(experiment.columns) > 1:
-        text += f" ({' / '.join(experiment.columns)})"
-    return f"{text}. Ours is the median over seeds, and the seeds' own are for the last column."
+FOLDER = "comparison"
+"""Where its figures and tables go, beside the report."""
+TABLE_FILES = tuple(
+    f"{FOLDER}/{name}" for name in ("table.tex", "table.csv", "curves.csv", "preview.tex")
+)
 
 
-def comparison(experiment: Experiment) -> list[list[str]]:
-    """A header and a row for each case. A column that would say nothing is left out."""
-    missing = "never" if experiment.measure == "steps" else _UNKNOWN
+class CurveBand(Record):
+    """Exact match around one length: the median over seeds, and its interval."""
 
-    def shown(values: Sequence[float | None], between: str = " / ", absent: str = missing) -> str:
-        if absent == _UNKNOWN and all(each is None for each in values):
-            return ""
-        show = _SHOWN[experiment.measure]
-        return between.join(absent if each is None else show(each) for each in values)
-
-    columns: dict[str, Callable[[Case], str]] = {
-        "Task": lambda case: case.panel,
-        "Case": lambda case: case.line,
-        "Lengths": lambda case: _lengths(experiment.measure, case),
-        "Setup": lambda case: case.setup,
-        "RASP-L lines": lambda case: str(case.program_lines or ""),
-        "Predicted": lambda case: case.prediction or "",
-        "Published": lambda case: shown(case.published, absent=_UNKNOWN),
-        "Ours": lambda case: shown(case.medians),
-        "Seeds": lambda case: shown([values[-1] for values in case.by_seed], "; "),
-        "Agrees": _agreement,
-    }
-    cells = {name: [cell(case) for case in experiment.cases] for name, cell in columns.items()}
-    kept = [[name, *column] for name, column in cells.items() if any(column)]
-    return [list(row) for row in zip(*kept, strict=True)]
+    length: float
+    median: float
+    low: float
+    high: float
 
 
-def _lengths(measure: Measure, case: Case) -> str:
-    return (
-        str(case.train_length)
-        if measure == "steps"
-        else f"{case.train_length} → {case.test_length}"
-    )
+class Measurement(Record):
+    """One method on one task. Scores are medians over seeds; what does not apply is None."""
+
+    arch: str
+    pe: str
+    seeds: tuple[int, ...]
+    exact_match: float | None
+    """On the row's lengths. None if the model was not scored on those."""
+    interval: tuple[float, float] | None
+    curve: tuple[CurveBand, ...]
+    train_length: int | None = None
+    in_distribution: float | None = None
+    """Exact match on the training lengths."""
+    fitted: bool | None = None
+    reach: int | None = None
+    reach_is_lower_bound: bool = False
+    parameters: int | None = None
+    width: int | None = None
+    steps: int | None = None
+    batch_size: int | None = None
+    learning_rate: float | None = None
+    muon_rate: float | None = None
+    seconds: float | None = None
+    """Of training, for one seed."""
 
 
-def _agreement(case: Case) -> str:
-    if case.outcome == "did not fit":
-        return case.outcome
-    return {True: "yes", False: "no", None: ""}[case.agrees]
+class Entry(Record):
+    """A cell of the table."""
+
+    method: str
+    measurement: Measurement | None = None
+    reason: str | None = None
+    """Why the cell is empty."""
+
+    @property
+    def exact_match(self) -> float | None:
+        return self.measurement.exact_match if self.measurement else None
+
+
+class Row(Record):
+    task: str
+    setting: str
+    """What tells it from the other rows of its task."""
+    train_length: int | None
+    """The shortest of its methods'."""
+    length_min: int
+    length_max: int
+    inputs: Inputs
+    constant_answer: float
+    """The exact match of always giving the commonest answer."""
+    entries: tuple[Entry, ...]
+    """One for each method."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.task} ({self.setting})" if self.setting else self.task
+
+    def is_best(self, entry: Entry) -> bool:
+        """Nothing is best that has no rival, or does no better than a constant answer."""
+        scores = [each.exact_match for each in self.entries if each.exact_match is not None]
+        return len(scores) > 1 and entry.exact_match == max(scores) > self.constant_answer
+
+
+class Comparison(Record):
+    methods: tuple[str, ...]
+    rows: tuple[Row, ...]
+    notes: tuple[str, ...]
+    """What was equal between the methods and what was not, and how their rates were chosen."""
+    report: str | None = None
+
+    @property
+    def reasons(self) -> list[str]:
+        """Those of the empty cells, in the order of the table's footnotes."""
+        given = (entry.reason for row in self.rows for entry in row.entries)
+        return list(dict.fromkeys(filter(None, given)))

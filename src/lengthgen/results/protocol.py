@@ -1,63 +1,36 @@
 """How the methods of a study or a sweep were put on equal terms, kept in `protocol.json`."""
 
 from pathlib import Path
-from typing import Literal, TypeAlias
-
-from pydantic import Field
 
 from lengthgen.results.record import Record
-from lengthgen.results.settings import RunSettings
 from lengthgen.results.storage import StoredFormat
-from lengthgen.results.task_spec import TaskSpec
-
-RateSource: TypeAlias = Literal["searched", "given", "published", "too few steps"]
-
-
-def cell_key(settings: RunSettings) -> str:
-    """The same for all seeds."""
-    return settings.model_copy(update={"seed": 0}).fingerprint()
-
-
-class RateTrial(Record):
-    cell: str
-    factor: float
-    """Of the recipe's rates."""
-    validation: float | None
-    """Exact match on validation examples of the training lengths. None if the run failed."""
-
-
-class Terms(Record):
-    """How one method came by its settings for one task."""
-
-    rate: RateSource
-    widened: bool = False
-    trials: tuple[RateTrial, ...] = ()
 
 
 class Omission(Record):
-    """A method that cannot serve a task."""
+    """A method that has no result on a task."""
 
-    task: TaskSpec
-    name: str
+    task: str
     arch: str
     pe: str
     reason: str
 
 
 class Protocol(Record):
-    terms: dict[str, Terms] = Field(default_factory=dict)
-    """By `cell_key`."""
+    """Runs are named by the fingerprint of their settings without the seed."""
+
+    chosen: tuple[str, ...] = ()
+    """The runs whose rates were chosen on validation examples."""
+    rejected: tuple[str, ...] = ()
+    """Those that were only trials of a rate."""
     omissions: tuple[Omission, ...] = ()
 
-    def __or__(self, later: "Protocol") -> "Protocol":
-        omissions = {(o.task, o.arch, o.pe): o for o in (*self.omissions, *later.omissions)}
-        return Protocol(terms=self.terms | later.terms, omissions=tuple(omissions.values()))
-
-    @property
-    def rejected(self) -> set[str]:
-        """The cells that were only trials of a rate."""
-        tried = {trial.cell for terms in self.terms.values() for trial in terms.trials}
-        return tried - self.terms.keys()
+    def __or__(self, other: "Protocol") -> "Protocol":
+        chosen = dict.fromkeys([*self.chosen, *other.chosen])
+        rejected = {*self.rejected, *other.rejected} - chosen.keys()
+        omissions = dict.fromkeys([*self.omissions, *other.omissions])
+        return Protocol(
+            chosen=tuple(chosen), rejected=tuple(sorted(rejected)), omissions=tuple(omissions)
+        )
 
 
 PROTOCOL = StoredFormat("protocol.json", Protocol, version=1, sealed_from=1)

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from lengthgen.core.options import HARD, ProgramKind, ReadAt
+from lengthgen.results.comparison import Comparison
 from lengthgen.results.intervals import median_interval
 from lengthgen.results.record import Record
 from lengthgen.results.settings import RunSettings
@@ -415,3 +416,5 @@ class Study(Record):
     report: str
     unfinished: dict[str, str] = Field(default_factory=dict)
     """The runs that the findings leave out, each with the reason."""
+    comparison: Comparison | None = None
+    """If it has more than one method."""

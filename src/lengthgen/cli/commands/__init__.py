@@ -13,6 +13,7 @@ NAMES = (
     "falsify",
     "sweep",
     "report",
+    "compare",
     "reproduce",
     "compile",
     "inspect",

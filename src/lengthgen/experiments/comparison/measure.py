@@ -5,8 +5,8 @@ from statistics import fmean, median
 
 import numpy as np
 
+from lengthgen.results.comparison import CurveBand
 from lengthgen.results.intervals import median_interval
-from lengthgen.results.method_comparison import CurveBand
 from lengthgen.results.records import Bin, LengthCount
 
 _POINTS_IN_ALL, _EXAMPLES_PER_POINT = 30, 40

@@ -42,7 +42,7 @@ def planned_part(name: str, tasks: int | None, seed: int, seeds: int) -> list[Ru
     else:
         drawn = crasp_programs(tasks or part.tasks, rng)
     (method,) = methods(None, part.pe)
-    return plan([Cell(task, method, range(seeds), RunOptions()) for task in drawn])
+    return plan([Cell(task, method, range(seeds), RunOptions()) for task in drawn]).runs
 
 
 def trials_of(part: Part, runs: Sequence[Run], out: Outputs, executor: Executor) -> list[Trial]:

@@ -14,7 +14,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from lengthgen.core.wording import elided
-from lengthgen.results.method_comparison import CurveBand, Row
+from lengthgen.results.comparison import CurveBand, Row
 
 COLUMN_WIDTH = 3.25
 """In inches, as in the two-column styles of ICML, ACL and IEEE."""

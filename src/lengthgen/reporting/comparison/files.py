@@ -10,7 +10,7 @@ from lengthgen.reporting.comparison.figure import render_figure
 from lengthgen.reporting.comparison.latex import render_preview, render_table
 from lengthgen.reporting.table import csv_text
 from lengthgen.reporting.templates import render
-from lengthgen.results.method_comparison import FOLDER, Comparison, Measurement, Row
+from lengthgen.results.comparison import FOLDER, Comparison, Measurement, Row
 from lengthgen.results.views import comparisons
 
 _MOST_FIGURES = 60

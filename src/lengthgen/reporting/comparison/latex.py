@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from lengthgen.core.wording import elided
-from lengthgen.results.method_comparison import Comparison, Row
+from lengthgen.results.comparison import Comparison, Row
 from lengthgen.results.views.comparisons import caption, footnotes, lengths, shown
 
 T = TypeVar("T")
@@ -18,7 +18,10 @@ _BREAKS_AFTER = " _:/|,+"
 
 _IN_PROSE = {
     **{each: rf"\{each}" for each in "%&#$"},
-    **{"\u2013": "--", "→": r"$\rightarrow$", "≥": r"$\geq$", "†": r"$\dagger$"},
+    "\u2013": "--",
+    "→": r"$\rightarrow$",
+    "≥": r"$\geq$",
+    "†": r"$\dagger$",
     "\u00d7": r"$\times$",
 }
 _SET_AS_CODE = '\\{}_^~<>|"`'
@@ -94,9 +97,7 @@ def _parts(items: Sequence[T], most: int) -> list[Sequence[T]]:
 
 def render_table(comparison: Comparison) -> str:
     blocks = _parts(range(len(comparison.methods)), _MOST_COLUMNS)
-    pieces = [
-        (rows, columns) for rows in _parts(comparison.rows, _MOST_ROWS) for columns in blocks
-    ]
+    pieces = [(rows, columns) for rows in _parts(comparison.rows, _MOST_ROWS) for columns in blocks]
     lines = [r"% Written by lengthgen. Needs \usepackage{booktabs}."]
     for number, (rows, columns) in enumerate(pieces):
         text = caption(comparison) if number == 0 else "Methods compared, continued."

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from lengthgen.core.wording import percent, shorten
-from lengthgen.results.method_comparison import Comparison, Entry, Measurement, Row
+from lengthgen.results.comparison import Comparison, Entry, Measurement, Row
 from lengthgen.results.views.blocks import Cell, Code, Group, Paragraph, Table, View, line, view
 
 UNFITTED = "†"

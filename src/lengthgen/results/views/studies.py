@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from lengthgen.core.wording import counted, percent, shorten, spelt
-from lengthgen.results.comparison import caption, comparison
 from lengthgen.results.records import SCRATCHPAD_SCORES, Finding, Rung, RunResult, Study
+from lengthgen.results.reproduction_table import caption, comparison
 from lengthgen.results.reproductions import Experiment, Reproduction
 from lengthgen.results.sweeps import Sweep
 from lengthgen.results.views.blocks import (
@@ -47,6 +47,7 @@ def _study(study: Study) -> View:
     return [
         Paragraph(study.answer, style="headline"),
         *view(study.findings),
+        *(view(study.comparison) if study.comparison else ()),
         *ideal,
         closing(study),
     ]

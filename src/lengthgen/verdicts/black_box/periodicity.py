@@ -21,8 +21,8 @@ def slowing_changes(function: Function) -> str | None:
         if is_drawn and all(_changes_rarely(function, letter, *ends) for ends in pairwise(_ENDS)):
             return (
                 f"On runs of `{function.alphabet.tokens[letter]}`, the first token or the length "
-                f"of the answer changes in each of {len(_ENDS) - 1} ranges of lengths from {_ENDS[0]} "
-                f"to {_ENDS[-1]:,}, and stays the same for ever longer in between."
+                f"of the answer changes in each of {len(_ENDS) - 1} ranges of lengths from "
+                f"{_ENDS[0]} to {_ENDS[-1]:,}, and stays the same for ever longer in between."
             )
     return None
 
