@@ -8,8 +8,9 @@ from lengthgen import LengthgenError
 from lengthgen.model import transformer
 from lengthgen.model.cache import Cache
 from lengthgen.model.config import ModelConfig
+from lengthgen.model.entmax import entmax
 from lengthgen.model.generation import SlidingWindow, generate
-from lengthgen.model.packing import Group, pack
+from lengthgen.model.packing import Group
 from lengthgen.model.penalty import positional_penalty, require_room_for_penalty
 from lengthgen.model.registry import SCHEMES
 from lengthgen.model.store import load_model
@@ -20,10 +21,17 @@ CPU = torch.device("cpu")
 every_scheme = pytest.mark.parametrize("pe", SCHEMES.built_in)
 
 
-def random_model(pe, context=160):
-    shape = ModelSettings(layers=2, heads=4, width=16, log_scaling=True)
+def since_last_zero(tokens):
+    columns = np.arange(tokens.shape[1])
+    return columns - np.maximum.accumulate((tokens == 0) * columns, axis=1)
+
+
+def random_model(pe, context=160, **more):
+    options = {"periods": "3"} if pe == "periodic_rope" else {}
+    shape = ModelSettings(layers=2, heads=4, width=16, log_scaling=True, options=options, **more)
     model = Transformer(ModelConfig(shape=shape, pe=pe, context=context, vocabulary=tuple("abcde")))
     model.initialize(0)
+    model.use_position_numbers(since_last_zero)
     torch.manual_seed(0)
     for parameter in model.parameters():
         torch.nn.init.normal_(parameter, std=0.4)
@@ -46,11 +54,20 @@ def close(first, second):
 def test_logits_and_gradients_equal_those_of_the_definition(pe):
     model, long, short = random_model(pe), words(1, 150), words(2, 9)
     groups = [Group(long, np.arange(150)), Group(short, np.array([3, 7]), np.array([0, 5]))]
-    fast = model.packed_logits(pack(groups, CPU))
+    fast = model.packed_logits(model.pack(groups))
     rows = [slow_logits(model, short[0])[[3, 7]], slow_logits(model, short[1], 5)[[3, 7]]]
     slow = torch.cat([slow_logits(model, long[0]), *rows])
     close(fast, slow)
     close(*(torch.autograd.grad(x.square().mean(), [*model.parameters()]) for x in (fast, slow)))
+
+
+def test_entmax_has_the_values_and_gradients_of_its_definition():
+    close(entmax(torch.tensor([1.0, 0.0])), torch.tensor([0.8307, 0.1693]))
+    scores = torch.randn(5, 9, generator=torch.manual_seed(0), dtype=torch.float64) * 2
+    assert (entmax(scores) == 0).any()
+    assert torch.autograd.gradcheck(entmax, scores.requires_grad_())
+    model, tokens = random_model("nape", entmax=True), words(1, 30)
+    close(logits(model, tokens)[0], slow_logits(model, tokens[0]))
 
 
 @every_scheme
@@ -111,7 +128,7 @@ def test_a_sliding_window_writes_past_the_table_of_positions():
 @pytest.mark.parametrize("pe", sorted(set(SCHEMES.built_in) - {"none", "learned"}))
 def test_each_scheme_trains_repeatably_and_opens_again(pe):
     first, second = (
-        lengthgen.train("binary_majority", pe=pe, train_length=6, steps=25, examples=40, out=out)
+        lengthgen.train("copy_repeat", pe=pe, train_length=6, steps=25, examples=40, out=out)
         for out in ("first", "second")
     )
     assert first.scores == second.scores == tuple(lengthgen.eval("first"))

@@ -14,7 +14,8 @@ from lengthgen.model.config import ModelConfig
 from lengthgen.model.fused import build
 from lengthgen.model.fused.kernel import Kernel, unsupported
 from lengthgen.model.fused.library import open_library, runnable_variants
-from lengthgen.model.packing import Group, pack
+from lengthgen.model.jitter import Jitter, jitter_at
+from lengthgen.model.packing import Group
 from lengthgen.model.schemes.learned import LearnedPositions
 from lengthgen.model.transformer import Transformer
 from lengthgen.results.settings import ModelSettings, TrainingSettings
@@ -24,7 +25,7 @@ from lengthgen.training.backends.fused import FusedBackend
 from lengthgen.training.data import ShiftedBatch
 from lengthgen.training.optimizer import Optimizer
 
-SCHEMES = ["none", "learned", "sinusoidal", "rope", "alibi", "hard_alibi", "t5"]
+SCHEMES = ["none", "learned", "sinusoidal", "rope", "alibi", "hard_alibi", "t5", "nape", "coupled"]
 CONTEXT = 400
 EXTRA_FLAGS = shlex.split(os.environ.get("KERNEL_TEST_FLAGS", ""))
 """`make test-sanitizers` has the tests compile their own libraries, with these."""
@@ -87,6 +88,7 @@ def random_case(pe, seed, **shape):
         shape=ModelSettings(**shape), pe=pe, context=CONTEXT, vocabulary=vocabulary
     )
     model = Transformer(config)
+    model.use_position_numbers(lambda tokens: np.cumsum(tokens % 2, axis=1) - tokens[:, :1] % 2)
     with torch.no_grad():  # far from the usual start, at which attention is flat and biases are 0
         for name, each in model.named_parameters():
             size = each.shape[-1] ** -0.5 if name.startswith("blocks") and each.ndim == 2 else 0.4
@@ -154,6 +156,20 @@ def test_gradients_of_many_short_rows_with_few_distinct_tokens(library, pe):
     assert_same_gradients(case, library, groups)
 
 
+def test_gradients_under_jitter(library):
+    case = random_case("rope", 0, layers=3)
+    step = next(n for n in range(99) if (jitter_at(n, 3, 0) != 1).all())
+    twin, groups = copy.deepcopy(case.model).double(), case.groups()
+    with twin.jittered([Jitter(*each) for each in jitter_at(step, 3, 0)]):
+        loss = batch_loss(twin, groups)
+    loss.backward()
+    backend = FusedBackend(case.model, case.settings.model_copy(update={"jitter": True}), library)
+    assert backend.step(groups, step) == pytest.approx(loss.item(), rel=1e-5)
+    largest = max(each.grad.abs().max() for each in twin.parameters())
+    for ours, theirs in zip(case.model.parameters(), twin.parameters(), strict=True):
+        assert_close(backend.gradients[ours], theirs.grad, 5e-5, largest)
+
+
 def test_gradients_of_a_model_wider_than_a_panel(library):
     case = random_case("learned", 0, layers=2, heads=1, width=137)
     assert_same_gradients(case, library, case.groups(longest=12))
@@ -194,7 +210,7 @@ def test_logits_are_those_of_the_module(library, pe):
         found = kernel.logits(tokens, columns)
         assert found.shape == (rows, reads, len(model.config.vocabulary))
         if reads:
-            right = twin.packed_logits(pack([Group(tokens, columns)], twin.device))
+            right = twin.packed_logits(twin.pack([Group(tokens, columns)]))
             assert_close(found, right.view(found.shape), 2e-5)
 
 

@@ -30,6 +30,7 @@ from lengthgen.training.cost import cost_of_run
 
 _COLUMNS: dict[Measure, tuple[str, ...]] = {
     "bins": ("trained", "to 2x", "to 3x"),
+    "ends": ("trained", "last bin"),
     "longest": ("trained", "at test length"),
     "steps": ("steps to fit",),
     "error": tuple(f"window {size}" for size in WINDOWS),
@@ -130,6 +131,8 @@ def _chosen(
     experiments: Sequence[PlannedExperiment], scale: Scale, names: Sequence[str]
 ) -> list[PlannedExperiment]:
     available = {each.name: each for each in experiments if getattr(each, scale)}
+    if not available:
+        raise LengthgenError("these experiments have only a small version", "leave out `--scale`")
     for name in names:
         require_choice("experiment", name, [each.name for each in experiments])
         if name not in available:

@@ -50,6 +50,8 @@ class Verdict(Record):
     assumptions: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
     arch: str = "transformer"
+    track_record: str | None = None
+    """How often verdicts of this kind came true on random tasks."""
 
 
 class TaskInfo(Record):

@@ -8,6 +8,7 @@ from lengthgen.results.reproductions import Case, Experiment, Measure
 _UNKNOWN = "-"
 _SHOWN: dict[Measure, Callable[[float], str]] = {
     "bins": lambda share: percent(share).removesuffix("%"),
+    "ends": lambda share: percent(share).removesuffix("%"),
     "longest": lambda share: percent(share).removesuffix("%"),
     "steps": lambda steps: f"{steps:,.0f}",
     "error": lambda error: f"{error:.3g}" if error >= 1e-3 else "<0.001",
@@ -19,7 +20,7 @@ def caption(experiment: Experiment) -> str:
     text = unit.get(experiment.measure, "Exact match in percent")
     if len(experiment.columns) > 1:
         text += f" ({' / '.join(experiment.columns)})"
-    return f"{text}. Ours is the median over seeds, and the seeds' own are for the last column."
+    return f'{text}. "Ours" is the median over seeds. "Seeds" has each seed\'s last figure.'
 
 
 def comparison(experiment: Experiment) -> list[list[str]]:

@@ -10,9 +10,9 @@ from lengthgen.results.record import Record
 from lengthgen.results.records import Outcome, Prediction
 from lengthgen.results.storage import StoredFormat
 
-Measure: TypeAlias = Literal["bins", "longest", "steps", "error"]
-"""Exact match in each bin of lengths; on the training lengths and at exactly the test length;
-steps until perfect on the training lengths; or the error of a fitted positional function."""
+Measure: TypeAlias = Literal["bins", "ends", "longest", "steps", "error"]
+"""Exact match in each bin of lengths; in the first and the last; on the training lengths and at
+exactly the test length; steps until perfect; or the error of a fitted positional function."""
 Values: TypeAlias = tuple[float | None, ...]
 """One for each column of an experiment."""
 

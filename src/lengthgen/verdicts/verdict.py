@@ -11,6 +11,7 @@ from lengthgen.verdicts.diversity import diversity_warnings
 from lengthgen.verdicts.judge import DEFAULT_SECONDS, Evidence, Question, Unusable, judge
 from lengthgen.verdicts.model_class import model_class
 from lengthgen.verdicts.ngrams import assuming_distinct_ngrams
+from lengthgen.verdicts.track_record import track_record
 
 
 def verdict_for(
@@ -57,6 +58,7 @@ def _verdict(question: Question) -> Verdict:
         format=str(task.spec.format),
         read_at=task.spec.read_at,
         description=task.description,
+        track_record=track_record(evidence, question),
         **asdict(evidence),
     )
 

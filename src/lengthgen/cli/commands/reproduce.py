@@ -36,7 +36,8 @@ def reproduce(
     Parameters
     ----------
     paper:
-        Huang et al., Zhou et al. or Hou et al. `forecast` tests verdicts on fresh random tasks.
+        Huang et al., Zhou et al. or Hou et al. `methods` runs the built-in methods on standard
+        tasks, and `forecast` tests verdicts on fresh random ones.
     scale:
         Small models for a laptop, or the paper's own, which need GPUs.
     only:

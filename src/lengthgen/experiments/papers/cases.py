@@ -70,6 +70,8 @@ def _median_curve(by_seed: Sequence[Sequence[Bin]]) -> tuple[tuple[float, float]
 def _accuracies(measure: Measure, bins: Sequence[Bin]) -> tuple[float, ...]:
     if measure == "bins":
         return tuple(each.exact_match for each in bins)
+    if measure == "ends":
+        return bins[0].exact_match, bins[-1].exact_match
     longest = bins[-1].by_length[-1]
     return bins[0].exact_match, longest.correct / longest.examples
 
@@ -81,7 +83,8 @@ def _steps_to_fit(run: RunResult) -> int | None:
 
 def _setup(run: RunResult) -> str:
     model = run.settings.model
-    return f"{model.layers}/{model.heads}/{model.width}, {run.settings.training.steps:,} steps"
+    sizes = (getattr(model, n) for n in ("layers", "heads", "width") if n not in model.unused)
+    return f"{'/'.join(map(str, sizes))}, {run.settings.training.steps:,} steps"
 
 
 def summary(cases: Sequence[Case]) -> str:

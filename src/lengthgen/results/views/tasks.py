@@ -55,6 +55,7 @@ def evidence(verdict: Verdict) -> View:
         Paragraph(verdict.witness, "Witness") if verdict.witness else None,
         *paragraphs("Assumption", verdict.assumptions, "faint"),
         *paragraphs("Warning", verdict.warnings),
+        Paragraph(verdict.track_record, "Track record", "faint") if verdict.track_record else None,
     ]
 
 

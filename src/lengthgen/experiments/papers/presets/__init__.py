@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ConfigDict, Field
 
 from lengthgen.core.options import Paper
+from lengthgen.experiments.comparison.contenders import label
 from lengthgen.results.record import Record
 from lengthgen.results.reproductions import Measure, Values
 from lengthgen.results.settings import RunSettings
@@ -47,24 +48,25 @@ class PlannedExperiment(Record):
     measure: Measure
     panel: str = "{task}"
     line: str = "{pe}"
-    """Both are filled in with a run's `task`, `name`, `format`, `pe` and `length`."""
+    """Both are filled in with a run's `task`, `name`, `format`, `pe`, `method` and `length`."""
     tests: tuple[str, ...] = ()
     """The stress tests that get cases of their own."""
     published: str
     figures: dict[str, tuple[float, ...]] = Field(default_factory=dict)
     """By panel and line, the published value of each column, or `nan`. Accuracy is in percent."""
     cpu: AtScale | None = None
-    """Some experiments have no small version."""
-    paper: AtScale
+    """Some experiments have no small version, and some only that."""
+    paper: AtScale | None = None
 
     def names(self, task: Task, settings: RunSettings) -> tuple[str, str]:
         """The panel and the line of a run's case."""
         fields = {"task": task.name, "name": task.spec.name, "format": task.spec.format}
         fields |= {"pe": settings.pe, "length": str(settings.train_length)}
+        fields["method"] = label(settings.arch, settings.pe)
         return self.panel.format(**fields), self.line.format(**fields)
 
     def published_for(self, panel: str, line: str, columns: int) -> Values:
-        unit = 100 if self.measure in ("bins", "longest") else 1
+        unit = 100 if self.measure in ("bins", "ends", "longest") else 1
         values = self.figures.get(f"{panel}, {line}", [math.nan] * columns)
         return tuple(None if math.isnan(each) else round(each / unit, 12) for each in values)
 
