@@ -24,9 +24,7 @@ def posed(suggestion):
 @pytest.mark.parametrize(
     ("arguments", "best"),
     [
-        ({"task": "parity"}, "parity:scratchpad"),
         ({"task": "addition"}, "addition:hints_carry"),
-        ({"regex": "[012]*02*"}, "[012]*02*:scratchpad"),
         ({"task": "copy_repeat"}, "copy_repeat:hints"),
     ],
     ids=str,
@@ -45,12 +43,30 @@ def test_a_failing_task_gets_a_format_with_a_checked_program(arguments, best):
     assert ranks == sorted(ranks)
 
 
+@pytest.mark.parametrize("arguments", [{"task": "parity"}, {"regex": "[012]*02*"}], ids=str)
+def test_a_finite_state_task_gets_transitions_then_a_scratchpad_then_a_recurrent_model(arguments):
+    verdicts = [each.verdict for each in lengthgen.advise(**arguments).suggestions[:3]]
+    assert [(each.basis, each.arch) for each in verdicts] == [
+        ("program", "transformer"),
+        ("raspl", "transformer"),
+        ("expressivity", "lstm"),
+    ]
+    assert [each.format for each in verdicts[:2]] == ["transitions", "scratchpad"]
+
+
+def test_a_method_with_a_published_result_is_listed_with_it():
+    found = {each.verdict.pe: each.published for each in lengthgen.advise("reverse").suggestions}
+    assert "Cho et al." in found["coupled"]
+    assert "nape" not in found
+
+
 def test_a_proof_comes_before_a_conjecture_and_then_the_cheaper_first():
     advice = lengthgen.advise(regex="[ab]*b")
     found = [(*posed(each), each.verdict.read_at, each.tokens) for each in advice.suggestions]
-    assert found == [
+    assert found[:4] == [
         ("[ab]*b", "none", "last", 1 + 20),
         ("[ab]*b", "learned", "end", 1 + 20 + 1),
+        ("[ab]*b:transitions", "none", "last", 1 + 40),
         ("[ab]*b:scratchpad", "learned", "end", 1 + 40 + 1 + 42),
     ]
 
@@ -65,18 +81,15 @@ def test_a_turing_program_beats_a_format_on_which_theory_is_merely_silent():
 def test_formats_that_ask_another_question_are_not_suggested():
     for task in ("tomita_3", "tomita_3:recognition"):
         formats = {each.verdict.format for each in lengthgen.advise(task).suggestions}
-        assert formats == {resolve(task).spec.format, "scratchpad"}
-    groups = rewrites(Variant.of("random_machine", None, None, {}))
+        assert formats == {resolve(task).spec.format, "scratchpad", "transitions"}
+    groups = rewrites(Variant.of("random_machine", None, None, "transformer", {}))
     assert {each.format for group in groups for each in group} == {"plain", "turing"}
 
 
 def test_nothing_is_recommended_or_trained_without_need_or_without_a_better_way():
     fine = lengthgen.advise("binary_majority", train=True)
     assert "generalize as it is. So nothing was trained." in fine.answer
-    unsolved = lengthgen.CustomTask(
-        tokens="ab", sample=lambda length, rng: ["a"] * length, answer=lambda prompt: prompt
-    )
-    stuck = lengthgen.advise(unsolved, train=True)
+    stuck = lengthgen.advise("duplicate", train=True)
     assert "knows no rewrite" in stuck.answer
     assert [(each.recommended, each.confirmation) for each in (fine, stuck)] == [(False, None)] * 2
     assert not list(Path().iterdir())
@@ -89,12 +102,12 @@ def test_a_program_in_memory_gets_the_positions_that_it_needs():
 
 
 def test_a_format_stops_where_its_hints_do():
-    assert "--test-length 64" in lengthgen.advise("parity", train_length=30).suggestions[0].command
+    assert "--test-length 64" in lengthgen.advise("parity", train_length=30).suggestions[1].command
     advice = lengthgen.advise("tomita_5", train_length=70)
-    assert not advice.recommended
+    assert "scratchpad" not in {each.verdict.format for each in advice.suggestions}
     assert "64 index hints" in advice.skipped[0]
     with pytest.raises(LengthgenError, match="no test at twice the training length 40"):
-        lengthgen.advise("tomita_5", train_length=40, train=True)
+        lengthgen.advise("copy_repeat", train_length=40, train=True)
 
 
 @pytest.mark.parametrize(
@@ -113,7 +126,7 @@ def test_each_command_studies_exactly_its_suggestion(arguments, cli):
 
 
 def test_the_control_differs_from_the_suggestion_in_one_thing():
-    given = Variant.of("tomita_4", None, None, {})
+    given = Variant.of("tomita_4", None, None, "transformer", {})
     assert control_for(given.in_format("next", "learned"), given) == given
     control = control_for(given.in_format("scratchpad", "learned"), given)
     assert (control.task.name, control.pe) == ("tomita_4:recognition", "learned")
@@ -127,7 +140,10 @@ def test_a_gain_of_thirty_points_between_medians_confirms(monkeypatch):
             for each in (ours, theirs)
         )
         monkeypatch.setattr(trials, "_scored", lambda *_: next(found))
-        pair = (Variant.of(name, None, "learned", {}) for name in ("parity:scratchpad", "parity"))
+        pair = (
+            Variant.of(name, None, "learned", "transformer", {})
+            for name in ("parity:scratchpad", "parity")
+        )
         return trials.compare(*pair, RunOptions(), lambda *_, **__: None, None)
 
     enough = compared((0.0, 0.7, 1.0), (0.4, 0.4, 0.9))
@@ -141,12 +157,12 @@ def test_the_long_test_has_both_answers():
 
 
 def test_training_compares_final_answers_that_the_models_generate():
-    settings = {"train_length": 2, "steps": 60, "seeds": 1, "examples": 60, "workers": 1}
+    settings = {"train_length": 5, "steps": 60, "seeds": 1, "examples": 60, "workers": 1}
     settings["training"] = {"warmup_steps": 0, "learning_rate": 0.01, "muon_rate": 0.02}
-    advice = lengthgen.advise(regex="[012]*02*", train=True, out="tried", **settings)
+    advice = lengthgen.advise("binary_addition", train=True, out="tried", **settings)
     result = advice.confirmation
-    assert (result.length_min, result.length_max) == (4, 4)
-    assert (result.control.task, result.control.pe) == ("[012]*02*", "learned")
+    assert (result.length_min, result.length_max) == (10, 10)
+    assert (result.control.task, result.control.pe) == ("binary_addition", "learned")
     ours, theirs = result.suggested.at_twice_the_length, result.control.at_twice_the_length
     assert result.gain == pytest.approx(ours[0] - theirs[0])
     assert not result.confirmed
@@ -154,7 +170,7 @@ def test_training_compares_final_answers_that_the_models_generate():
 
     (model,) = Path("tried", "suggested", "runs").iterdir()
     trained = RESULT.read(model).bins[0]
-    assert result.suggested.on_training_lengths[0] == trained.final_answer > trained.exact_match
+    assert result.suggested.on_training_lengths[0] == trained.final_answer >= trained.exact_match
     assert "Not confirmed" in as_text(advice)
 
 

@@ -21,6 +21,7 @@ from lengthgen.falsification import summary as outcome
 from lengthgen.falsification.examiner import Budget
 from lengthgen.falsification.summary import search_for_error
 from lengthgen.model.generation import generate
+from lengthgen.results.views.scores import first_difference
 from lengthgen.task.domain import Case
 from lengthgen.task.resolve import resolve
 
@@ -307,7 +308,7 @@ def test_a_rounded_rasp_l_model_shows_what_it_writes():
     lengthgen.compile("count", out="exact", max_length=30)
     found = lengthgen.falsify("exact", queries=300, precision=4).counterexample
     assert found.predicted != found.answer
-    assert found.predicted[:-1] == found.answer[: found.first_difference]
+    assert found.predicted[:-1] == found.answer[: first_difference(found)]
 
 
 def test_a_program_that_is_wrong_on_one_word_in_billions_is_found_out():
@@ -333,7 +334,7 @@ def test_a_compiled_model_of_another_task_is_wrong(program, task, expected):
     if expected:
         assert ("".join(found.prompt), found.answer, found.predicted) == expected
     else:
-        place = found.first_difference
+        place = first_difference(found)
         assert found.predicted[place] in found.prompt
         assert found.predicted[place] != found.answer[place]
 

@@ -173,7 +173,7 @@ def test_a_scheme_can_take_its_positions_from_the_task(monkeypatch):
 
 def test_one_new_file_in_the_package_adds_a_scheme_whose_traits_need_no_torch():
     shutil.copytree(Path(lengthgen.__file__).parent, "lengthgen")
-    text = Path("lengthgen/model/schemes/alibi.py").read_text()
+    text = Path("lengthgen/model/schemes/t5.py").read_text()
     traits = "    traits = SchemeTraits(least_heads=8)\n\n    def __init__"
     written("lengthgen/model/schemes/steep.py", text.replace("    def __init__", traits))
     script = (

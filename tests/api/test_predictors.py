@@ -15,6 +15,7 @@ from lengthgen.crasp import parse
 from lengthgen.evaluation.load import Request, load
 from lengthgen.evaluation.score import TestSet as Examination
 from lengthgen.evaluation.score import score
+from lengthgen.task.hashes import input_hashes
 from lengthgen.task.resolve import resolve
 
 SHALLOW = DYCK.replace("Dip = #l < #r", "Dip = #l < #r | #l > #r + 2")
@@ -52,7 +53,9 @@ def test_a_bin_is_what_counting_one_example_at_a_time_gives(task, function):
         for row in zip(*each.examples, strict=True)
     ]
     seen = [task.batch(length, 5, np.random.default_rng(0), lengths) for length in (2, 3, 5)]
-    found = score(load(Request(function, name, None, {})), tests, lengths, trained_on=seen)
+    found = score(
+        load(Request(function, name, None, {})), tests, lengths, trained_on=map(input_hashes, seen)
+    )
 
     said = [tuple(function(list(each.prompt))) for each in rows]
     pairs = [

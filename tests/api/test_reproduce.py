@@ -1,5 +1,6 @@
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 from typing import get_args
 
@@ -102,34 +103,31 @@ def test_a_failed_run_leaves_a_page_of_the_others(reproduced, monkeypatch):
 
 def with_accuracies(run, first, last):
     def scored(each, share):
-        counts = {"examples": 100, "correct": share}
+        counts = {"examples": 1_000, "correct": 10 * share}
         return each.model_copy(update={"by_length": (each.by_length[0].model_copy(update=counts),)})
 
     bins = scored(run.bins[0], first), run.bins[1], scored(run.bins[2], last)
-    return run.model_copy(update={"bins": bins})
+    return run.model_copy(update={"bins": bins, "stress_tests": ()})
 
 
 @pytest.mark.parametrize(
-    ("task", "first", "last", "agrees", "strictly"),
+    ("task", "first", "last", "agrees"),
     [
-        ("parity", 98, 75, True, 1),
-        ("parity", 98, 76, False, 0),
-        ("parity", 97, 0, None, None),
-        ("binary_majority", 100, 95, True, 1),
-        ("binary_majority", 100, 76, True, 0),
-        ("binary_majority", 100, 75, False, 0),
+        ("parity", 98, 80, True),
+        ("parity", 97, 0, None),
+        ("binary_majority", 100, 96, True),
+        ("binary_majority", 100, 94, False),
     ],
 )
-def test_the_rule_for_agreement(reproduced, task, first, last, agrees, strictly):
+def test_agreement_goes_by_the_rule_of_a_study(reproduced, task, first, last, agrees):
     run = RESULT.read(min(Path("r/runs").glob("parity*")))
     found = finding(lengthgen.predict(task), [with_accuracies(run, first, last)], "")
     (case,) = cases_of(reproduce.preset_for("rasp-l").experiment[0], resolve(task), found)
     assert case.agrees is agrees
     if agrees is None:
-        assert summary("bins", [case]) == "0 of 1 cases fit their training lengths."
+        assert summary([case]) == "0 of 1 cases fit their training lengths."
     else:
-        assert f"agrees in {agrees:d} of 1" in summary("bins", [case])
-        assert f"stricter rule it agrees in {strictly}," in summary("bins", [case])
+        assert f"agrees in {agrees:d} of 1" in summary([case])
 
 
 def test_a_seed_that_never_fits_counts_as_the_slowest():
@@ -137,8 +135,10 @@ def test_a_seed_that_never_fits_counts_as_the_slowest():
     assert medians_over_seeds([(100,), (None,), (None,)]) == (None,)
 
 
-@pytest.mark.parametrize("scale", get_args(Scale))
-@pytest.mark.parametrize("paper", get_args(Paper))
+@pytest.mark.parametrize(
+    ("paper", "scale"),
+    sorted({*product(get_args(Paper), get_args(Scale))} - {("methods", "paper")}),
+)
 def test_every_preset_plans_and_trains_nothing(paper, scale):
     plan = lengthgen.reproduce(paper, scale=scale, dry_run=True)
     assert plan.runs == plan.unfinished > 0

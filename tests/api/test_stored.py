@@ -51,6 +51,7 @@ def resume(directory):
     """The steps that were reported, for a stored run of parity."""
     stored, seen = json.loads((directory / "run.json").read_text()), []
     arguments = {key: stored[key] for key in ("train_length", "examples", "model", "training")}
+    arguments["training"]["inputs"] = "usual"  # the default when it was stored
     lengthgen.train("parity", out="m", on_progress=seen.append, **arguments)
     return [each.step for each in seen]
 

@@ -62,9 +62,10 @@ def test_the_table_has_a_row_for_each_task_scheme_seed_and_bin(studied):
 
 def test_the_report_is_offline_and_shows_everything(studied):
     page = Page(studied.report)
-    assert page.tags.count("svg") == 2 * len(studied.findings)
+    assert page.tags.count("svg") == 2 * len(studied.findings) + len(studied.comparison.rows)
     assert not {"script", "link", "img"} & set(page.tags)
-    assert all(v.startswith("#") for key, v in page.attributes if key.endswith(("href", "src")))
+    links = [value for key, value in page.attributes if key.endswith(("href", "src"))]
+    assert all(v.startswith("#") or (Path(studied.report).parent / v).is_file() for v in links)
     assert studied.answer.replace("`", "") in page.text
     for each in studied.findings:
         assert (each.verdict.program or each.verdict.witness).replace("`", "") in page.text
@@ -101,21 +102,21 @@ def with_scores(run, shares, constant=0.5):
     bins = [
         each.model_copy(
             update={
-                "by_length": (LengthCount(length=1, examples=100, correct=share),),
+                "by_length": (LengthCount(length=1, examples=1_000, correct=10 * share),),
                 "commonest_answer": constant,
             }
         )
         for each, share in zip(run.bins, (shares[0], 50, shares[1]), strict=True)
     ]
-    return run.model_copy(update={"bins": tuple(bins)})
+    return run.model_copy(update={"bins": tuple(bins), "stress_tests": ()})
 
 
 @pytest.mark.parametrize(
     ("seeds", "outcome", "agrees"),
     [
-        ([(98, 75), (100, 10), (100, 99)], "fails", True),
-        ([(100, 95), (100, 10), (100, 99)], "generalizes", False),
-        ([(100, 76), (100, 94), (100, 80)], "inconclusive", None),
+        ([(98, 75), (100, 10), (100, 94)], "fails", True),
+        ([(100, 95), (100, 94), (100, 99)], "generalizes", False),
+        ([(100, 76), (100, 99), (100, 80)], "inconclusive", None),
         ([(97, 10), (97, 10), (100, 10)], "did not fit", None),
         ([(50, 50), (100, 70), (100, 100)], "inconclusive", None),
     ],

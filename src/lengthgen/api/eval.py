@@ -9,7 +9,7 @@ from typing import Any, Unpack
 
 from lengthgen.api.arguments import command
 from lengthgen.core.errors import LengthgenError, require_between
-from lengthgen.core.options import MAX_MODEL_LENGTH
+from lengthgen.core.options import HARD, MAX_MODEL_LENGTH
 from lengthgen.core.outputs import Outputs
 from lengthgen.core.predictor_options import QueryOptions
 from lengthgen.core.seeds import MAX_SEED
@@ -19,7 +19,7 @@ from lengthgen.evaluation.predictor import UNKNOWN, Predictor
 from lengthgen.evaluation.score import TestSet, score_bins
 from lengthgen.results.evaluation import EVALUATION, Evaluation
 from lengthgen.results.progress import ProgressCallback
-from lengthgen.results.records import Prediction, Score
+from lengthgen.results.records import Bin, Prediction, Score
 from lengthgen.results.rows import Rows
 from lengthgen.task.lengths import bins_for, planned_lengths
 from lengthgen.task.resolve import TaskLike
@@ -108,6 +108,9 @@ def eval(
     scores = [
         Score.of(each, task=tested.name, prediction=prediction, **labels) for each in measured
     ]
+    if hard := _on_hard_inputs(predictor, tests, bins):
+        pairs = zip(scores, hard, strict=True)
+        scores = [row.model_copy(update={"hard_exact_match": on.exact_match}) for row, on in pairs]
     notes = predictor.notes()
     if outputs:
         from lengthgen.reporting.evaluation import evaluation_files  # matplotlib is slow to load
@@ -126,6 +129,15 @@ def eval(
         )
         outputs.write(evaluation_files(evaluation, _command(directory, flags)))
     return Rows(scores)
+
+
+def _on_hard_inputs(predictor: Predictor, tests: TestSet, bins: Sequence[range]) -> list[Bin]:
+    """As in its run, for a model that was trained on those and is asked its own plain ones."""
+    task, run = predictor.task, predictor.run_settings
+    is_own = task is predictor.own_task and HARD in task.stress_tests
+    if not (run and run.training.inputs == HARD and is_own):
+        return []
+    return score_bins(predictor, tests._replace(task=task.with_inputs(HARD)), bins, None)
 
 
 def _usual_bins(predictor: Predictor, train_length: int, test_length: int) -> list[range]:

@@ -13,7 +13,7 @@ from lengthgen.core.outputs import Outputs, make_directory
 from lengthgen.core.wording import spelt
 from lengthgen.experiments import pool, slurm
 from lengthgen.experiments.command_line import keep_sources
-from lengthgen.experiments.comparison.fairness import with_chosen_rates, with_similar_sizes
+from lengthgen.experiments.comparison.fairness import on_equal_terms, with_chosen_rates
 from lengthgen.experiments.error_search import search_once
 from lengthgen.experiments.grid import Slurm
 from lengthgen.experiments.ladder import next_rung
@@ -101,7 +101,7 @@ def execute(
         keep_sources(list(tasks.values()), out)
         if in_depth:
             train = partial(_train, out=out, executor=executor, searches=False)
-            runs, choices = with_chosen_rates(with_similar_sizes(runs), directory, train)
+            runs, choices = with_chosen_rates(on_equal_terms(runs), directory, train)
             protocol |= choices
         if protocol != Protocol():
             out.write({PROTOCOL.file_name: PROTOCOL.text(read_protocol(directory) | protocol)})

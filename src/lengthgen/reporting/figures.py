@@ -25,6 +25,7 @@ _BELOW_PANEL: dict[str, Any] = {
 }
 _X_LABELS: dict[Measure, str] = {
     "bins": "input length, in training lengths",
+    "ends": "input length",
     "longest": "input length",
     "steps": "steps until no error on the training lengths",
     "error": "window",

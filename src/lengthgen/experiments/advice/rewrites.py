@@ -11,6 +11,7 @@ from lengthgen.model.registry import ARCHITECTURES, NO_POSITIONS, SCHEMES
 from lengthgen.results.settings import DEFAULT_ARCH
 from lengthgen.task.base import Task
 from lengthgen.task.black_box.formats import MACHINE_FORMATS
+from lengthgen.task.formats.transducer import FedBackTransitions
 from lengthgen.task.layout import Labels
 from lengthgen.task.resolve import TaskLike, resolve
 from lengthgen.task.sources.python import PythonTask
@@ -84,8 +85,8 @@ def rewrites(given: Variant) -> Iterator[list[Variant]]:
         options = given.options | {"read_at": "last"}
         yield [replace(given, options=options, pe=NO_POSITIONS, arch=DEFAULT_ARCH)]
     for usual in _other_formats(given):
-        schemes = dict.fromkeys([usual.task.usual_pe, "learned"])
-        yield [replace(usual, pe=pe) for pe in schemes]
+        counts = [NO_POSITIONS] if isinstance(usual.task, FedBackTransitions) else []
+        yield [replace(usual, pe=pe) for pe in dict.fromkeys([usual.pe, *counts, "learned"])]
 
 
 def other_methods(given: Variant) -> Iterator[Variant]:

@@ -20,24 +20,41 @@ _LEAST_STEPS = 200
 _WIDTH_STEP, _WIDEST = 8, 4_096
 
 
-def with_similar_sizes(runs: Sequence[Run]) -> list[Run]:
-    """Other architectures get the width that brings them nearest to the transformer's size, or
-    without one to the largest's."""
-    widths: dict[RunSettings, int] = {}
+def on_equal_terms(runs: Sequence[Run]) -> list[Run]:
+    """A method may bring a size and a budget of its own. All methods of a task get the largest
+    budget, and the width that brings them nearest to the size of the largest transformer."""
+    changed = {}
     for group in _by_task(runs):
         firsts = list({run.settings.without_seed: run for run in group}.values())
-        if len({run.settings.arch for run in firsts}) > 1:
-            models = [run for run in firsts if run.settings.arch == DEFAULT_ARCH] or firsts
-            wanted = max(_parameters(run, run.settings.model.width) for run in models)
-            widths |= {
-                run.settings.without_seed: _width_for(run, wanted)
-                for run in firsts
-                if run.settings.arch != DEFAULT_ARCH and run.may_resize
+        for run, width in zip(firsts, _widths(firsts), strict=True):
+            budget = {
+                name: max(getattr(each.settings.training, name) for each in firsts)
+                for name in ("steps", "batch_size")
+            }
+            changed[run.settings.without_seed] = {
+                "model": _widened(run.settings, width).model,
+                "training": run.settings.training.model_copy(update=budget),
             }
     return [
-        replace(run, settings=_widened(run.settings, widths[run.settings.without_seed]))
-        if run.settings.without_seed in widths
-        else run
+        replace(run, settings=run.settings.model_copy(update=changed[run.settings.without_seed]))
+        for run in runs
+    ]
+
+
+def _widths(runs: Sequence[Run]) -> list[int]:
+    def shape(run: Run) -> tuple[str, int, int]:
+        return run.settings.arch, run.settings.model.layers, run.settings.model.width
+
+    def size(run: Run) -> int:
+        return _parameters(run, run.settings.model.width)
+
+    if len(set(map(shape, runs))) == 1:
+        return [run.settings.model.width for run in runs]
+    largest = max([run for run in runs if run.settings.arch == DEFAULT_ARCH] or runs, key=size)
+    return [
+        _width_for(run, size(largest))
+        if run.may_resize and shape(run) != shape(largest)
+        else run.settings.model.width
         for run in runs
     ]
 

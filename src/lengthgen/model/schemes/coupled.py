@@ -10,6 +10,15 @@ class CoupledPositions(LearnedPositions):
 
     traits = SchemeTraits(
         numbered_by_task=True,
+        # One wide layer has to use the shared numbers. Deeper models find ways that do not last.
+        model={"layers": 1, "heads": 2, "width": 128},
+        training={
+            "steps": 6_000,
+            "batch_size": 64,
+            "learning_rate": 1e-3,
+            "muon_rate": 2e-3,
+            "weight_decay": 0,
+        },
         published={
             "addition": "Cho et al. (2024) add 70 digits with it, after training on 10",
             "copying": "Cho et al. (2024) copy and reverse past their training length with it",

@@ -41,6 +41,10 @@ WordDrawer: TypeAlias = Callable[[int, int, np.random.Generator], Ints]
 """From a length and a count to that many inputs."""
 
 
+_MOST_STATES_COUNTED = 32
+"""A small model has no room to count the visits to more. A window shows it the last transition."""
+
+
 class NamedInputs(NamedTuple):
     description: str
     draw: WordDrawer
@@ -270,6 +274,11 @@ class FedBackTransitions(_FedBack):
     """`a 0>1 b 1>1`: at a letter the model gives the transition, and at that the output."""
 
     question = "Each transition `p>q` of a machine, which is fed back, and then its output"
+
+    def __init__(self, spec: TaskSpec, name: str, transducer: Transducer) -> None:
+        super().__init__(spec, name, transducer)
+        if len(self.machine) > _MOST_STATES_COUNTED:
+            self.usual_pe = "hard_alibi"
 
     @cached_property
     def _transitions(self) -> dict[tuple[int, int], str]:
