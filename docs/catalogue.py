@@ -1,12 +1,10 @@
 """Prints the catalogue page from the registry. `make docs` saves it; a test keeps it current."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 import lengthgen
-
-Predict = Callable[..., lengthgen.Verdict]
 
 FAMILIES = {
     "induction_*": "Every first, second or third of distinct tokens out of 150 or 384.",
@@ -39,42 +37,44 @@ The verdicts are for the default format. `lengthgen tasks` lists each language's
 """
 
 
-def verdicts(name: str, predict: Predict) -> str:
-    found = (predict(name, pe=pe) for pe in ("none", "learned"))
+def verdicts(name: str) -> str:
+    found = (lengthgen.predict(name, pe=pe) for pe in ("none", "learned"))
     return " | ".join(
         each.prediction if each.basis == "none" else f"{each.prediction} ({each.basis})"
         for each in found
     )
 
 
-def other_formats(task: lengthgen.TaskInfo, predict: Predict) -> Iterator[str]:
+def other_formats(task: lengthgen.TaskInfo) -> Iterator[str]:
     for format in task.formats[1:]:
         name = f"{task.name}:{format}"
-        remark = predict(name, pe="none").description.removeprefix(task.description).strip()
-        yield f"| `:{format}` | {remark} | {verdicts(name, predict)} |"
+        remark = (
+            lengthgen.predict(name, pe="none").description.removeprefix(task.description).strip()
+        )
+        yield f"| `:{format}` | {remark} | {verdicts(name)} |"
 
 
-def rows(tasks: list[lengthgen.TaskInfo], predict: Predict) -> Iterator[str]:
+def rows(tasks: list[lengthgen.TaskInfo]) -> Iterator[str]:
     groups: dict[tuple[str, str], list[lengthgen.TaskInfo]] = {}
     for task in tasks:
         family = next((each for each in FAMILIES if fnmatchcase(task.name, each)), task.name)
-        cells = verdicts(f"{task.name}:{task.formats[0]}", predict)
+        cells = verdicts(f"{task.name}:{task.formats[0]}")
         groups.setdefault((family, cells), []).append(task)
     for (family, cells), (first, *others) in groups.items():
         names = f"`{first.name}` to `{others[-1].name}`" if others else f"`{first.name}`"
         yield f"| {names} | {FAMILIES.get(family, first.description)} | {cells} |"
         if not {"recognition", "labels"} & set(first.formats):
-            yield from other_formats(first, predict)
+            yield from other_formats(first)
 
 
-def page(predict: Predict = lengthgen.predict) -> str:
+def page() -> str:
     built_in = [task for task in lengthgen.tasks() if task.formats]
     languages = [task for task in built_in if "recognition" in task.formats]
     algorithmic = [task for task in built_in if task not in languages]
     return PAGE.format(
         header=HEADER,
-        algorithmic="\n".join(rows(algorithmic, predict)),
-        languages="\n".join(rows(languages, predict)),
+        algorithmic="\n".join(rows(algorithmic)),
+        languages="\n".join(rows(languages)),
     )
 
 

@@ -96,7 +96,7 @@ def test_nothing_is_recommended_or_trained_without_need_or_without_a_better_way(
 
 
 def test_a_program_in_memory_gets_the_positions_that_it_needs():
-    advice = lengthgen.advise(parse("ALPHABET: a b\nOut = %2=1 & #a > #b\n"))
+    advice = lengthgen.advise(parse("ALPHABET: a b\nOut = %2=1 & #a > 2\n"))
     assert advice.suggestions[0].verdict.pe == "learned"
     assert advice.recommended
 

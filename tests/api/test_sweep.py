@@ -6,6 +6,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from math import comb
 from pathlib import Path
 
@@ -82,8 +83,9 @@ def test_a_nan_and_a_killed_worker_do_not_sink_the_rest():
 
     def kill_the_long_run(run):
         for child in psutil.Process().children() if run.step and run.steps == 1_000_000 else ():
-            if "lengthgen.experiments.worker" in child.cmdline():
-                child.send_signal(signal.SIGKILL)
+            with suppress(psutil.NoSuchProcess):  # an earlier report had it killed
+                if "lengthgen.experiments.worker" in child.cmdline():
+                    child.send_signal(signal.SIGKILL)
 
     grid = BASE | {"seeds": 1, "grid": parts}
     with pytest.raises(RunFailedError, match="2 of 3 runs") as failure:

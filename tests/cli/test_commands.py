@@ -65,7 +65,7 @@ def test_the_trace_shows_every_rule_at_every_position(cli):
 
 def test_tasks_and_check_in_json(cli):
     formats = {each["name"]: each["formats"] for each in objects(cli("tasks", "--json")[1])}
-    assert formats["parity"] == ["plain", "scratchpad", "scratchpad_hard"]
+    assert formats["parity"] == ["plain", "scratchpad", "scratchpad_hard", "transitions"]
     (report,) = objects(cli("check", written("d.crasp", DYCK), "--json")[1])
     assert {"ok": True, "problems": [], "size": 15, "depth": 2}.items() <= report.items()
 

@@ -107,5 +107,6 @@ def test_what_is_too_large_is_refused_before_it_is_built(monkeypatch):
         lengthgen.compile(product, values="0..5000", out="m")
     assert "x * raspl.shift_right" in str(refusal.value)
     monkeypatch.setattr(memory, "_SHARE_TO_USE", 1e-9)
+    monkeypatch.setattr(memory, "_NEGLIGIBLE_BYTES", 0)
     with pytest.raises(LengthgenError, match=r"parameters .* needs about"):
         lengthgen.compile(product, out="m")

@@ -26,7 +26,7 @@ REQUESTS = {
     "train": [ROOT / "examples/votes.csv", *BRIEF[1:], "--out=out"],
     "sweep": ["../grids/grid.toml", "--out=out"],
     "report": ["out"],
-    "compare": [STORED / "study-v2", "../other", "--out=out"],
+    "compare": ["../sorted", "../tuple", "--out=out"],
     "reproduce": ["formal-framework", "--only=positions", "--seeds=1", "--out=out"],
     "sample": ["sort", "--out=out/train.src"],
     "eval": [STORED / "model-v1", "--examples=10", "--out=out"],
@@ -73,7 +73,8 @@ def test_a_strangers_file_at_any_path_is_unharmed(command, cli, monkeypatch, tmp
             shutil.copytree(STORED / "study-v2/runs", "out/runs")
 
     if command == "compare":
-        lengthgen.eval(lambda word: word[:1], task="majority", examples=5, out="other")
+        for function in (sorted, tuple):
+            lengthgen.eval(function, task="sort", examples=5, out=function.__name__)
     start_in("first")
     before = files_in(".")
     status, _, complaint = cli(command, *REQUESTS[command])

@@ -28,7 +28,8 @@ def since_last_zero(tokens):
 
 def random_model(pe, context=160, **more):
     options = {"periods": "3"} if pe == "periodic_rope" else {}
-    shape = ModelSettings(layers=2, heads=4, width=16, log_scaling=True, options=options, **more)
+    scaled = pe != "threshold_relative"  # whose norm undoes it
+    shape = ModelSettings(layers=2, heads=4, width=16, log_scaling=scaled, options=options, **more)
     model = Transformer(ModelConfig(shape=shape, pe=pe, context=context, vocabulary=tuple("abcde")))
     model.initialize(0)
     model.use_position_numbers(since_last_zero)
@@ -141,6 +142,7 @@ def test_a_positional_penalty_too_large_for_memory_is_refused():
 
 def test_training_checks_that_the_penalty_fits(monkeypatch):
     monkeypatch.setattr("lengthgen.core.memory._SHARE_TO_USE", 0)
+    monkeypatch.setattr("lengthgen.core.memory._NEGLIGIBLE_BYTES", 0)
     with pytest.raises(LengthgenError, match="the positional penalty over"):
         lengthgen.train("parity", pe="learned", steps=1, training={"positional_penalty": 1})
 

@@ -94,7 +94,7 @@ def _stand_in_for_slurm(monkeypatch):
         "sbatch": 'cp "$1" script.sh; bash "$1"; echo Submitted batch job 7',
         "srun": 'printf "%s\\n" "$@" > arguments.txt',
         "squeue": "",
-        "scontrol": "echo MaxArraySize = 1001",
+        "scontrol": "echo MaxArraySize = 1001; echo MaxJobCount = 10000",
     }
     Path("bin").mkdir()
     for name, body in bodies.items():

@@ -100,14 +100,14 @@ def test_programs_are_raspl_and_right_on_packed_contexts(name):
 
 
 def test_one_new_file_adds_a_task_with_its_recipe(monkeypatch, tmp_path):
-    written("reversal.py", REVERSAL)
+    written("backwards.py", REVERSAL)
     before = TASKS.names()
     monkeypatch.setattr(catalogue, "__path__", [*catalogue.__path__, str(tmp_path)])
     monkeypatch.delitem(vars(TASKS), "built_in")  # found again when next asked for
-    assert TASKS.names() == (*before, "reverse")
-    (example,) = lengthgen.sample("reverse", count=1)
+    assert TASKS.names() == (*before, "backwards")
+    (example,) = lengthgen.sample("backwards", count=1)
     assert example.answer == example.prompt[::-1]
-    assert plan_run(resolve("reverse"), "none", 0, {}).model.layers == 5
+    assert plan_run(resolve("backwards"), "none", 0, {}).model.layers == 5
 
 
 REVERSAL = """
@@ -120,5 +120,5 @@ class Reverse(CopyWithRepeats):
     def answers(self, prompts):
         return prompts[:, ::-1]
 
-ENTRIES = {"reverse": {"plain": Reverse}}
+ENTRIES = {"backwards": {"plain": lambda spec: Reverse(spec, 2)}}
 """

@@ -104,8 +104,8 @@ def test_the_position_table_fits_the_longest_answer_at_any_length():
     assert len(lengthgen.train(divisors, steps=2, examples=20).scores) == 3
 
 
-def test_without_a_program_nothing_is_claimed():
-    assert predict(program=None).prediction == "unknown"
+def test_without_a_program_the_verdict_says_what_was_only_tested():
+    assert predict(program=None).assumptions[0].startswith("Tested, not proved")
 
 
 def test_training_data_that_lacks_diversity_is_warned_of():
@@ -129,10 +129,6 @@ def test_training_data_that_lacks_diversity_is_warned_of():
         ({"tokens": 10}, "must list"),
         ({"answer": max}, "must return a list of tokens"),
         ({"answer": lambda prompt: None}, "returned None for"),
-        (
-            {"sample": lambda n, rng: random.choices(range(4), k=n)},
-            "different examples for the same",
-        ),
         ({"tokens": range(-2, 4)}, "the markers"),
         ({"tokens": [0.5]}, "as ints or strings"),
         ({"sample": 3}, "must be a function"),
@@ -141,6 +137,14 @@ def test_training_data_that_lacks_diversity_is_warned_of():
 def test_a_broken_task_gets_a_clear_error(changes, message):
     with pytest.raises(LengthgenError, match=message):
         predict(**changes)
+
+
+def test_a_sampler_that_ignores_its_seed_is_refused():
+    task = CustomTask(
+        tokens=range(4), sample=lambda n, _: random.choices(range(4), k=n), answer=list
+    )
+    with pytest.raises(LengthgenError, match="different examples for the same"):
+        lengthgen.sample(task)
 
 
 def test_a_task_in_memory_with_ragged_examples_can_be_studied():

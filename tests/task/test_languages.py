@@ -30,7 +30,13 @@ def alternating(blocks):
     return lambda word: word.startswith("a") and len(list(groupby(word))) == blocks
 
 
+def well_nested(word):
+    shorter = word.replace("()", "").replace("[]", "")
+    return not word or (shorter != word and well_nested(shorter))
+
+
 MEMBERS = {
+    "dyck": well_nested,
     "tomita_1": lambda word: "0" not in word,
     "tomita_2": lambda word: word == "10" * (len(word) // 2),
     "tomita_3": tomita_3,
@@ -93,7 +99,7 @@ def test_the_weights_in_a_dfa_file_are_named_inputs_and_stress_tests(format):
     inputs = '"inputs": {"sparse": {"a": 99, "b": 1, "c": 1}}'
     path = written("d.json", f'{{"start": "s", "accept": ["s"], {moves}, {inputs}}}')
     task = resolve(path, format=format)
-    assert task.stress_tests == ("sparse",)
+    assert task.stress_tests == ("hard", "sparse")
 
     def share_of_b(chosen):
         drawn = (chosen.typical_example(range(50, 51), np.random.default_rng(n)) for n in range(9))

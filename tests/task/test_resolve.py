@@ -63,7 +63,7 @@ def test_inputs_that_the_user_chose_outrank_those_of_the_recipe():
 
 def test_formats_of_one_task_are_studied_at_one_length_and_scheme():
     tasks = resolve_all(["parity:scratchpad", "parity"], [])
-    runs = plan([Cell(task, Method(), [0], {}) for task in tasks])
+    runs, _ = plan([Cell(task, Method(), [0], {}) for task in tasks])
     assert [(run.settings.pe, run.settings.train_length) for run in runs] == [("learned", 16)] * 2
 
 

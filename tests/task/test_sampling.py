@@ -145,10 +145,10 @@ def test_a_next_token_program_is_a_task():
     ("rule", "pe", "read_at", "prediction"),
     [
         ("b", "none", None, "generalizes"),
-        ("b", "none", "end", "unknown"),
+        ("b", "none", "end", "fails"),
         ("b", "learned", "end", "generalizes"),
         ("#a > #b", "none", "end", "generalizes"),
-        ("%2=0", "none", None, "unknown"),
+        ("%2=0", "none", None, "fails"),
         ("%2=0", "learned", None, "generalizes"),
     ],
 )

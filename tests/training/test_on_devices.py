@@ -40,7 +40,8 @@ def test_training_scoring_and_generation(model, on_device):
     def used():
         return list(lengthgen.eval("m", **model)), list(lengthgen.run("m", ["3 1"], **model))
 
-    on_device(lambda: lengthgen.train("sort", out="m", **BRIEF | model))
+    shape = {"model": BRIEF["model"] | {"width": 32}} if "pe" in model else {}
+    on_device(lambda: lengthgen.train("copy_unique", out="m", **BRIEF | model | shape))
     assert on_device(used) == used()
 
 

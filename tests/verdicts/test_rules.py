@@ -60,11 +60,11 @@ def test_a_program_that_disagrees_with_its_task_gives_a_witness(monkeypatch):
     assert re.search(r"is `([01])`: the task answers `\1`", verdict.witness)
 
 
-def test_a_program_that_takes_positions_says_nothing_of_models_without(monkeypatch):
+def test_a_program_that_takes_positions_is_no_evidence_for_models_without(monkeypatch):
     program = MAJORITY.replace("> 0", "> 0 & (%2=0 | %2=1)")
     task = _claiming("binary_majority", program, monkeypatch)
-    assert verdict_for(task, "none").prediction == "unknown"
-    assert verdict_for(task, "learned").prediction == "generalizes"
+    assert "%2" not in verdict_for(task, "none").program
+    assert "%2" in verdict_for(task, "learned").program
 
 
 @pytest.mark.parametrize("task", ["binary_majority", "parity", "count", "copy_letters"])

@@ -12,6 +12,8 @@ from lengthgen.core.budget import OutOfBudgetError
 
 R = TypeVar("R")
 
+_TRIES_TO_STOP = 3
+
 
 class _Abandoned(BaseException):
     """Not an `Exception`, so that the user's own handlers let it through."""
@@ -33,9 +35,11 @@ def within(seconds: float, function: Callable[[], R]) -> R:
     try:
         thread.join(seconds)
     finally:
-        if not outcome.done() and thread.ident:
-            stop = ctypes.pythonapi.PyThreadState_SetAsyncExc
-            stop(ctypes.c_ulong(thread.ident), ctypes.py_object(_Abandoned))
+        for _ in range(_TRIES_TO_STOP):  # one that lands in a destructor is dropped
+            if thread.is_alive() and thread.ident and not outcome.done():
+                stop = ctypes.pythonapi.PyThreadState_SetAsyncExc
+                stop(ctypes.c_ulong(thread.ident), ctypes.py_object(_Abandoned))
+                thread.join(0.05)
     if not outcome.done():
         raise OutOfBudgetError
     return outcome.result()

@@ -10,7 +10,7 @@ from lengthgen.results.records import Falsification, RunResult
 from lengthgen.results.storage import StoredFormat
 from lengthgen.task.base import Task
 from lengthgen.task.domain import Case
-from lengthgen.task.layout import Continuation
+from lengthgen.task.layout import Continuation, Labels
 
 _SEEDS_SEARCHED = 5
 _QUERIES = 4_000
@@ -80,6 +80,10 @@ def _shortest_mistake(task: Task, result: RunResult) -> list[Case]:
     if not mistakes:
         return []
     shortest = min(mistakes, key=lambda each: each.length)
+    prompt = task.vocabulary.encode(shortest.prompt)
+    if isinstance(task.layout, Labels) and (domain := task.domain(shortest.length)):
+        # A stored mistake does not say which places have no label.
+        return list(filter(None, domain.cases(domain.word_of(tuple(prompt.tolist()))[None])))
     # A test scores the `<eos>` after a written answer too.
     answer = shortest.answer[:-1] if isinstance(task.layout, Continuation) else shortest.answer
-    return [Case.of(shortest.length, *map(task.vocabulary.encode, (shortest.prompt, answer)))]
+    return [Case.of(shortest.length, prompt, task.vocabulary.encode(answer))]

@@ -10,6 +10,7 @@ from lengthgen.falsification.search import Error, Search
 from lengthgen.results.records import Counterexample, Falsification
 from lengthgen.task.distribution import describe_lengths
 from lengthgen.task.domain import Case
+from lengthgen.task.layout import UNSCORED
 
 _ONLY_DRAWN = (
     "Only examples that the task draws were tried, since nothing says which other prompts are "
@@ -65,7 +66,7 @@ def _confirmed(examiner: Examiner, error: Error) -> Counterexample | None:
     predicted, cut_off = without_end(task, said)
     return Counterexample(
         prompt=task.vocabulary.decode(error.case.prompt),
-        answer=task.vocabulary.decode(answer),
+        answer=task.vocabulary.decode(answer[answer != UNSCORED]),
         length=error.case.length,
         predicted=predicted,
         cut_off=cut_off,

@@ -31,7 +31,10 @@ class Case(NamedTuple):
 
     @classmethod
     def of(cls, length: int, prompt: Ints, answer: Ints) -> "Case":
-        return cls(length, *(tuple(row[row != UNSCORED].tolist()) for row in (prompt, answer)))
+        """Padding goes. A place without a label stays, so that later labels keep theirs."""
+        ends = (np.flatnonzero(row != UNSCORED).max(initial=-1) + 1 for row in (prompt, answer))
+        rows = zip((prompt, answer), ends, strict=True)
+        return cls(length, *(tuple(row[:end].tolist()) for row, end in rows))
 
     @classmethod
     def each(cls, length: int, examples: Examples) -> list["Case"]:

@@ -80,6 +80,7 @@ class Labels:
 
     def opening(self, prompts: Ints, vocabulary: Vocabulary) -> Ints:
         start = _column(prompts, vocabulary[BOS])
+        prompts = prompts.clip(min=0)  # nothing is scored in a row's padding, so any token will do
         if self.read_at == "last":
             return np.hstack([start, prompts])
         if not self.every_prefix:

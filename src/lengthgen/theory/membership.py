@@ -16,7 +16,7 @@ from lengthgen.theory.padding import (
     NoObstacle,
     find_obstacle,
 )
-from lengthgen.theory.positions import Exhausted, Plan, search_contexts
+from lengthgen.theory.positions import Exhausted, Plan, loop_period, search_contexts
 from lengthgen.theory.refinement import Region, refine
 from lengthgen.theory.witness import Witness
 from lengthgen.theory.witness_search import find_witness
@@ -83,7 +83,7 @@ def _with_positions(machine: Machine) -> Plan | Outside | Undecided:
     obstacle = find_obstacle(machine, stuck)
     if isinstance(obstacle, Witness):
         return Outside(obstacle)
-    found = search_contexts(machine, obstacle.period)
+    found = search_contexts(machine, obstacle.period or loop_period(machine.table))
     return found if isinstance(found, Plan) else Undecided(_describe(found, obstacle))
 
 

@@ -51,12 +51,11 @@ class Exhausted:
 def search_contexts(machine: Machine, promising_period: int | None = None) -> Plan | Exhausted:
     """Try windows and periods from the smallest context up, within a fixed budget.
 
-    Then one period gets far wider windows: the promising one, or else that of the machine's loops.
+    If there is reason to expect a program with some period, that one gets far wider windows.
     """
     parts = components(machine.table)
     letters = len(machine.table[0])
-    loop_period = _loop_period(machine.table, parts)
-    periods = {*range(1, MAX_SMALL_PERIOD + 1), loop_period}
+    periods = {*range(1, MAX_SMALL_PERIOD + 1), loop_period(machine.table)}
     candidates = [(window, period) for window in range(MAX_WINDOW + 1) for period in periods]
     candidates.sort(
         key=lambda each: (max(letters, 2) ** each[0] * min(each[1], MAX_SMALL_PERIOD), each)
@@ -73,7 +72,7 @@ def search_contexts(machine: Machine, promising_period: int | None = None) -> Pl
         budget -= edges or allowance
         if edges:
             tried[period] = window
-    if plan := _widen(machine, parts, promising_period or loop_period, tried):
+    if promising_period and (plan := _widen(machine, parts, promising_period, tried)):
         return plan
     return Exhausted(dict(sorted(tried.items())))
 
@@ -113,10 +112,10 @@ def _attempt(
     return plan, len(table) * letters
 
 
-def _loop_period(table: Table, parts: Sequence[Sequence[int]]) -> int:
+def loop_period(table: Table) -> int:
     """The least period that divides evenly into the loops of every component."""
     periods = []
-    for part in parts:
+    for part in components(table):
         depth = {s: len(word) for s, word in shortest_words(table, part[0], set(part)).items()}
         gaps = (depth[s] + 1 - depth[t] for s in part for t in table[s] if t in depth)
         periods.append(math.gcd(*gaps) or 1)

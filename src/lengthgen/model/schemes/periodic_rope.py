@@ -5,7 +5,7 @@ import math
 import torch
 from torch import Tensor
 
-from lengthgen.core.errors import LengthgenError
+from lengthgen.core.errors import UnsuitableMethodError
 from lengthgen.model.config import ModelConfig
 from lengthgen.model.fused.effects import PositionEffects
 from lengthgen.model.periods import periods_in
@@ -23,7 +23,7 @@ class PeriodicRotaryPositions(RotaryPositions):
         self._periods = periods_in(config.shape.options)
         head_width = config.width // config.shape.heads
         if 2 * len(self._periods) >= head_width:
-            raise LengthgenError(
+            raise UnsuitableMethodError(
                 f"{len(self._periods)} periods need heads wider than {2 * len(self._periods)}, and "
                 f"these are {head_width} wide",
                 "raise `--model.width`, or give fewer `--model.options.periods`",

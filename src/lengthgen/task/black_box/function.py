@@ -19,7 +19,6 @@ from lengthgen.task.black_box.draws import Draws
 from lengthgen.task.domain import Strings
 from lengthgen.task.layout import UNSCORED, Examples, Labels
 from lengthgen.task.sources.made_up import is_valid
-from lengthgen.task.sources.probing import SamplerFailedError
 from lengthgen.task.sources.python import PythonTask
 
 _SHORT_LENGTHS, _DRAWS_AT_EACH = range(1, 41), 50
@@ -96,17 +95,18 @@ class Function(ABC):
         rng = generator(Stream.CHECK)
         short: list[Letters] = []
         long: list[Letters] = []
+        length = 0
         try:
             for length in _SHORT_LENGTHS:
                 short += self._prompts(length, _DRAWS_AT_EACH, rng)
-            for length in _LONG_LENGTHS:
+            for start in _LONG_LENGTHS:
                 if max(map(len, [(), *short, *long])) < 2 * _UNBOUNDED_FROM:
-                    for near in range(length, length + _LONG_DRAWS):
-                        if prompts := self._prompts(near, 1, rng):
+                    for length in range(start, start + _LONG_DRAWS):
+                        if prompts := self._prompts(length, 1, rng):
                             long += prompts
-                            self._long_lengths.append(near)
-        except SamplerFailedError:
-            if not short:
+                            self._long_lengths.append(length)
+        except LengthgenError:  # a sampler may run out of tokens
+            if not short or length <= self.task.train_length:
                 raise
         return short, long
 

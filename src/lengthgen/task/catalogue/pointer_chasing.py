@@ -1,11 +1,15 @@
 """Following a chain of pointers to its end."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from lengthgen.core.vocabulary import Ints
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.algorithmic import AlgorithmicTask
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.claims import Claim, Impossible
+from lengthgen.task.domain import Case, Domain, OneByOne
 from lengthgen.task.layout import Examples
 from lengthgen.task.recipes import UNTUNED, Changes
 from lengthgen.task.sizes import Resizable, Size, numerals
@@ -44,6 +48,9 @@ class PointerChasing(AlgorithmicTask):
         shuffled = np.take_along_axis(pairs, order[..., None], axis=1).reshape(count, -1)
         return Examples(np.hstack([shuffled, chains[:, 0, :1]]), chains[:, 0, -1:])
 
+    def domain(self, longest: int) -> Domain:
+        return _Chains(len(self.alphabet))
+
     def claim(self, *, positions: bool) -> Claim:
         return Impossible(
             "outside-crasp",
@@ -51,6 +58,23 @@ class PointerChasing(AlgorithmicTask):
             "A program of fixed depth is a threshold circuit of fixed depth, whatever its tokens.",
             "this assumes that the classes TC0 and L differ",
         )
+
+
+class _Chains(OneByOne):
+    def sizes(self, length: int) -> Sequence[int]:
+        return [4 * length + 1]
+
+    def case(self, word: Ints) -> Case | None:
+        *pairs, start = word.tolist()
+        hops, following = len(pairs) // 4, dict(zip(pairs[::2], pairs[1::2], strict=False))
+        chains = {first: [first] for first in following.keys() - following.values()}
+        for chain in chains.values():
+            while chain[-1] in following and len(chain) <= hops:
+                chain.append(following[chain[-1]])
+        are_two_chains = len(chains) == 2 and len(set().union(*chains.values())) == 2 * hops + 2
+        if len(pairs) % 4 or not are_two_chains or start not in chains:
+            return None
+        return Case(hops, (*pairs, start), (chains[start][-1],))
 
 
 ENTRIES: Entries = {

@@ -254,7 +254,8 @@ def _transducer(recognition: Task, language: RegularLanguage) -> Transducer:
     dfa = language.dfa
     machine = Moore(dfa.alphabet, dfa.table, [(ACCEPT if a else REJECT,) for a in dfa.accepting])
     inputs = {HARD: NamedInputs(hard.inputs[HARD], partial(words, hard))}
-    return Transducer(machine, language.description, partial(words, recognition), inputs)
+    plain, member = partial(words, recognition), recognition.typical_example
+    return Transducer(machine, language.description, plain, inputs, typical=member)
 
 
 def language_entry(

@@ -61,6 +61,8 @@ class Transducer:
     """By default, uniformly. The verdict holds only if every input can be drawn."""
     inputs: Mapping[str, NamedInputs] = field(default_factory=dict)
     family: str | None = None
+    typical: Callable[[range, np.random.Generator], Examples] | None = None
+    """Its prompt is the word to show, where a random one would say little."""
 
 
 class TransducerTask(Task):
@@ -127,6 +129,11 @@ class TransducerTask(Task):
             return self.examples(self.transducer.draw(length, count, rng))
         return self.examples(self._language.draw(length, count, rng, members=True))
 
+    def typical_example(self, lengths: range, rng: np.random.Generator) -> Examples:
+        if self.transducer.typical:
+            return self.examples(self.transducer.typical(lengths, rng).prompts)
+        return super().typical_example(lengths, rng)
+
     def domain(self, longest: int) -> Domain:
         return _Inputs(self, self._language)
 
@@ -150,10 +157,6 @@ class _Inputs(Words):
             examples = self._task.examples(words[rows])
             for row, prompt, answer in zip(rows, *examples, strict=True):
                 found[row] = Case.of(words.shape[1], prompt, answer)
-                if isinstance(self._task.layout, Labels):  # each label has to keep its place
-                    found[row] = Case(
-                        words.shape[1], *map(tuple, (prompt.tolist(), answer.tolist()))
-                    )
         return found
 
     def word_of(self, prompt: Numbers) -> Ints:
@@ -250,11 +253,9 @@ class FedBackOutputs(_FedBack):
         labels = self._label_tokens[self.machine.states(words)[:, 1:]]
         tokens = interleaved(words, labels)[:, :-1]
         targets = interleaved(labels, np.full_like(labels, UNSCORED))[:, :-1]
-        # Where no output is due the letters close up, and the row is filled out unscored.
+        # Where no output is due the letters close up, and the row is padded.
         present = tokens != UNSCORED
-        return Examples(
-            left_justified(np.where(present, tokens, 0), present), left_justified(targets, present)
-        )
+        return Examples(left_justified(tokens, present), left_justified(targets, present))
 
     def word_of(self, prompt: Numbers) -> Numbers:
         word, state, tokens = [], 0, iter(prompt)
