@@ -57,7 +57,8 @@ def test_a_typical_example_is_a_valid_input_and_no_rejected_one(task):
         assert example.answer[-1] != "reject"
     domain = task.domain(20)
     word = domain.word_of(tuple(task.vocabulary.encode(example.prompt).tolist()))
-    assert task.vocabulary.decode(domain.cases(word[None])[0].answer) == example.answer
+    (prompt,), (answer,) = domain.cases(word[None])[0].as_examples()
+    assert task.decode(prompt, answer) == example
 
 
 @pytest.mark.parametrize("name", WITH_RASPL)

@@ -25,6 +25,8 @@ class SchemeTraits:
     model: Mapping[str, OptionValue] = field(default_factory=dict)
     training: Mapping[str, OptionValue] = field(default_factory=dict)
     """Its changes to the default recipe. Those of the architecture outrank them."""
+    recipes: Mapping[str, Mapping[str, OptionValue | None]] = field(default_factory=dict)
+    """Its changes to the default recipe of one `family` of tasks."""
     published: Mapping[str, str] = field(default_factory=dict)
     """For `advise`: what its paper reports on each `family` of tasks."""
 

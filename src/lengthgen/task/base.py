@@ -24,7 +24,7 @@ from lengthgen.task.claims import Claim
 from lengthgen.task.distribution import Distribution
 from lengthgen.task.domain import Domain
 from lengthgen.task.layout import UNSCORED, Batch, Layout
-from lengthgen.task.recipes import Recipe, Tuning
+from lengthgen.task.recipes import Changes, Recipe, Tuning
 
 
 class Baseline(NamedTuple):
@@ -114,9 +114,9 @@ class Task(Distribution):
         """The valid inputs up to this length. None if nothing says which prompts are valid."""
         return None
 
-    def recipe(self, name: str, *, positions: bool) -> Recipe:
+    def recipe(self, name: str, *, positions: bool, fast: Changes | None = None) -> Recipe:
         """The recipe `fast` or `paper`, for a model with a position scheme or without."""
-        recipe = self.tuning.recipe(name, positions=positions)
+        recipe = self.tuning.changed(fast).recipe(name, positions=positions)
         inputs = recipe.training.inputs
         if self.spec.inputs:  # the user's choice outranks the inputs that a recipe trains on
             inputs = None

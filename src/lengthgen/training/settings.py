@@ -1,6 +1,6 @@
 """From a task and a user's choices to the full settings of a run, checked before it starts."""
 
-from typing import Any
+from typing import Any, cast
 
 from lengthgen.core.errors import LengthgenError, UnsuitableMethodError
 from lengthgen.core.options import MAX_MODEL_LENGTH, RunOptions, options_of
@@ -10,7 +10,7 @@ from lengthgen.results.storage import validated
 from lengthgen.task.base import Task
 from lengthgen.task.layout import NextToken
 from lengthgen.task.lengths import bins_for, planned_lengths
-from lengthgen.task.recipes import Recipe
+from lengthgen.task.recipes import Changes, Recipe
 from lengthgen.task.sources.identity import digest_at
 from lengthgen.task.trace import Trace, least_window
 from lengthgen.training.model_settings import model_fields, training_fields, unreachable
@@ -42,7 +42,8 @@ def plan_unchecked(
     given: dict[str, Any] = {**options_of(RunOptions, options)}
     code = _code(task, pe, arch)
     recipe_name = given.get("recipe", DEFAULT_RECIPE)
-    recipe = task.recipe(recipe_name, positions=code.pe.name != NO_POSITIONS)
+    changes = cast(Changes, code.pe.traits.recipes.get(task.family or "", {}))
+    recipe = task.recipe(recipe_name, positions=code.pe.name != NO_POSITIONS, fast=changes)
     _require_trainable(task)
     train_length, test_length = _lengths(task, recipe, given)
     chosen = given.get("training", {})

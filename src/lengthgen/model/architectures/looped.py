@@ -27,8 +27,8 @@ class Looped(SequenceModel):
         takes_positions=True,
         uses=("layers", "heads", "width", "log_scaling", "windowed_heads", "entmax"),
         muon=True,
-        model={"layers": 1, "heads": 4, "width": 32},
-        training={"lengths_per_batch": 1},
+        model={"layers": 1, "heads": 4, "width": 32, "log_scaling": False},
+        training={"lengths_per_batch": 1, "steps": 3_000, "muon_rate": 0.01, "weight_decay": 0.3},
         published={
             "parity": "Fan et al. (2025) hold parity at twice their training length with it"
         },

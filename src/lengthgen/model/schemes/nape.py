@@ -12,6 +12,18 @@ class Nape(Alibi):
     traits = SchemeTraits(
         least_heads=4,
         windowed=True,
+        # Few, steep local heads. Planted repeats would teach them to count positions.
+        recipes={
+            "copying": {
+                "heads": 4,
+                "windowed_heads": 2,
+                "width": 64,
+                "steps": 8_000,
+                "weight_decay": 0.01,
+                "jitter": True,
+                "inputs": None,
+            }
+        },
         published={
             "copying": "Vasylenko et al. (2025) copy 64 times their training length with it"
         },
