@@ -22,7 +22,6 @@ from .api.study import study
 from .api.sweep import sweep
 from .api.tasks import tasks
 from .api.train import train
-from .automata.finite_machine import FiniteMachine
 from .core.errors import LengthgenError, LengthgenWarning, RunFailedError
 from .inspection.outcome import Inspection
 from .inspection.regularizer import regularizer
@@ -58,6 +57,7 @@ from .results.sweeps import Sweep
 from .results.training_curve import read_curve
 from .results.weights import CompiledModel, Exported
 from .task.sources.custom import CustomTask
+from .task.sources.finite_machine import FiniteMachine
 
 __all__ = [
     "Advice",

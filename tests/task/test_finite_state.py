@@ -69,6 +69,7 @@ def test_a_promise_changes_the_verdict():
         ({"outputs": {}}, "no word leads"),
         ({"outputs": {"e": "1", "o": {"0": "1"}}}, "for some states, and for the letters"),
         ({"outputs": {"e": {"2": "1"}}}, "but no transition"),
+        ({"outputs": {"e": ""}}, "empty text"),
         ({"outputs": {"e": "<eos>"}}, "is a marker"),
         ({"transitions": {"e": {"0": ["e", "o"]}, "o": {}}}, "must be deterministic"),
     ],

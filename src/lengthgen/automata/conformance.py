@@ -98,7 +98,7 @@ class Walker:
 
     def run(self, letter: int, length: int) -> Letters:
         """This letter wherever it is allowed."""
-        word, state = [], 0
+        word, state = list[int](), 0
         while len(word) < length and (choices := self._allowed[state]):
             word.append(letter if letter in choices else choices[self._below(len(choices))])
             state = self._table[state][word[-1]]

@@ -9,7 +9,6 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, TypeAlias, Unpack, cast, get_args
 
-from lengthgen.automata.finite_machine import FiniteMachine
 from lengthgen.automata.regex import looks_like_regex
 from lengthgen.core.errors import LengthgenError, located, require_choice, suggest
 from lengthgen.core.options import ReadAt, TaskOptions, options_of
@@ -21,6 +20,7 @@ from lengthgen.task.base import Task
 from lengthgen.task.catalogue import TASKS
 from lengthgen.task.sources.base import TaskSource
 from lengthgen.task.sources.custom import CustomTask
+from lengthgen.task.sources.finite_machine import FiniteMachine
 from lengthgen.task.sources.languages import Regex
 from lengthgen.task.suites import SUITES, without_suites
 from lengthgen.turing.machine import Machine

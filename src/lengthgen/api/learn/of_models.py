@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from lengthgen.api.learn.outcome import learned_from
-from lengthgen.automata.finite_machine import FiniteMachine
 from lengthgen.automata.graph import Letters
 from lengthgen.automata.moore import Moore, Output
 from lengthgen.core.budget import Budget
@@ -32,6 +31,7 @@ from lengthgen.synthesis.writing import program_of
 from lengthgen.task.automaton import answer_to, automaton_of
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike
+from lengthgen.task.sources.finite_machine import FiniteMachine
 from lengthgen.verdicts.model_class import model_class
 from lengthgen.verification import compare, length_of, spell_out
 

@@ -63,6 +63,8 @@ def read_json(source: Source) -> Diagram:
 def _outputs(given: object) -> dict[str, Output | dict[str, Output]]:
     def output(value: object) -> Output:
         tokens = tuple(_one_or_more(value))
+        if "" in tokens:
+            raise LengthgenError("an output is empty text", "leave it out where no answer is due")
         if reserved := {BOS, SEP, EOS}.intersection(tokens):
             raise LengthgenError(f"`{reserved.pop()}` is a marker, so it cannot be an output")
         return tokens

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 from torch import Tensor, nn
 
-from lengthgen.model.base import SequenceModel
 from lengthgen.model.cache import Cache
 from lengthgen.model.config import ModelConfig
+from lengthgen.model.recurrent import RecurrentModel
 from lengthgen.model.traits import ArchitectureTraits
 
 
-class Lstm(SequenceModel):
+class Lstm(RecurrentModel):
     """Hochreiter and Schmidhuber (1997), with forget gates: an embedding, cells and a readout."""
 
     traits = ArchitectureTraits(
@@ -20,7 +20,6 @@ class Lstm(SequenceModel):
         model={"layers": 1, "heads": 1, "width": 64},
         training={"learning_rate": 0.01, "muon_rate": 0.02, "weight_decay": 0.01},
     )
-    uses_cache = True
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__(config)
@@ -41,12 +40,3 @@ class Lstm(SequenceModel):
 
     def hidden_matrices(self) -> Iterable[nn.Parameter]:
         return (each for each in self.cells.parameters() if each.ndim == 2)
-
-    def activations_per_token(self) -> int:
-        return max(4 * self.config.width, self.outputs)
-
-    def scores_per_row(self, length: int) -> int:
-        return 0
-
-    def cached_per_token(self) -> int:
-        return self.activations_per_token()

@@ -7,13 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from lengthgen.model.base import SequenceModel
 from lengthgen.model.cache import Cache
 from lengthgen.model.config import ModelConfig
+from lengthgen.model.recurrent import RecurrentModel
 from lengthgen.model.traits import ArchitectureTraits
 
 
-class SignedSsm(SequenceModel):
+class SignedSsm(RecurrentModel):
     """In the manner of Mamba (Gu and Dao, 2024), with the eigenvalues of Grazzi et al. (2025)."""
 
     traits = ArchitectureTraits(
@@ -23,7 +23,6 @@ class SignedSsm(SequenceModel):
         model={"layers": 2, "heads": 1, "width": 32},
         training={"learning_rate": 0.01, "muon_rate": 0.02, "weight_decay": 0.01},
     )
-    uses_cache = True
     lowest_eigenvalue = -1
 
     def __init__(self, config: ModelConfig) -> None:
@@ -46,15 +45,6 @@ class SignedSsm(SequenceModel):
 
     def hidden_matrices(self) -> Iterable[nn.Parameter]:
         return (each for each in self.blocks.parameters() if each.ndim == 2)
-
-    def activations_per_token(self) -> int:
-        return max(4 * self.config.width, self.outputs)
-
-    def scores_per_row(self, length: int) -> int:
-        return 0
-
-    def cached_per_token(self) -> int:
-        return self.activations_per_token()
 
 
 class _Block(nn.Module):

@@ -137,7 +137,7 @@ def _curve(axes: Axes, curve: Sequence[CurveBand], look: dict[str, Any], phase: 
     lengths = np.array([each.length for each in curve])
     median, low, high = 100 * np.array([(each.median, each.low, each.high) for each in curve]).T
     axes.fill_between(lengths, low, high, color=look["color"], alpha=0.13, linewidth=0)
-    axes.plot(lengths, median, **look | {"marker": ""})
+    axes.plot(lengths, median, **look)[0].set_marker("")
     scale = axes.xaxis.get_transform()
     places = scale.transform(lengths)
     start = max(places[0], scale.transform(np.array(axes.get_xlim()))[0])
@@ -145,7 +145,7 @@ def _curve(axes: Axes, curve: Sequence[CurveBand], look: dict[str, Any], phase: 
     if len(curve) <= _MARKERS_A_LINE:  # too few for a marker to stand between them
         marked = places
     at = scale.inverted().transform(marked), np.interp(marked, places, median)
-    axes.plot(*at, **look | {"linestyle": "none", "zorder": 3})
+    axes.plot(*at, zorder=3, **look)[0].set_linestyle("none")
 
 
 def _legend(figure: Figure, keys: Sequence[tuple[Line2D, str]]) -> None:

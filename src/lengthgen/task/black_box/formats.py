@@ -1,6 +1,5 @@
 """The formats that a function gains once its machine is known."""
 
-from lengthgen.automata.finite_machine import FiniteMachine
 from lengthgen.automata.learner import Learned, NotLearned
 from lengthgen.core.budget import OutOfBudgetError
 from lengthgen.core.deadline import within
@@ -8,6 +7,7 @@ from lengthgen.core.errors import LengthgenError
 from lengthgen.task.base import Task
 from lengthgen.task.black_box.function import function_of
 from lengthgen.task.black_box.machine import machine_of
+from lengthgen.task.sources.finite_machine import FiniteMachine
 
 MACHINE_FORMATS = ("transitions", "scratchpad")
 _SECONDS = 30

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from lengthgen.automata import dfa_file
 from lengthgen.automata.diagram import machine_of
-from lengthgen.automata.finite_machine import FiniteMachine
 from lengthgen.automata.moore import Moore
 from lengthgen.automata.regex import regex_to_dfa, uses_plus_like_union
 from lengthgen.core.errors import located
@@ -21,6 +20,7 @@ from lengthgen.task.formats.language import Language
 from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.formats.transducer import Transducer, in_layout
 from lengthgen.task.sources.base import TaskSource
+from lengthgen.task.sources.finite_machine import FiniteMachine
 
 _TRAIN_LENGTH = 20
 """At 50, a small model rarely fits a language outside C-RASP, and so cannot show that it fails."""

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import TypeAlias
 
-from lengthgen.automata.finite_machine import FiniteMachine
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import TaskOptions
 from lengthgen.core.user_code import UserCode, is_reference, load_code, read_reference
@@ -13,6 +12,7 @@ from lengthgen.task.black_box.formats import MACHINE_FORMATS, learned_machine
 from lengthgen.task.catalogue import TASKS
 from lengthgen.task.sources.base import TaskSource, written_answer
 from lengthgen.task.sources.custom import PLAIN, CustomTask
+from lengthgen.task.sources.finite_machine import FiniteMachine
 from lengthgen.task.sources.languages import machine_task
 from lengthgen.task.sources.python import PythonTask
 from lengthgen.task.sources.stepped import SteppedTask
