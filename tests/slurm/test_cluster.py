@@ -79,7 +79,7 @@ def test_an_array_gives_the_same_numbers_as_the_local_pool():
 
 
 def test_a_job_that_runs_out_of_time_is_requeued_and_resumes():
-    grid = GRID | {"seeds": 1, "steps": 2_500}
+    grid = GRID | {"seeds": 1, "steps": 2_500, "backend": "autograd"}  # slow enough to stop
     (run,) = lengthgen.sweep(grid, on="slurm", out="there", detach=True).runs
     job = job_of(run)
     until(Path(run.directory, "checkpoint.safetensors").exists)
