@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
 KERNEL := src/lengthgen/model/fused
 BENCHMARKS := fused_speed training_speed scaling speed raspl_speed compiler_speed equivalence_speed \
-	learning_speed positions_coverage examples_speed falsify_speed
+	learning_speed positions_coverage examples_speed falsify_speed verdict_speed
 
 .PHONY: setup demo test test-slurm test-install test-sanitizers bench docs
 
@@ -20,9 +20,10 @@ test: setup
 	$(BIN)/ruff format --check .
 	$(BIN)/clang-format --dry-run --Werror $(KERNEL)/native/*
 	$(CXX) -std=c++17 -fsyntax-only -Wall -Wextra -Werror -DLANES=4 $(KERNEL)/native/library.cpp
-	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile
+	$(BIN)/mypy & types=$$!; \
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --durations=20; \
+	tests=$$?; wait $$types && exit $$tests
 
 test-slurm: setup
 	tests/slurm/with_cluster.sh $(BIN)/pytest tests/slurm

@@ -38,7 +38,7 @@ The verdicts are for the default format. `lengthgen tasks` lists each language's
 
 
 def verdicts(name: str) -> str:
-    found = (lengthgen.predict(name, pe=pe) for pe in ("none", "learned"))
+    found = (lengthgen.predict(name, pe=pe, timeout=4) for pe in ("none", "learned"))
     return " | ".join(
         each.prediction if each.basis == "none" else f"{each.prediction} ({each.basis})"
         for each in found
@@ -49,7 +49,7 @@ def other_formats(task: lengthgen.TaskInfo) -> Iterator[str]:
     for format in task.formats[1:]:
         name = f"{task.name}:{format}"
         remark = (
-            lengthgen.predict(name, pe="none").description.removeprefix(task.description).strip()
+            lengthgen.predict(name, pe="rope").description.removeprefix(task.description).strip()
         )
         yield f"| `:{format}` | {remark} | {verdicts(name)} |"
 

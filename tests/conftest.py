@@ -28,6 +28,12 @@ def _in_scratch_directory(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def _runs_analyse_no_function(monkeypatch):
+    """That takes seconds for each run of a Python task, and `predict` has the tests of it."""
+    monkeypatch.setattr("lengthgen.verdicts.verdict.DEFAULT_SECONDS", 0)
+
+
 @pytest.fixture
 def cli(capsys):
     """Runs a command in this process, and gives its status, output and error output."""

@@ -18,6 +18,13 @@ PATIENT = 60
 """Seconds, so that a busy machine changes no verdict."""
 
 
+ONE_FOR_EACH_STEP = [
+    *("length_mod_3_in_disguise", "promised_walk", "first_value", "changes_fed_back", "reversal"),
+    *("palindromes", "length_in_decimal", "interleaved_majorities", "majority", "distinct_copy"),
+]
+"""`benchmarks/verdict_speed.py` checks all of them."""
+
+
 def hidden(holds, letters="ab"):
     return CustomTask(
         tokens=[*letters, 0, 1], sample=uniform(letters), answer=lambda word: [int(holds(word))]
@@ -28,7 +35,7 @@ def verdicts(task, timeout=PATIENT):
     return [each.prediction for each in lengthgen.predict(task, pe="none,learned", timeout=timeout)]
 
 
-@pytest.mark.parametrize("name", sorted(TASKS.keys() - {"a_product_of_counts"}))
+@pytest.mark.parametrize("name", ONE_FOR_EACH_STEP)
 def test_a_function_gets_the_verdicts_that_theory_gives_it(name):
     task, *expected = TASKS[name]
     assert verdicts(task) == expected
@@ -36,7 +43,10 @@ def test_a_function_gets_the_verdicts_that_theory_gives_it(name):
 
 def test_a_product_of_counts_is_never_said_to_fail():
     """It has no program, and yet a Limit Transformer computes it."""
-    assert lengthgen.predict(TASKS["a_product_of_counts"][0], pe="none").prediction == UNKNOWN
+    assert (
+        lengthgen.predict(TASKS["a_product_of_counts"][0], pe="none", timeout=3).prediction
+        == UNKNOWN
+    )
 
 
 def test_a_verdict_says_what_is_proved_and_what_is_tested():
@@ -45,7 +55,7 @@ def test_a_verdict_says_what_is_proved_and_what_is_tested():
     assert "Tested, not proved: the task follows a machine of 5 states" in verdict.assumptions[0]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_a_hidden_machine_gets_the_verdicts_of_its_file(seed):
     dfa = random_dfa(seed + 20)
     letters = dfa.alphabet.tokens

@@ -38,7 +38,7 @@ def verdict_on_run(task: Task, run: RunSettings) -> Verdict:
         run.pe, arch=run.arch, packed=run.training.packed, options=run.model.options
     )
     lengths = planned_lengths(task, run.train_length, run.test_length)
-    return _verdict(Question(task, model, *lengths))
+    return _verdict(Question(task, model, *lengths, DEFAULT_SECONDS))
 
 
 def _verdict(question: Question) -> Verdict:
