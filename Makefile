@@ -5,7 +5,11 @@ KERNEL := src/lengthgen/model/fused
 BENCHMARKS := fused_speed training_speed scaling speed raspl_speed compiler_speed equivalence_speed \
 	learning_speed positions_coverage examples_speed falsify_speed verdict_speed
 
-.PHONY: setup demo test test-slurm test-install test-sanitizers bench docs
+# These train many models or start many processes, and would take `make test` past ten minutes.
+LONG_TESTS := $(addprefix tests/api/test_,advise.py compare.py foreign.py ladder.py plug_ins.py \
+	study.py sweep.py what_was_learned.py) tests/training/test_ranks.py tests/verdicts/test_black_box.py
+
+.PHONY: setup demo test test-long test-slurm test-install test-sanitizers bench docs
 
 # The kernel is compiled only if its sources have changed. Without it, autograd trains.
 setup: .venv/installed-all
@@ -22,8 +26,11 @@ test: setup
 	$(CXX) -std=c++17 -fsyntax-only -Wall -Wextra -Werror -DLANES=4 $(KERNEL)/native/library.cpp
 	$(BIN)/lint-imports
 	$(BIN)/mypy & types=$$!; \
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile --durations=20; \
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile $(LONG_TESTS:%=--ignore=%); \
 	tests=$$?; wait $$types && exit $$tests
+
+test-long: setup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile $(LONG_TESTS)
 
 test-slurm: setup
 	tests/slurm/with_cluster.sh $(BIN)/pytest tests/slurm
