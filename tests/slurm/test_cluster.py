@@ -229,7 +229,7 @@ task = "task.py:task"
 arch = "gru.py:GRU"
 
 [[grid]]
-task = "sorted.csv"
+task = "votes.csv"
 pe = "fire.py:Fire"
 model = { layers = 1, width = 8 }
 """
@@ -239,7 +239,7 @@ model = { layers = 1, width = 8 }
 def lab():
     """A sweep whose tasks, model and scheme are a user's files, in a folder of their own."""
     Path("lab").mkdir()
-    for name in ("gru.py", "fire.py", "sorted.csv"):
+    for name in ("gru.py", "fire.py", "votes.csv"):
         shutil.copy(ROOT / "examples" / name, "lab")
     written("lab/task.py", TASK)
     written("lab/rule.py", "def answer(prompt): return [prompt[0]]")
