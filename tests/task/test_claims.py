@@ -81,8 +81,8 @@ def test_verdicts_on_the_tasks_of_zhou_et_al(name, prediction, basis):
     name = f"{task.spec.name}:{task.spec.format}"
     verdict = predict(name, pe=task.usual_pe)
     assert (verdict.pe, verdict.prediction, verdict.basis) == ("learned", prediction, basis)
-    assert ("conjecture" in " ".join(verdict.assumptions)) == (basis in ("raspl", "conjecture"))
-    assert (predict(name, pe="none").basis == "none") == (basis in ("raspl", "conjecture"))
+    assert ("conjecture" in " ".join(verdict.assumptions)) == (basis == "raspl")
+    assert (predict(name, pe="none").basis == "none") == (basis == "raspl")
 
 
 def test_verdicts_on_distinct_tokens_say_that_they_concern_the_extension():

@@ -157,10 +157,10 @@ def test_gradients_of_many_short_rows_with_few_distinct_tokens(library, pe):
 
 
 def test_gradients_under_jitter(library):
-    case = random_case("rope", 0, layers=3)
-    step = next(n for n in range(99) if (jitter_at(n, 3, 0) != 1).all())
+    case = random_case("rope", 0, layers=3, log_scaling=True)
+    step = next(n for n in range(99) if (jitter_at(n, case.model.config, 0) != 1).all())
     twin, groups = copy.deepcopy(case.model).double(), case.groups()
-    with twin.jittered([Jitter(*each) for each in jitter_at(step, 3, 0)]):
+    with twin.jittered([Jitter(*each) for each in jitter_at(step, case.model.config, 0)]):
         loss = batch_loss(twin, groups)
     loss.backward()
     backend = FusedBackend(case.model, case.settings.model_copy(update={"jitter": True}), library)

@@ -15,12 +15,11 @@ from lengthgen.experiments.advice.rewrites import Variant, control_for, other_me
 from lengthgen.experiments.advice.trials import compare, within_reach
 from lengthgen.experiments.command_line import IN_MEMORY, study_command
 from lengthgen.experiments.plan import MAX_SEEDS
-from lengthgen.model.registry import NO_POSITIONS
 from lengthgen.raspl.tracing import trace
 from lengthgen.results.advice import Advice, Suggestion
 from lengthgen.results.progress import ProgressCallback
 from lengthgen.results.records import Example, Verdict
-from lengthgen.results.settings import DEFAULT_ARCH
+from lengthgen.results.settings import DEFAULT_ARCH, NO_POSITIONS
 from lengthgen.results.views.tasks import method
 from lengthgen.task.base import Task
 from lengthgen.task.lengths import bins_for, planned_lengths

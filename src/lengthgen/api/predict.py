@@ -10,10 +10,9 @@ from lengthgen.automata.regex_list import read_regexes
 from lengthgen.core.errors import require_seconds
 from lengthgen.core.options import TaskOptions
 from lengthgen.model.methods import Choices, Method, methods
-from lengthgen.model.registry import NO_POSITIONS
 from lengthgen.results.records import Verdict
 from lengthgen.results.rows import Rows
-from lengthgen.results.settings import DEFAULT_ARCH
+from lengthgen.results.settings import DEFAULT_ARCH, NO_POSITIONS
 from lengthgen.task.base import Task
 from lengthgen.task.resolve import TaskLike, resolve_all
 from lengthgen.verdicts.judge import DEFAULT_SECONDS

@@ -11,6 +11,7 @@ from lengthgen.api.forecast import forecast
 from lengthgen.core.errors import LengthgenError, require_between, require_choice
 from lengthgen.core.options import Place, Reproducible, Scale
 from lengthgen.core.outputs import Outputs, make_directory
+from lengthgen.core.seeds import MAX_SEED
 from lengthgen.core.slurm_options import SlurmOptions
 from lengthgen.experiments.execute import Execution, Executor, execute, is_on_slurm
 from lengthgen.experiments.grid import Slurm, plan_grid, read_grid
@@ -67,7 +68,8 @@ def reproduce(
     """Run the experiments of a paper, or `only` some, and compare with what it published.
 
     As in a sweep, finished runs are kept and unfinished ones resume. With `dry_run` or `detach`,
-    the result holds the plan and its estimated cost, and no cases.
+    the result holds the plan and its estimated cost, and no cases. `seed` is the first of the
+    `seeds`, by default that of the results in the docs.
 
     `forecast` is no paper: it draws `tasks` of each kind from the `seed`, and sets their verdicts
     beside the outcomes of default studies.
@@ -75,7 +77,7 @@ def reproduce(
     >>> import lengthgen
     >>> plan = lengthgen.reproduce("formal-framework", only="main", dry_run=True)
     >>> plan.runs
-    150
+    250
     """
     require_choice("paper", paper, get_args(Reproducible))
     require_choice("scale", scale, get_args(Scale))
@@ -91,12 +93,12 @@ def reproduce(
             raise LengthgenError("a forecast has one scale, and runs on this machine")
         outputs = report_outputs(Path(out or f"studies/forecast-{seed or 0}"), overwrite)
         return forecast(names, tasks, seed or 0, seeds or 1, outputs, None if dry_run else executor)
-    if (seed, tasks) != (None, None):
-        raise LengthgenError(
-            "`--seed` and `--tasks` draw the tasks of a forecast", "leave them out"
-        )
+    if tasks is not None:
+        raise LengthgenError("`--tasks` counts the tasks of a forecast", "leave it out")
     preset = preset_for(paper)
-    plans = [_plan(each, scale, seeds) for each in _chosen(preset.experiment, scale, names)]
+    first = preset.first_seed if seed is None else seed
+    require_between("the seed", first, 0, MAX_SEED - MAX_SEEDS)
+    plans = [_plan(each, scale, first, seeds) for each in _chosen(preset.experiment, scale, names)]
     directory = Path("studies", f"{paper}-{scale}") if out is None else Path(out)
 
     def result(cases: Sequence[Sequence[Case]]) -> Reproduction:
@@ -140,12 +142,12 @@ def _chosen(
     return [each for name, each in available.items() if name in names or not names]
 
 
-def _plan(experiment: PlannedExperiment, scale: Scale, seeds: int | None) -> _Plan:
+def _plan(experiment: PlannedExperiment, scale: Scale, first_seed: int, seeds: int | None) -> _Plan:
     settings: AtScale = getattr(experiment, scale)
-    seeds = seeds or settings.seeds
     if settings.fits:
-        return _Plan(experiment, settings, [], planned_fits(settings, seeds))
-    runs, _ = plan_grid(read_grid({"grid": settings.tables(seeds)}))
+        each = range(first_seed, first_seed + (seeds or settings.seeds))
+        return _Plan(experiment, settings, [], planned_fits(settings, each))
+    runs, _ = plan_grid(read_grid({"grid": settings.tables(first_seed, seeds)}))
     return _Plan(experiment, settings, runs, [])
 
 

@@ -8,13 +8,16 @@ the language. Nothing here depends on whether the language is in C-RASP.
 import numpy as np
 
 from lengthgen.automata.dfa import Dfa, run_table
-from lengthgen.automata.graph import components
+from lengthgen.automata.graph import components, shortest_words
 from lengthgen.core.seeds import Stream, generator
 from lengthgen.core.vocabulary import Bools, Floats, Ints
 
 _MOST_WEIGHTINGS, _STATES_IN_ALL = 256, 2_048
 _WIDEST_SPREAD = 3.0
 """Of a weighting's logarithms. At 3, most states nearly always take one of their transitions."""
+_FAR, _PULL = 10, 6.0
+"""Random weights seldom carry a walk more than so many letters from the start. In an automaton
+with such states, each weighting pulls towards one state in turn, by this logarithm."""
 _GROWTH_STEPS = 48
 _LAST_RESORT = -40.0
 _CELLS_AT_ONCE = 2_000_000
@@ -123,6 +126,9 @@ def _weightings(dfa: Dfa, count: int, rng: np.random.Generator) -> Floats:
     transitions = dfa.transitions
     spreads = rng.uniform(0, _WIDEST_SPREAD, (count, 1, 1))
     log_weights = spreads * rng.normal(size=(count, *transitions.shape))
+    if max(map(len, shortest_words(dfa.table).values())) > _FAR:
+        favoured = np.resize(np.arange(len(dfa)), count)
+        log_weights += _PULL * (transitions == favoured[:, None, None])
     component = np.empty(len(dfa), np.int64)
     for number, states in enumerate(components(dfa.table)):
         component[states] = number

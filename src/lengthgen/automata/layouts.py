@@ -8,7 +8,6 @@ from lengthgen.automata.graph import ABSENT, Table
 from lengthgen.automata.moore import Moore, Output, reachable
 from lengthgen.core.vocabulary import EOS, SEP, Vocabulary
 
-_NO_LIMIT = 10**9
 _Place: TypeAlias = int | Output
 """A state of the machine, or what is left to write of an answer."""
 
@@ -41,7 +40,7 @@ def answered(machine: Moore, *, whole: bool = True) -> Labelling:
         return _target(machine, place, letter)
 
     start: _Place = 0
-    table, places = reachable(len(alphabet), start, step, _NO_LIMIT)
+    table, places = reachable(len(alphabet), start, step, most=None)
     labels = [place[0] if isinstance(place, tuple) and place else None for place in places]
     return _labelling(alphabet, table, labels)
 
@@ -58,7 +57,7 @@ def fed_back(machine: Moore) -> Labelling:
         target = _target(machine, state, letter)
         return None if target is None else (target, labels[target] is not None)
 
-    table, places = reachable(len(alphabet), (0, False), step, _NO_LIMIT)
+    table, places = reachable(len(alphabet), (0, False), step, most=None)
     return _labelling(alphabet, table, [labels[state] if due else None for state, due in places])
 
 

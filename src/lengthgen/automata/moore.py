@@ -76,7 +76,11 @@ class TooManyStatesError(LengthgenError):
 
 
 def reachable(
-    letters: int, start: State, step: Callable[[State, int], State | None], most: int = MAX_STATES
+    letters: int,
+    start: State,
+    step: Callable[[State, int], State | None],
+    *,
+    most: int | None = MAX_STATES,
 ) -> tuple[list[list[int]], list[State]]:
     """The table of the states that `step` reaches, and those states in its order."""
     states, numbers = [start], {start: 0}
@@ -87,7 +91,7 @@ def reachable(
             if target is not None and target not in numbers:
                 numbers[target] = len(states)
                 states.append(target)
-        if len(states) > most:
+        if most is not None and len(states) > most:
             raise TooManyStatesError(f"the machine passes the limit of {most:,} states")
         table.append([ABSENT if target is None else numbers[target] for target in targets])
     return table, states

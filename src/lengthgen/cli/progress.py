@@ -56,8 +56,10 @@ def _on_standard_error() -> "Iterator[ProgressCallback]":
 
 
 def _label(run: "RunProgress") -> str:
-    arch = "" if run.arch == "transformer" else f", arch {elided(run.arch, 40)}"
-    return escape(f"{elided(run.task, 60)}{arch}, pe {elided(run.pe, 40)}, seed {run.seed}")
+    from lengthgen.results.views.tasks import method  # `--help` does not wait for the records
+
+    trained = method(elided(run.arch, 40), elided(run.pe, 40))
+    return escape(", ".join(filter(None, [elided(run.task, 60), trained, f"seed {run.seed}"])))
 
 
 def _measures(run: "RunProgress") -> str:

@@ -7,6 +7,7 @@ from lengthgen.compiler.weights import copy_into, enlarged, position_table
 from lengthgen.model.block_weights import weights_of
 from lengthgen.model.config import BlockShape, CompiledConfig
 from lengthgen.model.transformer import Transformer
+from lengthgen.results.settings import NO_POSITIONS
 
 _GAIN = 2.0**64
 """No step's input z is ever near 0 on this scale. A power of two adds no rounding."""
@@ -29,7 +30,7 @@ def with_relus_only(model: Transformer) -> Transformer:
     scratch = [f"scratch {k}" for k in range(max(shape.heaviside for shape in old.blocks))]
     changes = {"directions": (*old.directions, *scratch), "blocks": tuple(shapes)}
     result = enlarged(model, old.model_copy(update=changes), layers)
-    if old.pe != "none":
+    if old.pe != NO_POSITIONS:
         copy_into(position_table(result), position_table(model))
     for layer, shape in zip(layers, old.blocks, strict=True):
         if not (steps := shape.heaviside):

@@ -56,6 +56,8 @@ class TrainingOptions(TypedDict, total=False):
         Peak rate of Muon, for the blocks' matrices. 0 leaves them to AdamW.
     weight_decay:
         Decay of the matrices and embeddings.
+    position_decay:
+        More decay for the position scheme's matrices, so that only what a task needs of them stays.
     warmup_steps:
         Steps over which the rates rise.
     curriculum:
@@ -79,6 +81,7 @@ class TrainingOptions(TypedDict, total=False):
     learning_rate: float
     muon_rate: float
     weight_decay: float
+    position_decay: float
     warmup_steps: int
     curriculum: float
     check_fit_every: int

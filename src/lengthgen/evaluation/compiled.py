@@ -20,6 +20,7 @@ from lengthgen.evaluation.raspl import number_of, numbers_of
 from lengthgen.evaluation.stored import stored_task
 from lengthgen.model.device import repeatable
 from lengthgen.results.records import WordResult
+from lengthgen.results.settings import NO_POSITIONS
 from lengthgen.task.base import Task
 from lengthgen.task.layout import Labels
 
@@ -33,7 +34,7 @@ class CompiledPredictor(ProgramPredictor):
         self._compiled, self._inputs, config = compiled, inputs, compiled.config
         self.kind = compiled.interface.kind
         self.predicted = config.outputs if self.kind == "next-token" else ()
-        self.pe = "learned" if config.pe != "none" or config.log_scaling else "none"
+        self.pe = "learned" if config.pe != NO_POSITIONS or config.log_scaling else "none"
 
     @property
     def task(self) -> Task:

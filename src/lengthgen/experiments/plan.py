@@ -11,11 +11,11 @@ from lengthgen.core.errors import LengthgenError, UnsuitableMethodError, located
 from lengthgen.core.options import RunOptions
 from lengthgen.experiments.differences import differing_settings
 from lengthgen.model.methods import Method
-from lengthgen.model.registry import ARCHITECTURES, NO_POSITIONS, SCHEMES
+from lengthgen.model.registry import ARCHITECTURES, SCHEMES
 from lengthgen.results.protocol import Omission
 from lengthgen.results.records import Setting
 from lengthgen.results.run_directory import RUNS_FOLDER, run_name
-from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
+from lengthgen.results.settings import DEFAULT_ARCH, NO_POSITIONS, RunSettings
 from lengthgen.task.base import Task
 from lengthgen.training.settings import DEFAULT_RECIPE, plan_run
 

@@ -21,7 +21,6 @@ from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
 Choice: TypeAlias = str | os.PathLike[str] | Callable[..., Any] | Identity
 """What `arch` and `pe` take. An `Identity` stands for the code of a run that was planned here."""
 
-NO_POSITIONS = "none"
 
 T = TypeVar("T", SchemeTraits, ArchitectureTraits)
 

@@ -18,6 +18,8 @@ class SchemeTraits:
     """A recipe with fewer heads gets this many."""
     windowed: bool = False
     """Whether it needs local heads (`--model.windowed-heads`) and heads that see everything."""
+    vector_per_position: bool = False
+    """Whether it trains one. A recipe's `position_decay` is only for those that do."""
     numbered_by_task: bool = False
     """Whether positions are the task's `position_numbers`, in place of 0, 1, 2, ..."""
     options: Mapping[str, OptionValue] = field(default_factory=dict)

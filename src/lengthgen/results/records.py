@@ -13,9 +13,7 @@ from lengthgen.results.record import Record
 from lengthgen.results.settings import RunSettings
 
 Prediction: TypeAlias = Literal["generalizes", "fails", "unknown"]
-Basis: TypeAlias = Literal[
-    "program", "raspl", "theorem", "outside-crasp", "conjecture", "expressivity", "none"
-]
+Basis: TypeAlias = Literal["program", "raspl", "theorem", "outside-crasp", "expressivity", "none"]
 Outcome: TypeAlias = Literal["generalizes", "fails", "inconclusive", "did not fit"]
 SearchMethod: TypeAlias = Literal[
     "exhaustive", "random", "structured", "guided", "shrinking", "counts"

@@ -12,6 +12,8 @@ from lengthgen.results.record import Record
 from lengthgen.results.task_spec import TaskSpec
 
 DEFAULT_ARCH = "transformer"
+NO_POSITIONS = "none"
+"""What a run has where it names no architecture, or takes no scheme."""
 _MAX_PARAMETERS = 2_000_000_000
 
 
@@ -62,6 +64,7 @@ class TrainingSettings(Record):
     window: Annotated[int, Field(ge=0, le=100_000)] = 0
     inputs: str | None = None
     jitter: bool = False
+    position_decay: Annotated[float, Field(ge=0)] = 0.0
 
 
 class RunSettings(Record):

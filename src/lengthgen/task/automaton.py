@@ -13,8 +13,6 @@ from lengthgen.task.formats.transducer import EachLabel, LastAnswer
 from lengthgen.task.layout import Labels
 from lengthgen.verification.finite import Unrolled, unrolled
 
-_NO_LIMIT = 10**9
-
 
 class Automaton(NamedTuple):
     machine: Moore
@@ -41,7 +39,7 @@ def _deciding(task: Task, decision: Decision) -> Automaton:
         targets = language.table[pair[0]][letter], promise.table[pair[1]][letter]
         return None if ABSENT in targets else targets
 
-    table, pairs = reachable(len(task.alphabet), (0, 0), step, _NO_LIMIT)
+    table, pairs = reachable(len(task.alphabet), (0, 0), step, most=None)
     classes = [language.accepting[own] if promise.accepting[kept] else None for own, kept in pairs]
     answers: dict[bool | None, Output | None] = {None: None}
     for state, word in shortest_words(table).items():

@@ -86,6 +86,25 @@ UNTUNED = Tuning(fast=Changes(layers=4, learning_rate=2e-3, muon_rate=0.004, jit
 """For a task that nobody has tuned a recipe for. Depth lets it fit most of those."""
 
 
+VOTING = Changes(
+    layers=1,
+    heads=1,
+    width=64,
+    batch_size=128,
+    learning_rate=2e-3,
+    position_decay=100,
+    curriculum=0,
+    jitter=True,
+)
+"""For the commonest of many tokens. One head attends uniformly, and position vectors would only
+add noise to its average. An example has one answer, hence the large batch."""
+
+FEW_STATES = Changes(
+    learning_rate=6e-3, muon_rate=0.01, position_decay=1, curriculum=0, jitter=True
+)
+"""For a small automaton. Decay leaves position vectors of low rank, whose periods carry on."""
+
+
 def sized(layers: int, heads: int, width: int, learning_rate: float) -> Changes:
     """A row of a paper's table of models."""
     return Changes(layers=layers, heads=heads, width=width, learning_rate=learning_rate)

@@ -79,11 +79,14 @@ def training_fields(
     traits, fields = code.arch.traits, recipe.model_dump()
     if given.get("muon_rate") and not traits.muon:
         raise unreachable("training.muon_rate", code)
-    if given.get("positional_penalty") and not traits.takes_positions:
-        raise unreachable("training.positional_penalty", code)
+    for name in ("positional_penalty", "position_decay"):
+        if given.get(name) and not traits.takes_positions:
+            raise unreachable(f"training.{name}", code)
     if given.get("jitter") and not traits.jitter:
         raise unreachable("training.jitter", code)
     fields["jitter"] &= traits.jitter
+    if not code.pe.traits.vector_per_position:
+        fields["position_decay"] = 0
     if not traits.muon:
         fields["muon_rate"] = 0
     if is_default:

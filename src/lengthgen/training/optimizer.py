@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.optim.adamw import adamw
 
 from lengthgen.model.base import SequenceModel
+from lengthgen.model.positions import PositionScheme
 from lengthgen.results.settings import TrainingSettings
 
 MOMENTUM = 0.95
@@ -36,12 +37,16 @@ class Optimizer:
         self._settings = settings
         self._parameters = [each for each in model.parameters() if each.requires_grad]
         hidden = set(model.hidden_matrices()) if settings.muon_rate else set()
+        schemes = (each for each in model.modules() if isinstance(each, PositionScheme))
+        positional = {parameter for scheme in schemes for parameter in scheme.parameters()}
         by_shape, by_decay = defaultdict(list), defaultdict(list)
         for parameter in self._parameters:
             if parameter in hidden:
                 by_shape[parameter.shape].append(parameter)
             else:
-                by_decay[settings.weight_decay if parameter.ndim == 2 else 0.0].append(parameter)
+                more = settings.position_decay if parameter in positional else 0
+                decay = settings.weight_decay + more if parameter.ndim == 2 else 0.0
+                by_decay[decay].append(parameter)
         self._muon = [
             (group, torch.zeros_like(torch.stack([*group]))) for group in by_shape.values()
         ]

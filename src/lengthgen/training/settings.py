@@ -4,8 +4,8 @@ from typing import Any, cast
 
 from lengthgen.core.errors import LengthgenError, UnsuitableMethodError
 from lengthgen.core.options import MAX_MODEL_LENGTH, RunOptions, options_of
-from lengthgen.model.registry import ARCHITECTURES, NO_POSITIONS, SCHEMES, Choice, ModelCode
-from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
+from lengthgen.model.registry import ARCHITECTURES, SCHEMES, Choice, ModelCode
+from lengthgen.results.settings import DEFAULT_ARCH, NO_POSITIONS, RunSettings
 from lengthgen.results.storage import validated
 from lengthgen.task.base import Task
 from lengthgen.task.layout import NextToken

@@ -21,6 +21,8 @@ from lengthgen.verdicts.ideal_learner import SCHEMES
 
 ExamplesLike: TypeAlias = str | os.PathLike[str] | Iterable[tuple[Any, Any]] | Mapping[Any, Any]
 
+_USUAL_PE = "learned"
+
 
 @command
 def learn(
@@ -30,7 +32,7 @@ def learn(
     regex: str | None = None,
     task: TaskLike | None = None,
     alphabet: Word | None = None,
-    pe: str = "learned",
+    pe: str = _USUAL_PE,
     raspl: bool = False,
     timeout: float = 8,
     seed: int = 0,
@@ -54,11 +56,11 @@ def learn(
     """
     if sum(each is not None for each in (examples, target, regex)) != 1:
         raise LengthgenError("give one thing to learn: examples, `--target` or `--regex`")
-    if raspl and (examples is None or alphabet is not None or pe != "learned"):
+    if raspl and (examples is None or alphabet is not None or pe != _USUAL_PE):
         raise LengthgenError("`--raspl` learns from examples, and takes no `--alphabet` or `--pe`")
     data = DataSpec.from_options(options)
     model = examples if isinstance(examples, str | os.PathLike) and _is_model(examples) else None
-    if model and (raspl or data or alphabet is not None or pe != "learned"):
+    if model and (raspl or data or alphabet is not None or pe != _USUAL_PE):
         raise LengthgenError("a model brings its own alphabet and scheme, and has no examples")
     if task is not None and not model:
         raise LengthgenError("`--task` is for a trained model", "a language goes in `--target`")

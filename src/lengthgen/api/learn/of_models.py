@@ -3,17 +3,16 @@
 import os
 from collections.abc import Sequence
 from itertools import chain
-from typing import Any
 
 import numpy as np
 
-from lengthgen.api.learn.outcome import learned_from
 from lengthgen.automata.graph import Letters
 from lengthgen.automata.moore import Moore, Output
 from lengthgen.core.budget import Budget
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.wording import counted, percent, shorten
 from lengthgen.crasp import operators as op
+from lengthgen.crasp.analysis import measure
 from lengthgen.evaluation.answers import Answers
 from lengthgen.evaluation.load import Request, load
 from lengthgen.evaluation.predictor import Predictor
@@ -26,7 +25,7 @@ from lengthgen.synthesis.extraction import (
 )
 from lengthgen.synthesis.grammar import Grammar
 from lengthgen.synthesis.teachers import MAX_WITNESS, Target
-from lengthgen.synthesis.trees import TRUE, joined, tree_of
+from lengthgen.synthesis.trees import TRUE, Tree, joined, tree_of
 from lengthgen.synthesis.writing import program_of
 from lengthgen.task.automaton import answer_to, automaton_of
 from lengthgen.task.base import Task
@@ -97,24 +96,36 @@ def _yes(task: Task, words: Sequence[Letters]) -> Output | None:
 
 
 def _as_program(fit: Classifier, task: Task, budget: Budget) -> Learned:
-    found = learned_from(program_of(fit.tree, task.alphabet), fit.search, "")
-    what = f"This program holds where the model answers `{' '.join(fit.yes)}`."
-    fields: dict[str, Any] = {"summary": what, "against_task": "unknown"}
-    fields["minimal"] = found.minimal and fit.search.best is not None
-    if decision := task.decision():
-        promise = tree_of(decision.promise) if decision.promise else TRUE
-        restricted = program_of(joined(op.And(), promise, fit.tree), task.alphabet)
-        outcome = compare(
-            restricted,
-            decision.language,
-            seconds=max(1, budget.seconds_left),
-            letters=task.alphabet.tokens,
-            empty_word=False,
-        )
-        fields["against_task"] = outcome.verdict
-        if outcome.witness and length_of(outcome.witness) <= MAX_WITNESS:
-            fields["witness"] = tuple(spell_out(outcome.witness))
-    return found.model_copy(update=fields)
+    """It may be only the nearest to the model's answers, and smaller than any that fits."""
+    program, at_least = program_of(fit.tree, task.alphabet), fit.search.ladder.size
+    size = measure(program).size
+    verdict, witness = _compared(fit.tree, task, budget)
+    return Learned(
+        program=str(program),
+        minimal=size == at_least and fit.search.best is not None,
+        size=size,
+        size_at_least=at_least,
+        against_task=verdict,
+        witness=witness,
+        summary=f"This program holds where the model answers `{' '.join(fit.yes)}`.",
+    )
+
+
+def _compared(tree: Tree, task: Task, budget: Budget) -> tuple[Sameness, tuple[str, ...] | None]:
+    """On the inputs that keep the task's promise."""
+    if (decision := task.decision()) is None:
+        return "unknown", None
+    promise = tree_of(decision.promise) if decision.promise else TRUE
+    outcome = compare(
+        program_of(joined(op.And(), promise, tree), task.alphabet),
+        decision.language,
+        seconds=max(1, budget.seconds_left),
+        letters=task.alphabet.tokens,
+        empty_word=False,
+    )
+    if outcome.witness and length_of(outcome.witness) <= MAX_WITNESS:
+        return outcome.verdict, tuple(spell_out(outcome.witness))
+    return outcome.verdict, None
 
 
 def _as_machine(machine: Moore, task: Task) -> Learned:

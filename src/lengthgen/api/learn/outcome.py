@@ -13,6 +13,7 @@ from lengthgen.synthesis.writing import program_of
 
 def learned_from(program: Program | None, search: Search, does: str, **fields: Any) -> Learned:
     size, at_least = measure(program).size if program else None, search.ladder.size
+    assert size is None or size >= at_least
     minimal = size == at_least
     if size is None:
         summary = (

@@ -43,9 +43,9 @@ def reproduce(
     only:
         Some of the experiments that `--dry-run` lists, as in `main,induction`.
     seeds:
-        How many; by default 3 at CPU scale, and 1 in a forecast.
+        How many; by default 5, or 3 for long runs, and 1 in a forecast.
     seed:
-        In a forecast, the seed from which the tasks are drawn.
+        The first of them. In a forecast, the seed from which the tasks are drawn.
     tasks:
         In a forecast, how many to draw for each experiment.
     out:

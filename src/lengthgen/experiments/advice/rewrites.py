@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 
 from lengthgen.core.errors import LengthgenError
 from lengthgen.core.options import TaskOptions
-from lengthgen.model.registry import ARCHITECTURES, NO_POSITIONS, SCHEMES
-from lengthgen.results.settings import DEFAULT_ARCH
+from lengthgen.model.registry import ARCHITECTURES, SCHEMES
+from lengthgen.results.settings import DEFAULT_ARCH, NO_POSITIONS
 from lengthgen.task.base import Task
 from lengthgen.task.black_box.formats import MACHINE_FORMATS
 from lengthgen.task.formats.transducer import FedBackTransitions

@@ -9,7 +9,7 @@ from lengthgen.experiments.differences import differing_settings
 from lengthgen.results.evaluation import Evaluation
 from lengthgen.results.protocol import Protocol
 from lengthgen.results.records import Bin, RunResult, Setting
-from lengthgen.results.settings import DEFAULT_ARCH, RunSettings
+from lengthgen.results.settings import DEFAULT_ARCH, NO_POSITIONS, RunSettings
 from lengthgen.results.task_spec import TaskSpec
 
 
@@ -36,7 +36,7 @@ class Contender:
 def label(arch: str, pe: str) -> str:
     if arch == DEFAULT_ARCH:
         return pe
-    return arch if pe == "none" else f"{arch}+{pe}"
+    return arch if pe == NO_POSITIONS else f"{arch}+{pe}"
 
 
 def contenders_in(

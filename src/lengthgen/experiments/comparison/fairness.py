@@ -26,11 +26,11 @@ def on_equal_terms(runs: Sequence[Run]) -> list[Run]:
     changed = {}
     for group in _by_task(runs):
         firsts = list({run.settings.without_seed: run for run in group}.values())
+        budget = {
+            name: max(getattr(each.settings.training, name) for each in firsts)
+            for name in ("steps", "batch_size")
+        }
         for run, width in zip(firsts, _widths(firsts), strict=True):
-            budget = {
-                name: max(getattr(each.settings.training, name) for each in firsts)
-                for name in ("steps", "batch_size")
-            }
             changed[run.settings.without_seed] = {
                 "model": _widened(run.settings, width).model,
                 "training": run.settings.training.model_copy(update=budget),
@@ -51,8 +51,9 @@ def _widths(runs: Sequence[Run]) -> list[int]:
     if len(set(map(shape, runs))) == 1:
         return [run.settings.model.width for run in runs]
     largest = max([run for run in runs if run.settings.arch == DEFAULT_ARCH] or runs, key=size)
+    parameters = size(largest)
     return [
-        _width_for(run, size(largest))
+        _width_for(run, parameters)
         if run.may_resize and shape(run) != shape(largest)
         else run.settings.model.width
         for run in runs

@@ -49,12 +49,12 @@ class Fit(NamedTuple):
         return cost_of_steps(self.steps, forward, _SHARE_OF_A_LAYER)
 
 
-def planned_fits(scale: AtScale, seeds: int) -> list[Fit]:
+def planned_fits(scale: AtScale, seeds: range) -> list[Fit]:
     return [
         Fit(function, size.width, size.steps, seed)
         for function in FUNCTIONS
         for size in scale.fits
-        for seed in range(seeds)
+        for seed in seeds
     ]
 
 

@@ -13,7 +13,7 @@ from lengthgen.model.traits import SchemeTraits
 class LearnedPositions(PositionScheme):
     """A trained vector for each position."""
 
-    traits = SchemeTraits(theory="absolute positions")
+    traits = SchemeTraits(theory="absolute positions", vector_per_position=True)
 
     def __init__(self, config: Config) -> None:
         super().__init__(config)

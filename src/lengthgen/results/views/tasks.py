@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from lengthgen.results.records import Example, TaskInfo, Verdict
-from lengthgen.results.settings import DEFAULT_ARCH
+from lengthgen.results.settings import DEFAULT_ARCH, NO_POSITIONS
 from lengthgen.results.views.blocks import (
     Badge,
     Cell,
@@ -30,7 +30,7 @@ def method(arch: str, pe: str) -> str:
     """What was trained, as a title names it."""
     if arch in (DEFAULT_ARCH, "unknown"):
         return "" if pe == "unknown" else f"pe {pe}"
-    return f"arch {arch}" if pe == "none" else f"arch {arch}, pe {pe}"
+    return f"arch {arch}" if pe == NO_POSITIONS else f"arch {arch}, pe {pe}"
 
 
 @view.register

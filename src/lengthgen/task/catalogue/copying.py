@@ -44,6 +44,9 @@ from lengthgen.task.sizes import Resizable, first_letters, letters
 from lengthgen.turing.copying import copy
 
 _FEW_LETTERS = (4, 16)
+_INDUCTION = Changes(heads=1, width=64, steps=8_000, jitter=True)
+_STRIDED = Changes(steps=10_000, batch_size=64, lengths_per_batch=8, curriculum=0, weight_decay=0.2)
+"""Short inputs have so few answers that a model learns their places, and stays with that."""
 
 
 class Induction(DistinctTokens):
@@ -56,7 +59,7 @@ class Induction(DistinctTokens):
         if stride == 1:
             self.position_numbers = coupling.forwards(self.vocabulary)
         self.train_length = size // 3
-        self.tuning = tuning.changed(fast=Changes(heads=1, width=64, steps=8_000))
+        self.tuning = tuning.changed(_INDUCTION if stride == 1 else _INDUCTION | _STRIDED)
         self.raspl_program = copy_unique if stride == 1 else None
 
     def has_length(self, length: int) -> bool:

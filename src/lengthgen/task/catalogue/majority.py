@@ -13,12 +13,12 @@ from lengthgen.task.algorithmic import BITS, CountingTask, bits_with
 from lengthgen.task.base import Decision
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.claims import Claim, Open, Solved
-from lengthgen.task.recipes import Changes, Tuning, huang_large, sized
+from lengthgen.task.recipes import FEW_STATES, VOTING, Changes, Tuning, huang_large, sized
 
 
 class Majority(CountingTask):
     tuning = Tuning(
-        fast=Changes(layers=1, width=64),
+        fast=VOTING,
         paper=sized(1, 2, 256, 1e-3),
         paper_without_positions=sized(1, 1, 64, 1e-3),
     )
@@ -95,7 +95,7 @@ class BinaryMajority(_BitStrands):
 
 class InterleavedMajority(_BitStrands):
     strands = 3
-    tuning = Tuning(paper=sized(2, 4, 256, 1e-4), paper_without_positions=huang_large(1e-4))
+    tuning = Tuning(FEW_STATES, sized(2, 4, 256, 1e-4), huang_large(1e-4))
 
     def __init__(self, spec: TaskSpec) -> None:
         super().__init__(spec, "The commoner bit of each of three interleaved bit strings.", BITS)

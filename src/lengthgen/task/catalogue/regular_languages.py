@@ -13,7 +13,7 @@ from lengthgen.task.claims import Impossible
 from lengthgen.task.formats.labels import language_entry
 from lengthgen.task.formats.language import Language
 from lengthgen.task.formats.regular import RegularLanguage
-from lengthgen.task.recipes import Changes, Tuning, sized
+from lengthgen.task.recipes import FEW_STATES, Changes, Tuning, sized
 
 
 def _regex(pattern: str, alphabet: str, description: str | None = None) -> RegularLanguage:
@@ -96,17 +96,28 @@ def _entry(make: Callable[[], Language], tuning: Tuning) -> Entry:
 
 
 def _published(learned: Changes, nope: Changes | None = None) -> Tuning:
-    return Tuning(paper=learned, paper_without_positions=nope)
+    return Tuning(FEW_STATES, learned, nope)
 
 
-_SHALLOW = Changes(layers=1, heads=4, width=64, steps=2_000)
-_GENTLE = _SHALLOW | Changes(muon_rate=0, curriculum=0, learning_rate=1e-3, log_scaling=False)
+_DEPTH = FEW_STATES | Changes(
+    layers=1,
+    heads=1,
+    width=16,
+    log_scaling=False,
+    steps=16_000,
+    batch_size=64,
+    muon_rate=0.02,
+    weight_decay=0,
+    position_decay=50,
+)
+"""One head weighs the brackets against the start token. Log scaling would change that weight with
+the length, and weight decay would trade it for a threshold that drifts."""
 
 _LARGEST = sized(6, 4, 256, 1e-4) | Changes(steps=60_000)
 _LOCAL = _published(sized(1, 1, 16, 1e-3))
 _OUTSIDE_CRASP = _published(sized(6, 4, 128, 1e-3), _LARGEST)
 _RUNS = _published(sized(4, 2, 128, 1e-3), sized(4, 2, 64, 1e-3))
-_BRACKETS = _published(sized(1, 4, 128, 1e-4)).changed(fast=_GENTLE)
+_BRACKETS = Tuning(_DEPTH, sized(1, 4, 128, 1e-4))
 _PERIODIC = _published(sized(4, 4, 128, 1e-4) | Changes(steps=40_000), _LARGEST)
 _BLOCKS = _published(sized(4, 4, 64, 1e-4), sized(6, 4, 64, 1e-4))
 
@@ -115,8 +126,7 @@ ENTRIES: Entries = {
     "tomita_2": _entry(partial(_regex, "(10)*", "01"), _LOCAL),
     "tomita_3": _entry(_tomita_3, _OUTSIDE_CRASP),
     "tomita_4": _entry(
-        partial(_regex, "(1|01|001)*0{0,2}", "01", "bit strings without `000`"),
-        _RUNS.changed(fast=_GENTLE),
+        partial(_regex, "(1|01|001)*0{0,2}", "01", "bit strings without `000`"), _RUNS
     ),
     "tomita_5": _entry(_tomita_5, _OUTSIDE_CRASP),
     "tomita_6": _entry(_tomita_6, _OUTSIDE_CRASP),
@@ -124,7 +134,7 @@ ENTRIES: Entries = {
     **{f"d_{depth}": _entry(partial(_bounded_dyck, depth), _BRACKETS) for depth in (2, 3, 4, 12)},
     "aa_star": _entry(partial(_regex, "(aa)*", "a"), _PERIODIC),
     "aaaa_star": _entry(partial(_regex, "(aaaa)*", "a"), _PERIODIC),
-    "abab_star": _entry(partial(_regex, "(abab)*", "ab"), _PERIODIC.changed(fast=_SHALLOW)),
+    "abab_star": _entry(partial(_regex, "(abab)*", "ab"), _PERIODIC),
     "abcde_plus": _entry(partial(_regex, "a+b+c+d+e+", "abcde"), _BLOCKS),
     "ab_star_d_bc_star": _entry(partial(_regex, "[ab]*d[bc]*", "abcd"), _BLOCKS),
     "012_star_0_2_star": _entry(_LastNonTwoIsZero, _OUTSIDE_CRASP),

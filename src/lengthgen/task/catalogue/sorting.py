@@ -19,7 +19,7 @@ from lengthgen.task.sizes import Resizable, first_letters, letters
 
 class Sort(DistinctTokens):
     tuning = Tuning(
-        fast=Changes(layers=1, width=64, steps=6_000, muon_rate=0.01, curriculum=0),
+        fast=Changes(layers=1, width=64, steps=6_000, muon_rate=0.01, curriculum=0, jitter=True),
         paper=sized(1, 2, 256, 1e-4),
         paper_without_positions=sized(1, 1, 256, 1e-3),
     )

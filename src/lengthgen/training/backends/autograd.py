@@ -66,7 +66,7 @@ class AutogradBackend:
         if not self._settings.training.jitter:
             return nullcontext()
         model = require_transformer(self._model, "jitter")
-        drawn = jitter_at(step, len(model.layers), self._settings.seed)
+        drawn = jitter_at(step, model.config, self._settings.seed)
         return model.jittered([Jitter(*each) for each in drawn.tolist()])
 
     def _own_loss(self, groups: Sequence[ShiftedBatch]) -> Tensor:

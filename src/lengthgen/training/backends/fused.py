@@ -43,7 +43,7 @@ class FusedBackend:
         library: CDLL | None = None,
         seed: int = 0,
     ) -> None:
-        self._settings, self._seed = settings, seed
+        self._settings, self._config, self._seed = settings, model.config, seed
         self._optimizer = optimizer.Optimizer(model, settings)
         slots = list(self._optimizer.slots())
         sizes = [slot.parameter.numel() for slot in slots]
@@ -72,7 +72,7 @@ class FusedBackend:
         settings = self._settings
         scale = optimizer.rate_scale(settings, step)
         if settings.jitter:
-            self._kernel.jitters[:] = jitter_at(step, len(self._kernel.jitters), self._seed)
+            self._kernel.jitters[:] = jitter_at(step, self._config, self._seed)
         return self._kernel.train_step(
             [(*batch, offsets) for batch, offsets in groups],
             adamw_rate=settings.learning_rate * scale,

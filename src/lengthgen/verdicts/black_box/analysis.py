@@ -70,7 +70,7 @@ class _Analysis:
         if not self._only_no:
             steps |= {"well-known programs": self._well_known, "fitting a program": self._fitted}
         if not function.is_finite:
-            steps["learning a large machine"] = partial(self._machine, machine_of)
+            steps["learning a large machine"] = self._large_machine
             steps["learning one on a large part"] = partial(self._restrictions, True)
         for name, step in steps.items():
             self.tried.append(name)
@@ -106,6 +106,11 @@ class _Analysis:
         return no or (
             None if self._only_no else machines.affirmation(function, found, self._question)
         )
+
+    def _large_machine(self, function: Function) -> Evidence | None:
+        if isinstance(small_machine_of(function), Learned):
+            return None
+        return self._machine(machine_of, function)
 
     def _runs(self, function: Function) -> Evidence | None:
         if (witness := slowing_changes(function)) is None:

@@ -20,7 +20,7 @@ def linear_biases(claim: object, question: Question) -> Evidence:
 def carried_over(question: Question) -> Evidence | None:
     learned = question._replace(model=model_class("learned", packed=question.model.packed))
     found = judge(question.task.claim(positions=True), learned)
-    if found.prediction != "fails" or found.basis == "conjecture":
+    if found.prediction != "fails":
         return None
     assumed = _AT_FIXED_PRECISION.format(question.model.pe)
     return replace(found, assumptions=(*found.assumptions, assumed))

@@ -116,7 +116,7 @@ def _is_r_trivial_in_blocks(labelling: Labelling, period: int) -> bool:
         return None if target == ABSENT else (target, (place[1] + 1) % period)
 
     try:
-        product, places = reachable(len(labelling.alphabet), (0, 0), step, 200_000)
+        product, places = reachable(len(labelling.alphabet), (0, 0), step, most=200_000)
     except TooManyStatesError:
         return False
     return all(sum(places[each][1] == 0 for each in part) <= 1 for part in components(product))

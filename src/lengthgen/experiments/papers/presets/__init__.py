@@ -30,9 +30,13 @@ class AtScale(Record):
     grid: tuple[dict[str, Any], ...] = ({},)
     fits: tuple[FitSize, ...] = ()
 
-    def tables(self, seeds: int) -> list[dict[str, Any]]:
-        shared = self.model_extra or {}
-        return [_merged(shared, table) | {"seeds": seeds} for table in self.grid]
+    def tables(self, first_seed: int, seeds: int | None) -> list[dict[str, Any]]:
+        """A table of long runs may ask for fewer seeds, unless the user says how many."""
+        tables = [_merged(self.model_extra or {}, table) for table in self.grid]
+        for table in tables:
+            usual = table.pop("seeds", self.seeds)
+            table["seed"] = list(range(first_seed, first_seed + (seeds or usual)))
+        return tables
 
 
 def _merged(shared: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -73,6 +77,8 @@ class PlannedExperiment(Record):
 
 class Preset(Record):
     citation: str
+    first_seed: int = 0
+    """Of the kept results. No setting was tuned on it, or on those that follow."""
     experiment: tuple[PlannedExperiment, ...]
 
 

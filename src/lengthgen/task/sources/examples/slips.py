@@ -15,7 +15,7 @@ _CAPITAL_EPSILON = "\u0395"
 _DASHES = "-\u2013\u2014\u2212 "
 _FOOTERS = frozenset(["total", "totals", "sum", "average", "mean"])
 _MOST_NOTES, _ROWS_FOR_EACH_NOTE, _RARE = 3, 4, 100
-_ENOUGH_ROWS, _SHORTEST_WORD = 20, 4
+_ENOUGH_ROWS, _SHORTEST_WORD, _UNCUT_SHARE = 20, 4, 1 / 3
 
 
 def refuse_lookalikes(rows: Rows, column: Column, side: Sequences) -> None:
@@ -69,12 +69,12 @@ def refuse_notes(rows: Rows, prompts: Sequences) -> None:
 
 
 def refuse_uncut_words(rows: Rows, side: Sequences, flag: str) -> None:
-    """In `Reverse this: xzzy`, the part that varies would be one token, new in nearly every row."""
+    """In `Reverse this: xzzy`, the part that varies would be one token, new in many a row."""
     sizes = np.array([len(token) for token in side.vocabulary.tokens], np.int64)
     if len(rows) < _ENOUGH_ROWS or sizes.max(initial=0) < _SHORTEST_WORD:
         return
     once = (side.counts() == 1) & (sizes >= _SHORTEST_WORD)
-    if 2 * (found := side.rows_with(once)).sum() > len(rows):
+    if (found := side.rows_with(once)).sum() > _UNCUT_SHARE * len(rows):
         row = int(found.argmax())
         token = side.vocabulary.tokens[next(n for n in side[row] if once[n])]
         raise LengthgenError(
