@@ -10,17 +10,18 @@ from support.samples import TINY
 import lengthgen
 from lengthgen import LengthgenError, RunFailedError
 from lengthgen.api import reproduce
+from lengthgen.cli.terminal import as_text
 from lengthgen.core.options import Paper, Scale
 from lengthgen.experiments.findings import finding
 from lengthgen.experiments.papers.cases import cases_of, summary
-from lengthgen.experiments.papers.presets import Preset, preset_for
+from lengthgen.experiments.papers.presets import AtScale, Preset, preset_for
 from lengthgen.experiments.plan import Run
 from lengthgen.results.reproductions import REPRODUCTION, medians_over_seeds
 from lengthgen.results.run_directory import RESULT
 from lengthgen.task.resolve import resolve
 
 BOTH = {"task": ["parity", "binary_majority"]} | TINY
-UNTIL_PERFECT = {"train_length": 3, "steps": 200, "training": {"check_fit_every": 20}}
+UNTIL_PERFECT = {"train_length": 3, "steps": 400, "training": {"check_fit_every": 20}}
 
 
 def experiment(name, measure, cpu, **more):
@@ -30,7 +31,9 @@ def experiment(name, measure, cpu, **more):
 
 
 def use(patch, *experiments):
-    preset = Preset.model_validate({"citation": "A paper", "experiment": experiments})
+    preset = Preset.model_validate(
+        {"citation": "A paper", "first_seed": 7, "experiment": experiments}
+    )
     patch.setattr(reproduce, "preset_for", lambda paper: preset)
     patch.setattr(Run, "is_only_in_memory", True)  # no worker has to load torch again
 
@@ -60,14 +63,14 @@ def reproduced(_reproduced_once, monkeypatch):
 
 def test_cases_hold_the_numbers_of_their_runs(reproduced):
     main, longest, speed, fits = reproduced.experiments
-    alone = [lengthgen.train("parity", seed=seed, out=f"m{seed}", **TINY).run for seed in (0, 1)]
+    alone = [lengthgen.train("parity", seed=seed, out=f"m{seed}", **TINY).run for seed in (7, 8)]
     parity = main.cases[0]
     assert parity.by_seed == tuple(tuple(each.exact_match for each in run.bins) for run in alone)
     assert parity.published == (1, 0.745, None)
     assert (parity.prediction, parity.outcome, parity.agrees) == ("fails", "did not fit", None)
     (at_18,) = (at for at in alone[1].bins[2].by_length if at.length == 18)
     assert longest.cases[0].by_seed[1] == (parity.by_seed[1][0], at_18.correct / at_18.examples)
-    assert all(steps % 20 == 0 and steps < 200 for (steps,) in speed.cases[0].by_seed)
+    assert all(steps % 20 == 0 and steps < 400 for (steps,) in speed.cases[0].by_seed)
     assert len(fits.cases) == 6
 
 
@@ -98,7 +101,9 @@ def test_a_failed_run_leaves_a_page_of_the_others(reproduced, monkeypatch):
     with pytest.raises(RunFailedError, match=r"(?s)2 of 6 runs .*the loss became.*reproduction"):
         lengthgen.reproduce("rasp-l", out="r")
     assert "2 of 6 runs did not finish" in Path("r/reproduction.html").read_text()
-    assert [len(each.cases) for each in REPRODUCTION.read(Path("r")).experiments] == [2, 0]
+    partial = REPRODUCTION.read(Path("r"))
+    assert [len(each.cases) for each in partial.experiments] == [2, 0]
+    assert "<main>" in as_text(partial)
 
 
 def with_accuracies(run, first, last):
@@ -150,7 +155,7 @@ def test_every_preset_plans_and_trains_nothing(paper, scale):
 def test_every_published_figure_belongs_to_a_case(paper):
     for each in preset_for(paper).experiment:
         if each.measure != "error":
-            plans = (reproduce._plan(each, at, 1) for at in get_args(Scale) if getattr(each, at))
+            plans = (reproduce._plan(each, at, 0, 1) for at in get_args(Scale) if getattr(each, at))
             cases = {
                 ", ".join(each.names(run.task, run.settings)) for plan in plans for run in plan.runs
             }
@@ -165,6 +170,8 @@ def test_every_published_figure_belongs_to_a_case(paper):
         (["--seeds", "0"], "number of seeds"),
         (["--slurm.minutes", "60"], "add `--on slurm`"),
         (["--on", "slurm", "--slurm.partition", "a; b", "--dry-run"], "partition"),
+        (["--seed", "-1"], "the seed"),
+        (["--tasks", "3"], "forecast"),
         (["--detach"], "add `--on slurm`"),
     ],
 )
@@ -176,6 +183,14 @@ def test_bad_options_are_refused(arguments, cause, cli):
 def test_an_experiment_without_a_small_version_says_so():
     with pytest.raises(LengthgenError, match="`algorithms` has no small version"):
         lengthgen.reproduce("turing-programs", only="algorithms")
+
+
+@pytest.mark.parametrize(
+    ("first", "count", "seeds"), [(7, None, [[7, 8], [7]]), (0, 3, [[0, 1, 2], [0, 1, 2]])]
+)
+def test_a_table_of_long_runs_has_fewer_seeds_unless_a_number_is_given(first, count, seeds):
+    scale = AtScale(differences="", seeds=2, grid=({"task": "a"}, {"task": "b", "seeds": 1}))
+    assert [table["seed"] for table in scale.tables(first, count)] == seeds
 
 
 def test_another_paper_is_refused():

@@ -184,10 +184,10 @@ def _cases(plan: _Plan, study: Study | None, directory: Path) -> list[Case]:
     if plan.fits or study is None:
         return list(cases_of_fits(plan.experiment, plan.fits, directory))
     findings = {each.runs[0].settings.without_seed: each for each in study.findings}
-    firsts = (run for run in plan.runs if run.settings in findings)
+    tasks = {run.settings.without_seed: run.task for run in plan.runs}
     panels = defaultdict(list)
-    for run in firsts:
-        for case in cases_of(plan.experiment, run.task, findings[run.settings]):
+    for settings in filter(findings.__contains__, tasks):
+        for case in cases_of(plan.experiment, tasks[settings], findings[settings]):
             panels[case.panel].append(case)
     return [case for cases in panels.values() for case in cases]
 

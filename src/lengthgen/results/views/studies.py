@@ -205,7 +205,7 @@ def _reproduction(reproduction: Reproduction) -> View:
     if reproduction.report is None:
         return _planned(reproduction)
     parts: list[Block] = []
-    for experiment in reproduction.experiments:
+    for experiment in (each for each in reproduction.experiments if each.cases):
         header, *rows = comparison(experiment)
         heading = Group([line(experiment.title), Paragraph(caption(experiment), style="faint")])
         parts += [heading, Table(rows, header), Paragraph(experiment.summary)]
