@@ -1,36 +1,41 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt --editable
+BYTECODE := $(BIN)/python -m compileall -qq -j0 .venv/lib src
 KERNEL := src/lengthgen/model/fused
 BENCHMARKS := fused_speed training_speed scaling speed raspl_speed compiler_speed equivalence_speed \
 	learning_speed positions_coverage examples_speed falsify_speed verdict_speed
 
-# These train many models or start many processes, and would take `make test` past ten minutes.
-LONG_TESTS := $(addprefix tests/api/test_,advise.py compare.py foreign.py ladder.py plug_ins.py \
-	study.py sweep.py what_was_learned.py) tests/training/test_ranks.py tests/verdicts/test_black_box.py
+# Tests start many processes, and each would compile every module again.
+unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup demo test test-long test-slurm test-install test-sanitizers bench docs
+.PHONY: kernel setup demo test test-long test-slurm test-install test-sanitizers bench docs
 
-# The kernel is compiled only if its sources have changed. Without it, autograd trains.
-setup: .venv/installed-all
+# It is compiled only if its sources have changed. Without it, autograd trains.
+kernel: .venv/installed-all
 	-$(BIN)/python $(KERNEL)/build.py
+
+setup: kernel
+	-$(BYTECODE)
 
 demo: .venv/installed-base
 	-$(BIN)/python $(KERNEL)/build.py
+	-$(BYTECODE)
 	$(BIN)/lengthgen study
 
-test: setup
+# Without `setup`, since the tests import only a small part of what is installed.
+test: kernel
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/clang-format --dry-run --Werror $(KERNEL)/native/*
 	$(CXX) -std=c++17 -fsyntax-only -Wall -Wextra -Werror -DLANES=4 $(KERNEL)/native/library.cpp
 	$(BIN)/lint-imports
 	$(BIN)/mypy & types=$$!; \
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile $(LONG_TESTS:%=--ignore=%); \
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile -m 'not long'; \
 	tests=$$?; wait $$types && exit $$tests
 
 test-long: setup
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile $(LONG_TESTS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses=2 --dist=loadfile -m long
 
 test-slurm: setup
 	tests/slurm/with_cluster.sh $(BIN)/pytest tests/slurm

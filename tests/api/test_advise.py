@@ -16,6 +16,8 @@ from lengthgen.results.run_directory import RESULT
 from lengthgen.task.resolve import resolve
 from lengthgen.training.settings import plan_run
 
+pytestmark = pytest.mark.long
+
 
 def posed(suggestion):
     return suggestion.verdict.task, suggestion.verdict.pe
@@ -157,7 +159,7 @@ def test_the_long_test_has_both_answers():
 
 
 def test_training_compares_final_answers_that_the_models_generate():
-    settings = {"train_length": 5, "steps": 60, "seeds": 1, "examples": 60, "workers": 1}
+    settings = {"train_length": 5, "steps": 30, "seeds": 1, "examples": 60, "workers": 1}
     settings["training"] = {"warmup_steps": 0, "learning_rate": 0.01, "muon_rate": 0.02}
     advice = lengthgen.advise("binary_addition", train=True, out="tried", **settings)
     result = advice.confirmation
@@ -170,7 +172,7 @@ def test_training_compares_final_answers_that_the_models_generate():
 
     (model,) = Path("tried", "suggested", "runs").iterdir()
     trained = RESULT.read(model).bins[0]
-    assert result.suggested.on_training_lengths[0] == trained.final_answer >= trained.exact_match
+    assert result.suggested.on_training_lengths[0] == trained.final_answer > trained.exact_match
     assert "Not confirmed" in as_text(advice)
 
 

@@ -16,6 +16,8 @@ from lengthgen.experiments.plan import Run
 from lengthgen.results.records import share_correct
 from lengthgen.results.run_directory import RESULT
 
+pytestmark = pytest.mark.long
+
 BRIEF = {"train_length": 4, "steps": 3, "examples": 40}
 SMALL = {"model": {"layers": 1, "width": 16}, **BRIEF}
 

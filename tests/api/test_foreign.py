@@ -24,6 +24,8 @@ from lengthgen.interop.pretrained import Pretrained
 from lengthgen.interop.spelling import Spelling
 from lengthgen.task.resolve import resolve
 
+pytestmark = pytest.mark.long
+
 END, CONTEXT = "<|end|>", 64
 STORED_MODEL = ROOT / "tests" / "stored" / "model-v1"
 

@@ -14,6 +14,8 @@ from lengthgen.task.formats.regular import RegularLanguage
 from lengthgen.task.resolve import resolve
 from lengthgen.training.settings import plan_run
 
+pytestmark = pytest.mark.long
+
 
 @pytest.fixture
 def brief_recipes(monkeypatch):

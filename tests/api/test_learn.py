@@ -214,7 +214,8 @@ def test_an_undecided_comparison_proves_nothing(monkeypatch):
     assert "not found in time" in ideal.summary
 
 
-def test_a_time_out_leaves_nothing_running():
+def test_a_time_out_leaves_nothing_running(monkeypatch):
+    monkeypatch.setattr("lengthgen.task.sources.crasp._SOLVER_SECONDS", 0.3)
     # To show that no word is accepted is to prove the square root of 2 irrational.
     target = diophantine("X^2 = 2Y^2, X > 0").program
     threads = threading.active_count()

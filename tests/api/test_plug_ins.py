@@ -19,6 +19,8 @@ from lengthgen.task.resolve import resolve
 from lengthgen.training.settings import plan_run
 from lengthgen.training.setup import new_model
 
+pytestmark = pytest.mark.long
+
 BRIEF = {"train_length": 5, "steps": 5, "examples": 10}
 TOKENS = torch.tensor([[4, 0, 1, 1, 2]])
 

@@ -20,6 +20,8 @@ from lengthgen.experiments.findings import answer, finding
 from lengthgen.results.records import LengthCount
 from lengthgen.task.resolve import resolve, resolve_all
 
+pytestmark = pytest.mark.long
+
 HOSTILE = "=<b>|<b>*"
 
 
@@ -235,3 +237,15 @@ def test_the_command_names_the_copy_once_a_file_is_gone_or_edited(name, text, ch
     again = resolve(_kept(task))
     assert (again.spec.kind, again.spec.text) == (task.spec.kind, text)
     assert Path(again.name).suffix == Path(name).suffix
+
+
+def test_a_study_of_a_plain_function_has_its_verdict(monkeypatch):
+    monkeypatch.setattr("lengthgen.verdicts.verdict.DEFAULT_SECONDS", 60)
+    total = lengthgen.CustomTask(
+        tokens=range(2),
+        sample=lambda length, rng: rng.integers(2, size=length),
+        answer=lambda prompt: [sum(prompt) % 2],
+    )
+    study = lengthgen.study(total, seeds=1, train_length=4, steps=5, examples=10)
+    verdict = study.findings[0].verdict
+    assert (verdict.prediction, verdict.basis) == ("fails", "outside-crasp")

@@ -19,6 +19,8 @@ from lengthgen import LengthgenError, RunFailedError
 from lengthgen.results.intervals import median_interval
 from lengthgen.results.run_directory import locked
 
+pytestmark = pytest.mark.long
+
 BASE = TINY | {"task": "parity", "seeds": 2}
 GRID = BASE | {"model": {"layers": 1, "width": [8, 16]}}
 

@@ -11,6 +11,8 @@ from lengthgen.evaluation.predictor import Questions
 from lengthgen.falsification.certificate import certificate_for
 from lengthgen.task.layout import Examples, padded
 
+pytestmark = pytest.mark.long
+
 ONE_LAYER = {"layers": 1, "heads": 2, "width": 16}
 
 

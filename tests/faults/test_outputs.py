@@ -36,6 +36,7 @@ REQUESTS = {
     "learn": [ROOT / "examples/and.txt", "--raspl", "--out=out/program.py"],
 }
 """For each command that writes, a request that it answers quickly."""
+STUDIES = ("study", "advise")
 
 
 @pytest.fixture(autouse=True)
@@ -64,7 +65,10 @@ def test_every_command_that_writes_has_a_request():
     assert all("overwrite" in inspect.signature(functions[name]).parameters for name in REQUESTS)
 
 
-@pytest.mark.parametrize("command", REQUESTS)
+@pytest.mark.parametrize(
+    "command",
+    [pytest.param(name, marks=[pytest.mark.long] if name in STUDIES else []) for name in REQUESTS],
+)
 def test_a_strangers_file_at_any_path_is_unharmed(command, cli, monkeypatch, tmp_path):
     def start_in(name):
         (tmp_path / name).mkdir()

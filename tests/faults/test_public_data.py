@@ -125,6 +125,13 @@ def test_an_instruction_is_not_cut_into_words_unasked():
     assert read(name, tokens="characters")["T u r n ␣ i t : ␣ x y"] == "y x"
 
 
+def test_nor_are_numbers_of_which_many_occur_once():
+    terms = [10**digits + n for digits in (0, 1, 3, 4, 0) for n in range(20)]
+    records = ({"question": f"Add: {n} + {n % 7} =", "answer": str(n + n % 7)} for n in terms)
+    with pytest.raises(LengthgenError, match="`--tokens characters` or `--tokens words`"):
+        read(saved("sums.jsonl", map(json.dumps, records)))
+
+
 def test_compressed_files_parquet_and_workbooks_read_as_the_plain_file():
     rows = [("prompt", "answer"), *SPACED.items()]
     Path("a.csv.gz").write_bytes(gzip.compress("\n".join(map(",".join, rows)).encode()))

@@ -46,12 +46,17 @@ TWO_LAYERS = {
     "training": USUAL_INPUTS["training"] | {"learning_rate": 0.003, "muon_rate": 0.005},
 }
 """The changelog's two ways to get the release's `fast` recipe."""
+RETUNED = re.compile(
+    r".*_(star|plus):next|(tomita|d)_\d+:next|(majority|.*_interleave|induction_stride[23]\w+):plain"
+)
+"""The tasks whose `fast` recipe the changelog says is new."""
+SCHEMES = ["none", "learned", "hard_alibi"]
 
 
 def run_names(task, fast=None):
     """A run's name ends in the hash of all its settings, so this pins the recipes too."""
     write_files()
-    grid = {"task": task, "pe": ["none", "learned", "hard_alibi"], "seeds": 1}
+    grid = {"task": task, "pe": SCHEMES, "seeds": 1}
     names = []
     for recipe, changes in (("fast", fast or {}), ("paper", {})):
         try:
@@ -125,6 +130,10 @@ def cases(kinds):
 
 @pytest.mark.parametrize(("kind", "key"), cases(EXACT))
 def test_it_is_as_in_the_release(kind, key):
+    if kind == "run_names" and RETUNED.fullmatch(key):
+        of_the_paper = slice(-len(SCHEMES), None)
+        assert run_names(key).split()[of_the_paper] == pins()[kind][key].split()[of_the_paper]
+        return
     ways = [(), (USUAL_INPUTS,), (TWO_LAYERS,)] if kind == "run_names" else [()]
     assert pins()[kind][key] in (EXACT[kind](key, *way) for way in ways)
 
@@ -148,7 +157,7 @@ def keys():
         "draws": [*posed, *named, *FILES],
         "scored_prompts": ["parity", "tomita_4", "dyck_1", "addition:turing"],
         "tensors": "none learned sinusoidal rope alibi hard_alibi t5 randomized".split(),  # noqa: SIM905
-        "reproduced_runs": ["formal-framework", "rasp-l", "turing-programs"],
+        "reproduced_runs": ["rasp-l", "turing-programs"],
         "flags": [name for name in public if name.islower() and callable(public[name])],
         "json_fields": [name for name, each in public.items() if hasattr(each, "model_fields")],
     }

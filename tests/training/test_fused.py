@@ -23,7 +23,7 @@ from lengthgen.task.layout import UNSCORED, Batch
 from lengthgen.training.backends.autograd import batch_loss
 from lengthgen.training.backends.fused import FusedBackend
 from lengthgen.training.data import ShiftedBatch
-from lengthgen.training.optimizer import Optimizer
+from lengthgen.training.optimizer import Optimizer, rate_scale
 
 SCHEMES = ["none", "learned", "sinusoidal", "rope", "alibi", "hard_alibi", "t5", "nape", "coupled"]
 CONTEXT = 400
@@ -154,6 +154,26 @@ def test_gradients_of_many_short_rows_with_few_distinct_tokens(library, pe):
         for length in (1, 3)
     ]
     assert_same_gradients(case, library, groups)
+
+
+def test_jitter_sharpens_attention_only_under_log_scaling():
+    config = random_case("none", 0, log_scaling=False).model.config
+    sharpness, gain = np.transpose([jitter_at(step, config, 0)[0] for step in range(20)])
+    assert (sharpness == 1).all()
+    assert (gain != 1).any()
+
+
+def test_position_decay_shrinks_the_positions_alone(library):
+    cases = [random_case("learned", 0) for _ in range(2)]
+    start = cases[0].model.positions.table.weight.detach().clone()
+    for case, decay in zip(cases, (0, 20), strict=True):
+        settings = case.settings.model_copy(update={"position_decay": decay})
+        FusedBackend(case.model, settings, library).step(case.groups(), 0)
+    plain, decayed = (case.model.state_dict() for case in cases)
+    rate = settings.learning_rate * rate_scale(settings, 0)
+    lost = plain.pop("positions.table.weight") - decayed.pop("positions.table.weight")
+    torch.testing.assert_close(lost, 20 * rate * start)
+    torch.testing.assert_close(plain, decayed, rtol=0, atol=0)
 
 
 def test_gradients_under_jitter(library):

@@ -11,6 +11,8 @@ import lengthgen
 from lengthgen.model.registry import ARCHITECTURES, SCHEMES
 from lengthgen.training import loop
 
+pytestmark = pytest.mark.long
+
 BRIEF = TINY | {"steps": 2, "examples": 4, "train_length": 3, "test_length": 5}
 BRIEF |= {"training": {"batch_size": 4}}
 MODELS = [

@@ -13,6 +13,8 @@ from lengthgen.training import loop as trainer
 from lengthgen.training.data import ShiftedBatch
 from lengthgen.training.distributed import Ranks
 
+pytestmark = pytest.mark.long
+
 RUN = TINY | {"pe": "learned", "training": {"batch_size": 7, "positional_penalty": 0.1}}
 SCRIPT = f"""
 import lengthgen

@@ -14,6 +14,8 @@ import lengthgen
 from lengthgen import CustomTask, crasp, raspl
 from lengthgen.crasp.interpreter import accepts
 
+pytestmark = pytest.mark.long
+
 PATIENT = 60
 """Seconds, so that a busy machine changes no verdict."""
 
