@@ -1,6 +1,6 @@
-"""Rewrites the results on the page of reproductions from the records that are kept beside it.
+"""Writes each paper's page of results from the record that is kept beside it.
 
-`make docs` runs it, and a test keeps the page current. Directories made by `lengthgen reproduce`
+`make docs` runs it, and a test keeps the pages current. Directories made by `lengthgen reproduce`
 may be given as arguments, and then their records and figures replace the kept ones first.
 """
 
@@ -15,9 +15,7 @@ from lengthgen.core.options import Paper
 from lengthgen.results.reproduction_table import caption, comparison
 from lengthgen.results.reproductions import REPRODUCTION, Experiment
 
-PAGE = Path(__file__).with_suffix(".md")
-KEPT = PAGE.with_suffix("")
-MARKER = "<!-- `make docs` writes the rest of this page. -->\n"
+KEPT = Path(__file__).with_suffix("")
 
 
 def keep(directory: Path) -> None:
@@ -32,26 +30,34 @@ def table(rows: Sequence[Sequence[str]]) -> str:
     return "\n".join([header, "|---" * len(rows[0]) + "|", *body])
 
 
-def section(paper: str, experiment: Experiment) -> Iterator[str]:
-    yield f"### {experiment.title}"
-    yield f"![{experiment.title}]({KEPT.name}/{paper}/{experiment.name}.svg)"
+def section(experiment: Experiment) -> Iterator[str]:
+    yield f"## {experiment.title}"
+    yield f"![{experiment.title}]({experiment.name}.svg)"
     yield textwrap.fill(f"**Published.** {experiment.published}", 100)
     yield textwrap.fill(f"**What differs here.** {experiment.differences}", 100)
     yield textwrap.fill(f"{experiment.summary} {caption(experiment)}".strip(), 100)
     yield table(comparison(experiment))
 
 
-def page() -> str:
-    parts = [PAGE.read_text("utf-8").partition(MARKER)[0] + MARKER.rstrip()]
-    for paper in get_args(Paper):
-        done = REPRODUCTION.read(KEPT / paper)
-        cost = f"{done.runs} runs, which trained for {done.measured_hours:.1f} hours in all."
-        parts += [f"## `{paper}`", textwrap.fill(f"{done.citation}. {cost}", 100)]
-        parts += [part for each in done.experiments for part in section(paper, each)]
+def page(paper: str) -> str:
+    done = REPRODUCTION.read(KEPT / paper)
+    seeds = sorted({seed for each in done.experiments for c in each.cases for seed in c.seeds})
+    about = (
+        f"{done.citation}. {done.runs} runs on seeds {seeds[0]} to {seeds[-1]}, which trained for "
+        f"{done.measured_hours:.1f} hours in all. Written by `make docs`; see "
+        "[the method](../../reproductions.md)."
+    )
+    parts = [f"# `lengthgen reproduce {paper}`", textwrap.fill(about, 100)]
+    parts += [part for each in done.experiments for part in section(each)]
     return "\n\n".join(parts) + "\n"
+
+
+def pages() -> dict[Path, str]:
+    return {KEPT / paper / "README.md": page(paper) for paper in get_args(Paper)}
 
 
 if __name__ == "__main__":
     for argument in sys.argv[1:]:
         keep(Path(argument))
-    PAGE.write_text(page(), "utf-8")
+    for path, text in pages().items():
+        path.write_text(text, "utf-8")

@@ -26,7 +26,7 @@ from lengthgen.experiments import ladder
 from lengthgen.experiments.plan import Run
 from lengthgen.training import settings as plan
 
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 STEPS, EXAMPLES, HEAD_WIDTH, QUERIES = 2, 4, 4, 200
 COMPLAINT = re.compile(r"^(error|help|\S+:\d+(:\d+)?): ", re.MULTILINE)
@@ -154,7 +154,7 @@ def test_the_examples_run_and_print_what_is_shown(page, cli):
     reader = Reader(cli)
     for language, block in blocks(page):
         getattr(reader, language)(block)
-    if page.name == "README.md":
+    if page == ROOT / "README.md":
         reader.sh("\n".join(_commands_in_prose(page)))
 
 
@@ -196,11 +196,12 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in _anchors(target), f"{file}#{anchor}"
 
 
+@pytest.mark.long
 def test_the_catalogue_page_is_current():
     page = runpy.run_path(str(ROOT / "docs" / "catalogue.py"))["page"]()
     assert (ROOT / "docs" / "catalogue.md").read_text("utf-8") == page, "run `make docs`"
 
 
-def test_the_page_of_reproductions_is_current():
-    page = runpy.run_path(str(ROOT / "docs" / "reproductions.py"))["page"]()
-    assert (ROOT / "docs" / "reproductions.md").read_text("utf-8") == page, "run `make docs`"
+def test_the_pages_of_reproductions_are_current():
+    for path, page in runpy.run_path(str(ROOT / "docs" / "reproductions.py"))["pages"]().items():
+        assert path.read_text("utf-8") == page, "run `make docs`"

@@ -52,7 +52,8 @@ class PlannedExperiment(Record):
     measure: Measure
     panel: str = "{task}"
     line: str = "{pe}"
-    """Both are filled in with a run's `task`, `name`, `format`, `pe`, `method` and `length`."""
+    """Both are filled in with a run's `task`, `name`, `format`, `pe`, `method`, `length` and the
+    `inputs` that it trains on."""
     tests: tuple[str, ...] = ()
     """The stress tests that get cases of their own."""
     published: str
@@ -66,6 +67,7 @@ class PlannedExperiment(Record):
         """The panel and the line of a run's case."""
         fields = {"task": task.name, "name": task.spec.name, "format": task.spec.format}
         fields |= {"pe": settings.pe, "length": str(settings.train_length)}
+        fields["inputs"] = settings.training.inputs or task.spec.inputs or "usual"
         fields["method"] = label(settings.arch, settings.pe)
         return self.panel.format(**fields), self.line.format(**fields)
 
