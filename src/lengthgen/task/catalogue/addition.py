@@ -18,6 +18,7 @@ from lengthgen.task.catalogue.programs.addition import PLUS, addition_forward, a
 from lengthgen.task.claims import Claim, SolvedInRaspl
 from lengthgen.task.domain import Case, Domain, Numbers
 from lengthgen.task.formats.arithmetic import (
+    FEW_DIGITS,
     SUM_PROOF,
     WITH_WORKING,
     ColumnArithmetic,
@@ -26,7 +27,7 @@ from lengthgen.task.formats.arithmetic import (
     number_text,
 )
 from lengthgen.task.formats.hinted_words import HintedWords
-from lengthgen.task.formats.hints import HINT_CODES, HINTS, hint_slices
+from lengthgen.task.formats.hints import HINT_CODES, HINTS, hint_slices, rising_hints
 from lengthgen.task.formats.rewritten import HINTED, HintSource, plain_spec
 from lengthgen.task.formats.trace import REPEATS, plant_repeats
 from lengthgen.task.layout import Examples
@@ -37,13 +38,21 @@ from lengthgen.turing.arithmetic import Sum
 _PAIRS = np.array([(upper, lower) for upper in range(10) for lower in range(10)])
 _PAIRS_THAT_CARRY = _PAIRS[_PAIRS.sum(axis=1) > 9]
 
+_WITH_HINTS = Changes(
+    log_scaling=False, muon_rate=0.005, curriculum=0.2, packed=True, inputs="mixed"
+)
+"""A longer sum puts tokens, and hints, further apart than any short one does. Packed contexts show
+the model such distances between tokens, and gaps such distances between hints."""
+_LOOKING_AHEAD = Changes(layers=4, steps=12_000)
+"""With the high digit first, a carry depends on columns that are not yet written."""
+
 
 class Addition(AlgorithmicTask):
     """The length is the number of digits of the longer operand. Both are padded to one more."""
 
     usual_pe = "learned"
     train_length = 10
-    tuning = Tuning(HINTED | Changes(layers=3), zhou(sized(6, 8, 512, 1e-4), steps=30_000))
+    tuning = Tuning(HINTED | Changes(layers=3, heads=4), zhou(sized(6, 8, 512, 1e-4), steps=30_000))
     raspl_codes = MappingProxyType({"+": PLUS, **HINT_CODES})
     inputs = MappingProxyType(
         {
@@ -62,11 +71,17 @@ class Addition(AlgorithmicTask):
     def __init__(self, spec: TaskSpec) -> None:
         remark, program = self.FORMATS[str(spec.format)]
         self.hinted = program is not None
+        if self.hinted:
+            mixed = "half are `balanced_carry`, and half have gaps between their hints"
+            self.inputs = MappingProxyType({**self.inputs, "mixed": mixed})
         letters = [*string.digits, "+", *(HINTS if self.hinted else ())]
         super().__init__(spec, f"The sum of two decimal numbers.{remark}", letters)
         self.raspl_program = program
         self.longest = len(HINTS) - 1 if self.hinted else None
-        if not self.hinted:
+        if self.hinted:
+            ahead = _LOOKING_AHEAD if spec.format == "hints_forward" else Changes()
+            self.tuning = self.tuning.changed(fast=_WITH_HINTS | ahead)
+        else:
             numbered = coupling.backwards if spec.format == "reverse" else coupling.forwards
             self.family, self.position_numbers = "addition", numbered(self.vocabulary, "+")
 
@@ -77,8 +92,17 @@ class Addition(AlgorithmicTask):
         return 2 * self.longest_answer(length) + 1
 
     def _draw(self, length: int, count: int, rng: np.random.Generator) -> Examples:
-        operands = self._operands(length, count, rng)
-        hints = hint_slices(self.vocabulary, length + 1, count, rng) if self.hinted else None
+        is_mixed = self.spec.inputs == "mixed"
+        operands = _operands(None if is_mixed else self.spec.inputs, length, count, rng)
+        if not self.hinted:
+            return self.worked(operands)
+        hints = hint_slices(self.vocabulary, length + 1, count, rng)
+        if is_mixed:
+            has_chain, has_gaps = rng.random((2, count, 1)) < 0.5
+            operands = np.where(
+                has_chain, _operands("balanced_carry", length, count, rng), operands
+            )
+            hints = np.where(has_gaps, rising_hints(self.vocabulary, length + 1, count, rng), hints)
         return self.worked(operands, hints)
 
     def worked(self, operands: Ints, hints: Ints | None = None) -> Examples:
@@ -97,26 +121,6 @@ class Addition(AlgorithmicTask):
             np.hstack([first, np.full((count, 1), self.alphabet["+"]), second]), answers
         )
 
-    def _operands(self, length: int, count: int, rng: np.random.Generator) -> Ints:
-        """Digits with shape (2, count, length), the most significant first."""
-        digits = rng.integers(10, size=(2, count, length))
-        columns = np.arange(length)
-        if self.spec.inputs is None:
-            padding = np.stack([np.zeros(count, np.int64), rng.integers(length, size=count)])
-            padding = rng.permuted(padding, axis=0)[:, :, None]
-            leading = rng.integers(1, 10, size=digits.shape)
-            digits = np.where((columns == padding) & (columns < length - 1), leading, digits)
-            return np.where(columns < padding, 0, digits)
-
-        # A chain starts at a column that carries, and runs through columns that sum to 9.
-        hard = self.spec.inputs == "hard_carry"
-        chain = rng.integers(length if hard else 0, length + 1, size=(count, 1))
-        top = rng.integers(length - chain + 1)
-        bottom = top + chain - 1
-        digits[1] = np.where((columns >= top) & (columns < bottom), 9 - digits[0], digits[1])
-        carrying = rng.choice(_PAIRS_THAT_CARRY, count).T[:, :, None]
-        return np.where((columns == bottom) & (chain > 0), carrying, digits)
-
     def claim(self, *, positions: bool) -> Claim:
         return SolvedInRaspl(self.raspl_program) if self.raspl_program else SUM_PROOF
 
@@ -128,7 +132,29 @@ class Addition(AlgorithmicTask):
         def with_hints(case: Case, word: Ints, hints: Ints) -> Examples:
             return self.worked(sums.split(word[None]), hints)
 
-        return HintedWords(sums, self.vocabulary[HINTS[0]], with_hints, gaps=False, padding=1)
+        first, gaps = self.vocabulary[HINTS[0]], self.spec.inputs == "mixed"
+        return HintedWords(sums, first, with_hints, gaps=gaps, padding=1)
+
+
+def _operands(inputs: str | None, length: int, count: int, rng: np.random.Generator) -> Ints:
+    """Digits with shape (2, count, length), the most significant first."""
+    digits = rng.integers(10, size=(2, count, length))
+    columns = np.arange(length)
+    if inputs is None:
+        padding = np.stack([np.zeros(count, np.int64), rng.integers(length, size=count)])
+        padding = rng.permuted(padding, axis=0)[:, :, None]
+        leading = rng.integers(1, 10, size=digits.shape)
+        digits = np.where((columns == padding) & (columns < length - 1), leading, digits)
+        return np.where(columns < padding, 0, digits)
+
+    # A chain starts at a column that carries, and runs through columns that sum to 9.
+    hard = inputs == "hard_carry"
+    chain = rng.integers(length if hard else 0, length + 1, size=(count, 1))
+    top = rng.integers(length - chain + 1)
+    bottom = top + chain - 1
+    digits[1] = np.where((columns >= top) & (columns < bottom), 9 - digits[0], digits[1])
+    carrying = rng.choice(_PAIRS_THAT_CARRY, count).T[:, :, None]
+    return np.where((columns == bottom) & (chain > 0), carrying, digits)
 
 
 class _PaddedSums(Sums):
@@ -138,7 +164,7 @@ class _PaddedSums(Sums):
 
     def case(self, word: Ints) -> Case | None:
         # Chains at a random place are drawn with any digits, so also with two leading zeros.
-        if self._task.spec.inputs != "balanced_carry" and not self._operands(word):
+        if self._task.spec.inputs not in ("balanced_carry", "mixed") and not self._operands(word):
             return None
         prompts, answers = self._task.worked(self.split(word[None]))
         return Case.of(len(word), prompts[0], answers[0])
@@ -169,7 +195,7 @@ class ColumnAddition(ColumnArithmetic):
     """The length is the number of digits of both addends."""
 
     FORMATS: ClassVar = {"direct": " Nothing is padded.", **WITH_WORKING}
-    tuning = ColumnArithmetic.tuning.changed(Changes(inputs="mixed"), Changes(inputs="unequal"))
+    tuning = ColumnArithmetic.tuning.changed(paper=Changes(inputs="unequal"))
     inputs = MappingProxyType(
         {
             "unequal": "one addend has a uniform number of digits, up to the other's",
@@ -177,6 +203,7 @@ class ColumnAddition(ColumnArithmetic):
             "nines": "99...9 + 1",
             **REPEATS,
             "mixed": "`repeats`, and one prompt in ten `unequal` too",
+            "few_digits": f"`mixed`, and {FEW_DIGITS}",
         }
     )
 
@@ -193,15 +220,16 @@ class ColumnAddition(ColumnArithmetic):
     def _problem(self, length: int, rng: np.random.Generator) -> Sum:
         if self.spec.inputs == "nines":
             return Sum("9" * length, "1")
-        digits = rng.integers(10, size=(2, length))
-        if self.spec.inputs in ("repeats", "mixed"):
+        is_mixed = self.spec.inputs in ("mixed", "few_digits")
+        digits = self._digits(2 * length, rng).reshape(2, length)
+        if is_mixed or self.spec.inputs == "repeats":
             _plant_repeats_in_sum(digits, rng)
         elif self.spec.inputs == "hard_carry":
             digits[0, [0, -1]] = rng.integers(1, 9, size=2)
             digits[1] = 9 - digits[0]
             digits[1, -1] += rng.integers(1, digits[0, -1] + 1)
         addends = list(digits)
-        if self.spec.inputs == "unequal" or (self.spec.inputs == "mixed" and not rng.integers(10)):
+        if self.spec.inputs == "unequal" or (is_mixed and not rng.integers(10)):
             shorter = rng.integers(2)
             addends[shorter] = addends[shorter][rng.integers(length) :]
         return Sum(*(number_text(each, rng) for each in addends))
@@ -225,7 +253,7 @@ class _ColumnSums(Sums):
     def __init__(self, task: ColumnAddition) -> None:
         super().__init__(task, 10)
         self._task = task
-        self._may_be_unequal = task.spec.inputs in ("unequal", "nines", "mixed")
+        self._may_be_unequal = task.spec.inputs in ("unequal", "nines", "mixed", "few_digits")
 
     def case(self, word: Ints) -> Case | None:
         operands = self._operands(word)

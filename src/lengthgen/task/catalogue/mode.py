@@ -15,7 +15,7 @@ from lengthgen.task.catalogue.programs.mode import mode
 from lengthgen.task.claims import Claim, Impossible, Solved
 from lengthgen.task.domain import Domain, Strings
 from lengthgen.task.layout import padded
-from lengthgen.task.recipes import Changes, Tuning, sized, zhou
+from lengthgen.task.recipes import VOTING, Changes, Tuning, sized, zhou
 
 _LETTERS_PER_EXAMPLE = 5
 _FORMATS = {
@@ -23,6 +23,9 @@ _FORMATS = {
     "scratchpad_sorted": " First come each count and its letter, by rising count.",
     "scratchpad_appearance": " First come each letter and its count, in order of appearance.",
 }
+_SCRATCHPADS = Changes(
+    heads=4, width=64, steps=10_000, learning_rate=6e-3, muon_rate=0.01, curriculum=0
+)
 
 
 class Mode(StringTask):
@@ -38,8 +41,10 @@ class Mode(StringTask):
         self.scores_final_answer = not self._plain
         if self._plain:
             self.raspl_program = mode
-            fast = Changes(layers=1, width=64, curriculum=0, learning_rate=1e-3)
-            self.tuning = self.tuning.changed(fast=fast)
+            # In a narrower stream, the tallies of 52 letters blur each other.
+            self.tuning = self.tuning.changed(fast=VOTING | Changes(width=128, steps=5_000))
+        else:
+            self.tuning = self.tuning.changed(fast=_SCRATCHPADS)
 
     def longest_answer(self, length: int) -> int:
         return 1 if self._plain else 1 + _LETTERS_PER_EXAMPLE * (1 + len(str(length)))

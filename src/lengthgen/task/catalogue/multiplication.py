@@ -11,7 +11,13 @@ from lengthgen.core.wording import counted
 from lengthgen.results.task_spec import TaskSpec
 from lengthgen.task.catalogue import Entries
 from lengthgen.task.domain import Case, Domain, Numbers, OneByOne
-from lengthgen.task.formats.arithmetic import WITH_WORKING, ColumnArithmetic, as_text, number_text
+from lengthgen.task.formats.arithmetic import (
+    FEW_DIGITS,
+    WITH_WORKING,
+    ColumnArithmetic,
+    as_text,
+    number_text,
+)
 from lengthgen.task.formats.trace import REPEATS, plant_repeats
 from lengthgen.task.recipes import Changes
 from lengthgen.turing.arithmetic import Product
@@ -21,13 +27,20 @@ class Multiplication(ColumnArithmetic):
     """The length is the number of digits of the multiplicand."""
 
     FORMATS: ClassVar = {"plain": "", **WITH_WORKING}
-    tuning = ColumnArithmetic.tuning.changed(fast=Changes(inputs="repeats"))
-    inputs = MappingProxyType({"nines": "every digit is 9", **REPEATS})
+    inputs = MappingProxyType(
+        {
+            "nines": "every digit is 9",
+            **REPEATS,
+            "few_digits": f"`repeats`, and {FEW_DIGITS}; in half, that is so of the product",
+        }
+    )
 
     def __init__(self, spec: TaskSpec, *, digits: int) -> None:
         summary = f"The product of a decimal number and one of {counted(digits, 'digit')}."
         super().__init__(spec, summary, "*", "~")
         self.digits = digits
+        if digits == 1:
+            self.tuning = self.tuning.changed(fast=Changes(steps=12_000))
 
     def _largest(self, length: int) -> Product:
         return Product("9" * length, "9" * self.digits)
@@ -35,14 +48,26 @@ class Multiplication(ColumnArithmetic):
     def _problem(self, length: int, rng: np.random.Generator) -> Product:
         if self.spec.inputs == "nines":
             return self._largest(length)
-        digits = rng.integers(10, size=length)
-        if self.spec.inputs == "repeats":
+        digits = self._digits(length, rng)
+        if self.spec.inputs:
             plant_repeats(digits, rng)
-        multiplier = rng.integers(10 ** (self.digits - 1), 10**self.digits)
-        return Product(number_text(digits, rng), str(multiplier))
+        multiplier = int(rng.integers(10 ** (self.digits - 1), 10**self.digits))
+        multiplicand = number_text(digits, rng)
+        if self.spec.inputs == "few_digits" and rng.integers(2):  # the product begins like this
+            multiplicand = _quotient(digits, multiplier)
+        return Product(multiplicand, str(multiplier))
 
     def domain(self, longest: int) -> Domain:
         return _Products(self)
+
+
+def _quotient(dividend: Ints, divisor: int) -> str:
+    """As many leading digits as the dividend has. `int` refuses a text of thousands of digits."""
+    digits, remainder = "", 0
+    for digit in dividend.tolist() + [0] * len(str(divisor)):
+        quotient, remainder = divmod(10 * remainder + digit, divisor)
+        digits += str(quotient)
+    return digits.lstrip("0")[: len(dividend)] or "0"
 
 
 class _Products(OneByOne):

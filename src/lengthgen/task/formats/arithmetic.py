@@ -17,7 +17,7 @@ from lengthgen.task.claims import Claim, Impossible, SolvedInRaspl
 from lengthgen.task.domain import Case, Numbers, OneByOne
 from lengthgen.task.formats.hints import HINTS
 from lengthgen.task.formats.rewritten import HintedRewrite, HintSource, interleaved
-from lengthgen.task.formats.trace import MUST_COPY, LinedTask
+from lengthgen.task.formats.trace import MUST_COPY, LinedTask, of_few_tokens
 from lengthgen.task.layout import Examples
 from lengthgen.task.patterns import places
 from lengthgen.task.recipes import Changes
@@ -33,6 +33,9 @@ WITH_WORKING = {
     "scratchpad": " First come the carry and the digit of each column.",
     "turing": " A line for each column copies the digits that are left and the result so far.",
 }
+_FEW_DIGITS = (3, 7)
+_SHARE_OF_FEW = 0.6
+FEW_DIGITS = "{:.0%} of prompts use only {} to {} of the digits".format(_SHARE_OF_FEW, *_FEW_DIGITS)
 
 
 class HintedSum(HintedRewrite):
@@ -81,7 +84,9 @@ class HintedSum(HintedRewrite):
 class ColumnArithmetic(LinedTask):
     """A calculation in the formats of Hou et al. (2025)."""
 
-    tuning = LinedTask.tuning.changed(paper=Changes(lengths=(50, 100)))
+    tuning = LinedTask.tuning.changed(
+        fast=Changes(steps=32_000, inputs="few_digits"), paper=Changes(lengths=(50, 100))
+    )
 
     def __init__(self, spec: TaskSpec, summary: str, sign: str, marks: str = "") -> None:
         extra = {"scratchpad": "(,)", "turing": f"(,){MARKED_DIGITS}{USED_UP}{marks}"}
@@ -93,6 +98,12 @@ class ColumnArithmetic(LinedTask):
 
     @abstractmethod
     def _largest(self, length: int) -> Problem: ...
+
+    def _digits(self, count: int, rng: np.random.Generator) -> Ints:
+        """Few digits make a short line repeat n-grams as often as a long one does."""
+        if self.spec.inputs == "few_digits" and rng.random() < _SHARE_OF_FEW:
+            return of_few_tokens(10, _FEW_DIGITS, count, rng)
+        return rng.integers(10, size=count)
 
     def _lines(self, length: int, rng: np.random.Generator) -> Iterator[str]:
         return self.worked(self._problem(length, rng))

@@ -49,6 +49,9 @@ NGRAMS_FAST = Changes(
     curriculum=0.2,
     examples=300,
 )
+_LINES = Changes(log_scaling=False, jitter=True, weight_decay=0.05, lengths_per_batch=8)
+"""Log scaling and the weight of an average both tell a model its place in the line. One that
+copies by its place, and not by n-grams, fails on longer lines."""
 # Never run, as it needs a GPU. About the settings of Hou et al., not checked against their text.
 NGRAMS_PAPER = sized(12, 16, 1_024, 7e-5) | Changes(
     windowed_heads=6,
@@ -77,7 +80,7 @@ class LinedTask(AlgorithmicTask):
     usual_pe = "hard_alibi"
     train_length = 12
     scores_final_answer = True
-    tuning = Tuning(NGRAMS_FAST, NGRAMS_PAPER)
+    tuning = Tuning(NGRAMS_FAST | _LINES, NGRAMS_PAPER)
 
     def __init__(
         self, spec: TaskSpec, summary: str, letters: Sequence[str], extra: Sequence[str] = ()
