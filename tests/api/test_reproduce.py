@@ -180,9 +180,9 @@ def test_bad_options_are_refused(arguments, cause, cli):
     assert (status, cause in complaint) == (2, True)
 
 
-def test_an_experiment_without_a_small_version_says_so():
-    with pytest.raises(LengthgenError, match="`algorithms` has no small version"):
-        lengthgen.reproduce("turing-programs", only="algorithms")
+def test_an_experiment_with_only_a_small_version_says_so():
+    with pytest.raises(LengthgenError, match="`schemes` has only a small version"):
+        lengthgen.reproduce("turing-programs", only="schemes", scale="paper")
 
 
 @pytest.mark.parametrize(

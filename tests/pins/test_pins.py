@@ -48,6 +48,7 @@ TWO_LAYERS = {
 """The changelog's two ways to get the release's `fast` recipe."""
 RETUNED = re.compile(
     r".*_(star|plus):next|(tomita|d)_\d+:next|(majority|.*_interleave|induction_stride[23]\w+):plain"
+    r"|(mode|multiplication_\d|sgd|random_machine):.*|addition:(?!hints_carry).*"
 )
 """The tasks whose `fast` recipe the changelog says is new."""
 SCHEMES = ["none", "learned", "hard_alibi"]
@@ -94,7 +95,7 @@ def tensors(pe):
 
 
 def reproduced_runs(paper):
-    plan = lengthgen.reproduce(paper, dry_run=True)
+    plan = lengthgen.reproduce(paper, scale="paper", dry_run=True)
     return digest([(each.name, each.runs, each.petaflop) for each in plan.experiments])
 
 

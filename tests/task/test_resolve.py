@@ -57,7 +57,7 @@ def test_an_option_for_files_of_examples_is_refused_by_other_tasks():
 
 def test_inputs_that_the_user_chose_outrank_those_of_the_recipe():
     task = resolve("addition:turing")
-    assert task.recipe("fast", positions=True).training.inputs == "mixed"
+    assert task.recipe("fast", positions=True).training.inputs == "few_digits"
     assert task.with_inputs("nines").recipe("fast", positions=True).training.inputs is None
 
 

@@ -141,6 +141,17 @@ def test_copy_letters(inputs):
     assert (max(len(set(prompt)) for prompt, _ in pairs) <= 16) == (inputs == "mixed")
 
 
+@pytest.mark.parametrize("task", ["addition:direct", "multiplication_1", "multiplication_3"])
+@pytest.mark.parametrize("inputs", [None, "few_digits"])
+def test_few_digits_crowd_both_prompts_and_results(task, inputs):
+    pairs = list(drawn(task, 60, inputs, count=200))
+    prompts, results = ([prompt for prompt, _ in pairs], [lines[-1] for _, lines in pairs])
+    assert [str(eval(prompt)) for prompt in prompts] == results
+    for texts in (prompts, results):
+        crowded = sum(len(set(text[1:50])) <= 7 for text in texts)
+        assert (crowded > 20) == bool(inputs)
+
+
 def test_a_step_function_gives_a_task():
     for prompt, lines in drawn(REVERSE, 7):
         word = prompt[:-1]

@@ -138,7 +138,7 @@ def _chosen(
     for name in names:
         require_choice("experiment", name, [each.name for each in experiments])
         if name not in available:
-            raise LengthgenError(f"`{name}` has no small version", "add `--scale paper`")
+            raise LengthgenError(f"`{name}` has only a small version", "leave out `--scale`")
     return [each for name, each in available.items() if name in names or not names]
 
 

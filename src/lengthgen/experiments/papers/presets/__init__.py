@@ -59,8 +59,7 @@ class PlannedExperiment(Record):
     published: str
     figures: dict[str, tuple[float, ...]] = Field(default_factory=dict)
     """By panel and line, the published value of each column, or `nan`. Accuracy is in percent."""
-    cpu: AtScale | None = None
-    """Some experiments have no small version, and some only that."""
+    cpu: AtScale
     paper: AtScale | None = None
 
     def names(self, task: Task, settings: RunSettings) -> tuple[str, str]:
