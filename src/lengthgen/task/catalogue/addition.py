@@ -195,7 +195,9 @@ class ColumnAddition(ColumnArithmetic):
     """The length is the number of digits of both addends."""
 
     FORMATS: ClassVar = {"direct": " Nothing is padded.", **WITH_WORKING}
-    tuning = ColumnArithmetic.tuning.changed(paper=Changes(inputs="unequal"))
+    tuning = ColumnArithmetic.tuning.changed(
+        fast=Changes(steps=32_000), paper=Changes(inputs="unequal")
+    )
     inputs = MappingProxyType(
         {
             "unequal": "one addend has a uniform number of digits, up to the other's",

@@ -19,7 +19,6 @@ from lengthgen.task.formats.arithmetic import (
     number_text,
 )
 from lengthgen.task.formats.trace import REPEATS, plant_repeats
-from lengthgen.task.recipes import Changes
 from lengthgen.turing.arithmetic import Product
 
 
@@ -39,8 +38,6 @@ class Multiplication(ColumnArithmetic):
         summary = f"The product of a decimal number and one of {counted(digits, 'digit')}."
         super().__init__(spec, summary, "*", "~")
         self.digits = digits
-        if digits == 1:
-            self.tuning = self.tuning.changed(fast=Changes(steps=12_000))
 
     def _largest(self, length: int) -> Product:
         return Product("9" * length, "9" * self.digits)

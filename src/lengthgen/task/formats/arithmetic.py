@@ -85,7 +85,7 @@ class ColumnArithmetic(LinedTask):
     """A calculation in the formats of Hou et al. (2025)."""
 
     tuning = LinedTask.tuning.changed(
-        fast=Changes(steps=32_000, inputs="few_digits"), paper=Changes(lengths=(50, 100))
+        fast=Changes(steps=12_000, inputs="few_digits"), paper=Changes(lengths=(50, 100))
     )
 
     def __init__(self, spec: TaskSpec, summary: str, sign: str, marks: str = "") -> None:
