@@ -54,7 +54,7 @@ def half_trained(request, tmp_path_factory):
         test_length=length,
         steps=60,
         examples=1,
-        model={"layers": 2, "heads": 4, "windowed_heads": 2, "width": 32},
+        model={"layers": 2, "heads": 4, "windowed_heads": 2, "width": 32, "log_scaling": True},
         training={
             "window": window,
             "warmup_steps": 5,
@@ -62,6 +62,7 @@ def half_trained(request, tmp_path_factory):
             "muon_rate": 0.03,
             "batch_size": 16,
             "lengths_per_batch": 1,
+            "jitter": False,
         },
         out=out,
     )
