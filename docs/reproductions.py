@@ -43,7 +43,7 @@ def page(paper: str) -> str:
     done = REPRODUCTION.read(KEPT / paper)
     seeds = sorted({seed for each in done.experiments for c in each.cases for seed in c.seeds})
     about = (
-        f"{done.citation}. {done.runs} runs on seeds {seeds[0]} to {seeds[-1]}, which trained for "
+        f"{done.citation}. {done.runs} runs on seeds from {seeds[0]} up, which trained for "
         f"{done.measured_hours:.1f} hours in all. Written by `make docs`; see "
         "[the method](../../reproductions.md)."
     )

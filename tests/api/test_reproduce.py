@@ -14,7 +14,7 @@ from lengthgen.cli.terminal import as_text
 from lengthgen.core.options import Paper, Scale
 from lengthgen.experiments.findings import finding
 from lengthgen.experiments.papers.cases import cases_of, summary
-from lengthgen.experiments.papers.presets import AtScale, Preset, preset_for
+from lengthgen.experiments.papers.presets import AtScale, Preset, Seeds, preset_for
 from lengthgen.experiments.plan import Run
 from lengthgen.results.reproductions import REPRODUCTION, medians_over_seeds
 from lengthgen.results.run_directory import RESULT
@@ -25,15 +25,13 @@ UNTIL_PERFECT = {"train_length": 3, "steps": 400, "training": {"check_fit_every"
 
 
 def experiment(name, measure, cpu, **more):
-    scale = {"differences": "Tiny.", "seeds": 2} | cpu
+    scale = {"differences": "Tiny.", "first_seed": 7, "seeds": 2} | cpu
     texts = {"name": name, "title": f"<{name}>", "published": "Something."}
     return texts | {"measure": measure, "cpu": scale, "paper": scale} | more
 
 
 def use(patch, *experiments):
-    preset = Preset.model_validate(
-        {"citation": "A paper", "first_seed": 7, "experiment": experiments}
-    )
+    preset = Preset.model_validate({"citation": "A paper", "experiment": experiments})
     patch.setattr(reproduce, "preset_for", lambda paper: preset)
     patch.setattr(Run, "is_only_in_memory", True)  # no worker has to load torch again
 
@@ -186,11 +184,17 @@ def test_an_experiment_with_only_a_small_version_says_so():
 
 
 @pytest.mark.parametrize(
-    ("first", "count", "seeds"), [(7, None, [[7, 8], [7]]), (0, 3, [[0, 1, 2], [0, 1, 2]])]
+    ("asked", "seeds"),
+    [
+        (Seeds(None, None), [[7, 8], [20]]),
+        (Seeds(0, None), [[0, 1], [0]]),
+        (Seeds(None, 3), [[7, 8, 9], [20, 21, 22]]),
+    ],
 )
-def test_a_table_of_long_runs_has_fewer_seeds_unless_a_number_is_given(first, count, seeds):
-    scale = AtScale(differences="", seeds=2, grid=({"task": "a"}, {"task": "b", "seeds": 1}))
-    assert [table["seed"] for table in scale.tables(first, count)] == seeds
+def test_a_table_has_its_own_seeds_unless_others_are_asked_for(asked, seeds):
+    grid = ({"task": "a"}, {"task": "b", "first_seed": 20, "seeds": 1})
+    scale = AtScale(differences="", first_seed=7, seeds=2, grid=grid)
+    assert [table["seed"] for table in scale.tables(asked)] == seeds
 
 
 def test_another_paper_is_refused():

@@ -48,7 +48,8 @@ TWO_LAYERS = {
 """The changelog's two ways to get the release's `fast` recipe."""
 RETUNED = re.compile(
     r".*_(star|plus):next|(tomita|d)_\d+:next|(majority|.*_interleave|induction_stride[23]\w+):plain"
-    r"|(mode|multiplication_\d|sgd|random_machine):.*|addition:(?!hints_carry).*"
+    r"|(count|mode|multiplication_\d|sgd|random_machine):.*|addition:(?!hints_carry).*"
+    r"|parity:scratchpad"
 )
 """The tasks whose `fast` recipe the changelog says is new."""
 SCHEMES = ["none", "learned", "hard_alibi"]

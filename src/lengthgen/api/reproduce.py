@@ -18,7 +18,7 @@ from lengthgen.experiments.grid import Slurm, plan_grid, read_grid
 from lengthgen.experiments.papers.cases import cases_of, summary
 from lengthgen.experiments.papers.fits import Fit, cases_of_fits, planned_fits, train_fit
 from lengthgen.experiments.papers.position_functions import WINDOWS
-from lengthgen.experiments.papers.presets import AtScale, PlannedExperiment, preset_for
+from lengthgen.experiments.papers.presets import AtScale, PlannedExperiment, Seeds, preset_for
 from lengthgen.experiments.plan import MAX_SEEDS, Plan, Run, deduplicate
 from lengthgen.experiments.summary import report_outputs
 from lengthgen.results.forecasts import Forecast
@@ -96,9 +96,9 @@ def reproduce(
     if tasks is not None:
         raise LengthgenError("`--tasks` counts the tasks of a forecast", "leave it out")
     preset = preset_for(paper)
-    first = preset.first_seed if seed is None else seed
-    require_between("the seed", first, 0, MAX_SEED - MAX_SEEDS)
-    plans = [_plan(each, scale, first, seeds) for each in _chosen(preset.experiment, scale, names)]
+    require_between("the seed", seed or 0, 0, MAX_SEED - MAX_SEEDS)
+    asked = Seeds(seed, seeds)
+    plans = [_plan(each, scale, asked) for each in _chosen(preset.experiment, scale, names)]
     directory = Path("studies", f"{paper}-{scale}") if out is None else Path(out)
 
     def result(cases: Sequence[Sequence[Case]]) -> Reproduction:
@@ -142,12 +142,12 @@ def _chosen(
     return [each for name, each in available.items() if name in names or not names]
 
 
-def _plan(experiment: PlannedExperiment, scale: Scale, first_seed: int, seeds: int | None) -> _Plan:
+def _plan(experiment: PlannedExperiment, scale: Scale, asked: Seeds) -> _Plan:
     settings: AtScale = getattr(experiment, scale)
     if settings.fits:
-        each = range(first_seed, first_seed + (seeds or settings.seeds))
+        each = asked.or_else(settings.first_seed, settings.seeds)
         return _Plan(experiment, settings, [], planned_fits(settings, each))
-    runs, _ = plan_grid(read_grid({"grid": settings.tables(first_seed, seeds)}))
+    runs, _ = plan_grid(read_grid({"grid": settings.tables(asked)}))
     return _Plan(experiment, settings, runs, [])
 
 

@@ -20,7 +20,10 @@ def caption(experiment: Experiment) -> str:
     text = unit.get(experiment.measure, "Exact match in percent")
     if len(experiment.columns) > 1:
         text += f" ({' / '.join(experiment.columns)})"
-    return f'{text}. "Ours" is the median over seeds. "Seeds" has each seed\'s last figure.'
+    text += '. "Ours" is the median over seeds. "Seeds" has each seed\'s last figure.'
+    if experiment.measure == "longest":
+        text += ' "Agrees" goes by the whole last bin of lengths.'
+    return text
 
 
 def comparison(experiment: Experiment) -> list[list[str]]:

@@ -20,7 +20,7 @@ class Count(AlgorithmicTask):
 
     usual_pe = "learned"
     tuning = Tuning(
-        fast=Changes(width=64, steps=3_000, muon_rate=0.01, curriculum=0, learning_rate=0.01),
+        fast=Changes(width=64, steps=9_000, muon_rate=0.01, curriculum=0, learning_rate=0.01),
         paper=zhou(sized(6, 8, 64, 1e-3)),
     )
     longest = 155

@@ -69,7 +69,7 @@ class Parity(CountingTask):
 class ParityScratchpad(AlgorithmicTask):
     usual_pe = "learned"
     train_length = 16
-    tuning = Tuning(HINTED, _ZHOU)
+    tuning = Tuning(HINTED | Changes(steps=12_000), _ZHOU)
     longest = len(HINTS)
     scores_final_answer = True
     inputs = MappingProxyType({"consecutive_hints": "the hints are a run without gaps"})

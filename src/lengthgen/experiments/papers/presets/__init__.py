@@ -3,7 +3,7 @@
 import math
 import tomllib
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import ConfigDict, Field
 
@@ -13,6 +13,17 @@ from lengthgen.results.record import Record
 from lengthgen.results.reproductions import Measure, Values
 from lengthgen.results.settings import RunSettings
 from lengthgen.task.base import Task
+
+
+class Seeds(NamedTuple):
+    """What the user asked for."""
+
+    first: int | None
+    number: int | None
+
+    def or_else(self, first: int, number: int) -> range:
+        start = first if self.first is None else self.first
+        return range(start, start + (self.number or number))
 
 
 class FitSize(Record):
@@ -26,16 +37,18 @@ class AtScale(Record):
     model_config = ConfigDict(extra="allow")
 
     differences: str
+    first_seed: int = 0
+    """Of the kept results. No setting was tuned on it, or on those that follow."""
     seeds: int = 3
     grid: tuple[dict[str, Any], ...] = ({},)
     fits: tuple[FitSize, ...] = ()
 
-    def tables(self, first_seed: int, seeds: int | None) -> list[dict[str, Any]]:
-        """A table of long runs may ask for fewer seeds, unless the user says how many."""
+    def tables(self, asked: Seeds) -> list[dict[str, Any]]:
+        """A table may have a `first_seed` and a number of `seeds` of its own."""
         tables = [_merged(self.model_extra or {}, table) for table in self.grid]
         for table in tables:
-            usual = table.pop("seeds", self.seeds)
-            table["seed"] = list(range(first_seed, first_seed + (seeds or usual)))
+            usual = table.pop("first_seed", self.first_seed), table.pop("seeds", self.seeds)
+            table["seed"] = list(asked.or_else(*usual))
         return tables
 
 
@@ -78,8 +91,6 @@ class PlannedExperiment(Record):
 
 class Preset(Record):
     citation: str
-    first_seed: int = 0
-    """Of the kept results. No setting was tuned on it, or on those that follow."""
     experiment: tuple[PlannedExperiment, ...]
 
 
