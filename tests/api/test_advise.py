@@ -159,7 +159,7 @@ def test_the_long_test_has_both_answers():
 
 
 def test_training_compares_final_answers_that_the_models_generate():
-    settings = {"train_length": 5, "steps": 30, "seeds": 1, "examples": 60, "workers": 1}
+    settings = {"train_length": 5, "steps": 80, "seeds": 1, "examples": 60, "workers": 1}
     settings["training"] = {"warmup_steps": 0, "learning_rate": 0.01, "muon_rate": 0.02}
     advice = lengthgen.advise("binary_addition", train=True, out="tried", **settings)
     result = advice.confirmation
