@@ -15,6 +15,7 @@ from lengthgen.experiments.comparison import fairness
 from lengthgen.experiments.plan import Run
 from lengthgen.results.records import share_correct
 from lengthgen.results.run_directory import RESULT
+from lengthgen.results.views.comparisons import caption
 
 pytestmark = pytest.mark.long
 
@@ -124,3 +125,9 @@ def test_a_tasks_own_position_numbers_are_checked(numbers, said):
     assert lengthgen.train(task(lambda t: [0] * len(t)), pe="coupled", out="a", **SMALL).scores
     with pytest.raises(LengthgenError, match=said):
         lengthgen.train(task(numbers), pe="coupled", out="b", **SMALL)
+
+
+def test_the_caption_tells_of_cells_with_one_seed():
+    grid = [{"pe": "none", "seeds": 2}, {"pe": "rope", "seeds": 1}]
+    sweep = lengthgen.sweep({"task": "parity", "grid": grid, **SMALL}, out="s")
+    assert "over 2 seeds, or one seed where" in caption(sweep.study.comparison)

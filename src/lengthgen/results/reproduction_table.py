@@ -62,6 +62,6 @@ def _lengths(measure: Measure, case: Case) -> str:
 
 
 def _agreement(case: Case) -> str:
-    if case.outcome == "did not fit":
+    if case.outcome in ("did not fit", "inconclusive"):
         return case.outcome
     return {True: "yes", False: "no", None: ""}[case.agrees]

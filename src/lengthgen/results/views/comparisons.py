@@ -81,6 +81,8 @@ def caption(comparison: Comparison) -> str:
         if counts[0] < 6 <= counts[-1]:
             interval += ", or below six seeds the range"
         text += f": median [{interval}] over {seeds} seeds"
+        if not all(each.interval for each in measured):
+            text += ", or one seed where there are no brackets"
     text += (
         ". Below it: reach (the longest length up to which exact match stays at 95%) / "
         "parameters / training time of one seed."
