@@ -14,13 +14,18 @@ from lengthgen.task.domain import Case, Domain, Numbers, OneByOne, in_a_row, put
 from lengthgen.task.layout import Examples, NextToken
 from lengthgen.task.recipes import Changes, Tuning, sized, zhou
 
+_FAST = Changes(
+    width=64, steps=6_000, learning_rate=0.01, muon_rate=0.01, weight_decay=0.3, curriculum=0
+)
+"""With less decay, some seeds stop at a number further from the last than any in training."""
+
 
 class Count(AlgorithmicTask):
     """Its other inputs are contexts that are no valid counts, each probing one prediction."""
 
     usual_pe = "learned"
     tuning = Tuning(
-        fast=Changes(width=64, steps=9_000, muon_rate=0.01, curriculum=0, learning_rate=0.01),
+        fast=_FAST,
         paper=zhou(sized(6, 8, 64, 1e-3)),
     )
     longest = 155
