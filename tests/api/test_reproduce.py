@@ -153,7 +153,8 @@ def test_every_preset_plans_and_trains_nothing(paper, scale):
 def test_every_published_figure_belongs_to_a_case(paper):
     for each in preset_for(paper).experiment:
         if each.measure != "error":
-            plans = (reproduce._plan(each, at, 0, 1) for at in get_args(Scale) if getattr(each, at))
+            scales = (at for at in get_args(Scale) if getattr(each, at))
+            plans = (reproduce._plan(each, at, Seeds(0, 1)) for at in scales)
             cases = {
                 ", ".join(each.names(run.task, run.settings)) for plan in plans for run in plan.runs
             }

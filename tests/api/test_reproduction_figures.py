@@ -20,6 +20,5 @@ def test_crowded_legends_are_whole_and_tell_a_panels_lines_apart(name):
     for legend in legends:
         box = legend.get_window_extent()
         assert 0 <= box.x0 < box.x1 <= figure.bbox.width
-    for axes in figure.axes:
-        cases = [case for case in experiment.cases if case.panel == axes.get_title()]
-        assert len({line.get_color() for line in axes.lines}) == len(cases)
+    colours = sum(len({line.get_color() for line in axes.lines}) for axes in figure.axes)
+    assert colours == len(experiment.cases)

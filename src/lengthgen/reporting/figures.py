@@ -1,6 +1,6 @@
 """A reproduced experiment as a figure: a panel for each task, and a colour for each case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 from typing import Any, Literal
 
@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 from lengthgen.reporting.axes import COLOURS, FAINT, as_svg, quieten
 from lengthgen.results.reproductions import Case, Experiment, Measure
 
-_MOST_ACROSS = 5
+_MOST_ACROSS, _MOST_WITH_KEYS = 5, 3
 _WIDTH, _PANEL_HEIGHT, _LEGEND_HEIGHT = 10.5, 1.75, 0.9
 _DASHES: dict[str, Literal["-", "--"]] = {"generalizes": "-", "fails": "--"}
 _OTHER_DASHES = "-."
@@ -39,19 +39,19 @@ def experiment_figure(experiment: Experiment) -> str:
 
 def _draw(experiment: Experiment) -> Figure:
     cases, measure = experiment.cases, experiment.measure
-    panels = list(dict.fromkeys(case.panel for case in cases))
+    panels = list(_panels(cases))
     colours = _colours(cases)
     # With more lines than colours, each panel starts afresh and names its own.
     keys_apart = len(colours) > len(COLOURS) and measure != "steps"
-    down = -(-len(panels) // (1 if measure == "steps" else _MOST_ACROSS))
+    most_across = 1 if measure == "steps" else _MOST_WITH_KEYS if keys_apart else _MOST_ACROSS
+    down = -(-len(panels) // most_across)
     across = -(-len(panels) // down)
     height = _LEGEND_HEIGHT + _PANEL_HEIGHT * max(down * (0.6 if measure == "steps" else 1), 1.4)
     height += _LEGEND_HEIGHT * down * keys_apart
     figure = Figure(figsize=(min(_WIDTH, 4.5 + 2 * across), height), layout="constrained")
-    for number, panel in enumerate(panels, start=1):
+    for number, own in enumerate(panels, start=1):
         axes = figure.add_subplot(down, across, number)
-        axes.set_title(panel, fontsize=10)
-        own = [case for case in cases if case.panel == panel]
+        axes.set_title(own[0].panel, fontsize=10)
         if keys_apart:
             colours = _colours(own)
             axes.legend(handles=_line_keys(colours), **_BELOW_PANEL)
@@ -68,6 +68,14 @@ def _draw(experiment: Experiment) -> Figure:
     if measure != "steps":
         _add_legend(figure, ([] if keys_apart else _line_keys(colours)) + _style_keys(cases))
     return figure
+
+
+def _panels(cases: Sequence[Case]) -> Iterator[list[Case]]:
+    """One with more cases than there are colours goes on in the next."""
+    for panel in dict.fromkeys(case.panel for case in cases):
+        own = [case for case in cases if case.panel == panel]
+        for start in range(0, len(own), len(COLOURS)):
+            yield own[start : start + len(COLOURS)]
 
 
 def _colours(cases: Sequence[Case]) -> dict[str, str]:
