@@ -22,10 +22,9 @@ def keep(directory: Path) -> None:
     reproduction = REPRODUCTION.read(directory)
     shutil.rmtree(KEPT / reproduction.paper, ignore_errors=True)
     shutil.copytree(directory / "figures", KEPT / reproduction.paper)
-    # Where it was made is the business of whoever made it.
+    # Local paths mean nothing to a reader.
     placeless = reproduction.model_copy(update={"directory": ".", "report": None})
-    record = KEPT / reproduction.paper / REPRODUCTION.file_name
-    record.write_text(REPRODUCTION.text(placeless), "utf-8")
+    REPRODUCTION.write(KEPT / reproduction.paper, placeless)
 
 
 def table(rows: Sequence[Sequence[str]]) -> str:
