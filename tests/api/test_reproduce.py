@@ -190,6 +190,7 @@ def test_an_experiment_with_only_a_small_version_says_so():
         (Seeds(None, None), [[7, 8], [20]]),
         (Seeds(0, None), [[0, 1], [0]]),
         (Seeds(None, 3), [[7, 8, 9], [20, 21, 22]]),
+        (Seeds(0, 3), [[0, 1, 2], [0, 1, 2]]),
     ],
 )
 def test_a_table_has_its_own_seeds_unless_others_are_asked_for(asked, seeds):

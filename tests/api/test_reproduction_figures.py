@@ -1,3 +1,4 @@
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -20,5 +21,7 @@ def test_crowded_legends_are_whole_and_tell_a_panels_lines_apart(name):
     for legend in legends:
         box = legend.get_window_extent()
         assert 0 <= box.x0 < box.x1 <= figure.bbox.width
-    colours = sum(len({line.get_color() for line in axes.lines}) for axes in figure.axes)
-    assert colours == len(experiment.cases)
+    colours = Counter()
+    for axes in figure.axes:
+        colours[axes.get_title()] += len({line.get_color() for line in axes.lines})
+    assert colours == Counter(case.panel for case in experiment.cases)
